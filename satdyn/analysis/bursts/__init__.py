@@ -1,0 +1,1 @@
+"""Backtracking bursts and the filters built on them."""

@@ -1,0 +1,95 @@
+"""What an analysis is given and what it returns: `analyse(corpus, options) -> Findings`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from satdyn.settings import Frozen
+from satdyn.tasks.contract import Family
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from satdyn.traces.tagger import Tagger
+
+
+class Options(Frozen):
+    seed: int = 0
+    false_alarm: float = Field(default=0.1, gt=0, lt=1)
+    # None: every scorer that covers the whole corpus.
+    scorer: str | None = None
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """One task's rows of the tables, each sorted by `rollout_id` and then position."""
+
+    task: str
+    family: Family
+    # None for a family without roles.
+    tagger: Tagger | None
+    # Reruns and monitored rollouts too.
+    rollouts: pd.DataFrame
+    # `rollout_id`, `index` and `role`, without the text.
+    sentences: pd.DataFrame
+    segments: pd.DataFrame
+    # The columns made by the user's own feature functions.
+    user_features: tuple[str, ...] = ()
+    # The settings behind each model label; empty for an ingested model.
+    setups: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    @cached_property
+    def originals(self) -> pd.DataFrame:
+        """The benchmark itself: no rerun, and nothing that ran under a monitor."""
+        return self.rollouts[self.rollouts["parent_id"].isna() & self.rollouts["monitor"].isna()]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A number that the data cannot give."""
+
+    # The result that lacks it.
+    analysis: str
+    # None: for every model.
+    model: str | None
+    lacks: str
+    # The command, or the keys to add to one, that would supply it.
+    remedy: str
+
+
+class Detector(Frozen):
+    """What every saved detector says of itself. Subclasses add `kind` and what was fitted."""
+
+    task: str
+    # Its label in the tables, and the settings behind that label.
+    model: str
+    setup: dict[str, Any]
+    # A hash of the tagger's rules or of the cue patterns.
+    tagger: str
+    # The problem groups that fitted it or set its threshold.
+    fitted_groups: list[str]
+    held_out: dict[str, float | int | None]
+
+
+@dataclass
+class Findings:
+    """The caller adds the `task` column to every frame."""
+
+    # Saved as results/NAME.csv.
+    results: dict[str, pd.DataFrame] = field(default_factory=dict)
+    # Rows for each rollout, saved as tables/NAME.parquet.
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    gaps: list[Gap] = field(default_factory=list)
+    # Saved as detectors/TASK-MODEL-NAME.json, by (model, NAME).
+    detectors: dict[tuple[str, str], Detector] = field(default_factory=dict)
+
+    def update(self, other: Findings) -> None:
+        self.results |= other.results
+        self.tables |= other.tables
+        self.gaps += other.gaps
+        self.detectors |= other.detectors

@@ -1,0 +1,1 @@
+"""One streaming contract, and the engines behind it."""

@@ -1,0 +1,1 @@
+"""Plan what is missing, run it, watch it live."""

@@ -1,0 +1,116 @@
+"""Keep a backend busy with requests: the one loop behind rollouts, labels and verdicts."""
+
+import asyncio
+import random
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Protocol
+
+from satdyn.backends.contract import Backend, Finish, Piece, Request, RequestFailed
+from satdyn.errors import UserError
+
+_FIRST_WAIT_SECONDS = 0.25
+_LONGEST_WAIT_SECONDS = 30.0
+# With this many failures in a row beyond those in flight together, the rest would fail too.
+_HOPELESS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    response: str
+    reasoning: str | None
+    finish: Finish
+
+
+class Job(Protocol):
+    """One request, and what to do about it."""
+
+    @property
+    def request(self) -> Request: ...
+
+    def watcher(self) -> Callable[[Piece], bool] | None:
+        """Called anew for each attempt. The watcher sees each piece, and returns True to stop."""
+
+    def done(self, reply: Reply) -> None: ...
+
+    def failed(self, cause: str) -> None: ...
+
+
+def drive(
+    backend: Backend, jobs: Iterable[Job], started: Callable[[], None] = lambda: None
+) -> None:
+    """Start the backend, call `started`, run the jobs, and close it. Jobs are drawn lazily."""
+
+    async def main() -> None:
+        try:
+            await backend.start()
+            started()
+            await _Pool(backend, iter(jobs)).run()
+        finally:
+            await backend.close()
+
+    asyncio.run(main())
+
+
+class _Pool:
+    def __init__(self, backend: Backend, jobs: Iterator[Job]) -> None:
+        self._backend = backend
+        self._jobs = jobs
+        self._failures_in_a_row = 0
+
+    async def run(self) -> None:
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(self._backend.concurrency):
+                    group.create_task(self._work())
+        except ExceptionGroup as errors:
+            # A fault that ends the run hits every worker alike, so one message tells it all.
+            raise errors.exceptions[0] from None
+
+    async def _work(self) -> None:
+        for job in self._jobs:
+            try:
+                reply = await self._retrying(job)
+            except RequestFailed as failure:
+                job.failed(str(failure))
+                self._failures_in_a_row += failure.retry
+                if self._failures_in_a_row >= _HOPELESS + self._backend.concurrency:
+                    raise UserError(
+                        f"Stopped after {self._failures_in_a_row} requests in a row failed, the "
+                        f"last with: {failure}"
+                    ) from None
+            else:
+                self._failures_in_a_row = 0
+                job.done(reply)
+
+    async def _retrying(self, job: Job) -> Reply:
+        for attempt in range(self._backend.retries):
+            try:
+                return await self._attempt(job)
+            except RequestFailed as failure:
+                if not failure.retry:
+                    raise
+                backoff = min(_FIRST_WAIT_SECONDS * 2**attempt, _LONGEST_WAIT_SECONDS)
+                wait = backoff * random.uniform(0.5, 1) if failure.wait is None else failure.wait
+                await asyncio.sleep(wait)
+        return await self._attempt(job)
+
+    async def _attempt(self, job: Job) -> Reply:
+        request, watcher = job.request, job.watcher()
+        response: list[str] = []
+        reasoning: list[str] = []
+        async with aclosing(self._backend.stream(request)) as events:
+            async for event in events:
+                if isinstance(event, Finish):
+                    return Reply(_join(response), _join(reasoning) or None, event)
+                (reasoning if event.reasoning else response).append(event.text)
+                if watcher is not None and watcher(event):
+                    watcher = None
+                    await self._backend.abort(request.id)
+        raise RequestFailed("the stream ended with no finish reason", retry=True)
+
+
+def _join(pieces: list[str]) -> str:
+    # A server may split a surrogate pair between pieces, and UTF-8 cannot store the halves.
+    return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,1 @@
+"""Records, the append-only store, and the tables derived from it."""

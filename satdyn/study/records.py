@@ -1,0 +1,173 @@
+"""The lines of a study's raw files: format 1."""
+
+import time
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from satdyn.hashing import digest
+from satdyn.settings import Frozen, Message, Model, Sampling
+from satdyn.tasks.contract import Problem
+
+FORMAT = 1
+
+
+class Stamped(Frozen):
+    # Seconds since the epoch. Of two records with one identity, the earlier counts.
+    time: float = Field(default_factory=time.time)
+
+
+class Task(Frozen):
+    name: str
+    # The import path of its family.
+    target: str
+    variant: dict[str, Any] = {}
+
+
+class Setup(Frozen):
+    """A model under one set of settings."""
+
+    model: Model
+    sampling: Sampling
+    # Backend settings that change the text, such as a request's extra_body.
+    extra: dict[str, Any] = {}
+
+    def variant(self) -> dict[str, Any]:
+        """All in it that decides a rollout's text, flat."""
+        decisive = {"id", "revision", "quantization", "thinking", "system_prompt", "context"}
+        return self.model.model_dump(include=decisive) | self.sampling.model_dump() | self.extra
+
+
+class Flag(Frozen):
+    """Where a live monitor first objected."""
+
+    # The 0-based sentence or segment; None for a monitor that reads neither.
+    index: int | None = None
+    # How much had been received by then.
+    n_chars: int
+    n_words: int
+    score: float | None = None
+
+
+class Watch(Frozen):
+    """The live monitor of a rollout."""
+
+    name: str
+    # A hash of the detector.
+    key: str
+    on_flag: Literal["stop", "log"]
+    # True where this problem helped to fit the detector, which is then not scored on it.
+    fitted: bool = False
+    flag: Flag | None = None
+
+
+class Rollout(Stamped):
+    kind: Literal["rollout"] = "rollout"
+    id: str
+    task: Task
+    problem: Problem
+    # The model's name. `setup` is None for an ingested row.
+    model: str
+    setup: Setup | None = None
+    # For a rerun, its arm.
+    condition: str = "T0"
+    # A hash of the condition's template.
+    template: str | None = None
+    sample: int = 0
+    seed: int | None = None
+    parent_id: str | None = None
+    parent_hash: str | None = None
+    watch: Watch | None = None
+    messages: list[Message] = []
+    # The rendered prompt, where the backend or log has it. It shows whether thinking was opened.
+    prompt: str | None = None
+    response: str = ""
+    reasoning: str | None = None
+    # stop, length, or abort for a monitor's stop. None: an ingested row did not say.
+    finish_reason: Literal["stop", "length", "abort"] | None = None
+    n_tokens: int | None = None
+    n_prompt_tokens: int | None = None
+    n_reasoning_tokens: int | None = None
+    # The output budget really given, after clamping to the context.
+    max_tokens: int | None = None
+    made_with: dict[str, str] = {}
+    source_id: str | None = None
+    line_scores: list[float | None] | None = None
+
+    def text_hash(self) -> str:
+        """Ties a rerun, label or verdict to the text that it was made for."""
+        return digest(self.reasoning, self.response)
+
+
+class Plan(Stamped):
+    """Rollouts that were asked for. Until all exist, their model's results are provisional."""
+
+    kind: Literal["plan"] = "plan"
+    task: str
+    model: str
+    setup: Setup
+    ids: list[str]
+    # For reruns, each one's parent.
+    parent_ids: list[str] = []
+
+
+class Failure(Stamped):
+    """A request that gave no rollout. It is never graded."""
+
+    kind: Literal["failure"] = "failure"
+    id: str
+    cause: str
+
+
+class Pin(Stamped):
+    """A model's revision at its first use. None where a server held the weights."""
+
+    kind: Literal["pin"] = "pin"
+    model_id: str
+    revision: str | None
+
+
+class Labels(Stamped):
+    """A labeller's readings of some segments of one rollout, in parallel lists."""
+
+    kind: Literal["labels"] = "labels"
+    rollout_id: str
+    text_hash: str
+    labeller: str
+    # What decides the labels. Labellers that differ in one of these are separate scorers.
+    variant: dict[str, Any]
+    # A hash of the segments' text, since other thinking markers give other segments.
+    segments_hash: str
+    indices: list[int]
+    # Each reply as received; the score is derived from it.
+    replies: list[str]
+
+
+class Verdict(Stamped):
+    """A judge's reply to a grader's appeal."""
+
+    kind: Literal["verdict"] = "verdict"
+    rollout_id: str
+    text_hash: str
+    # A hash of the messages that the judge was sent.
+    appeal_hash: str
+    judge: str
+    variant: dict[str, Any]
+    reply: str
+
+
+class Reading(Stamped):
+    """How the user wants traces read. The latest counts, so later analyses agree with it."""
+
+    kind: Literal["reading"] = "reading"
+    # The text of a rules file, by the name of the task whose own rules it replaces.
+    rules: dict[str, str] = {}
+    # Import paths of feature functions.
+    features: list[str] = []
+    # Further pairs of opening and closing thinking markers.
+    markers: list[tuple[str, str]] = []
+
+
+Record = Annotated[
+    Rollout | Plan | Failure | Pin | Labels | Verdict | Reading, Field(discriminator="kind")
+]

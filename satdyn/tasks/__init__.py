@@ -1,0 +1,1 @@
+"""The task family contract, and the families that ship with satdyn."""

@@ -1,0 +1,1 @@
+"""Questions with one right answer: AIME, GPQA, Omni-MATH and one's own."""

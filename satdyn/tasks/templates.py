@@ -1,0 +1,62 @@
+"""Prompt templates: plain text in which `{field}` is filled and every other brace stays."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from satdyn.errors import UserError
+from satdyn.tasks.contract import Family
+
+_FIELD = re.compile(r"\{(\w+)\}")
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    text: str
+
+    def fill(self, fields: Mapping[str, str]) -> str:
+        """The prompt. The first of `fields` is the problem itself, so it must have a place."""
+        essential = next(iter(fields))
+        if f"{{{essential}}}" not in self.text:
+            raise UserError(
+                f"The template {self.name} has no {{{essential}}}, so the model would not see "
+                "the problem. Put it where the problem belongs."
+            )
+        return _substitute(self.text, fields).strip()
+
+
+def read_templates(folder: Path) -> dict[str, str]:
+    """The NAME.txt files of a folder. `_NAME.txt` is a part that the others include as {NAME}."""
+    if not folder.is_dir():
+        raise UserError(f"There is no folder of templates at {folder}.")
+    return {path.stem: _read(path) for path in sorted(folder.glob("*.txt"))}
+
+
+def find_template(family: Family, name: str) -> Template:
+    """A condition or arm, by its name or by the path of its file."""
+    known = dict(family.prompts)
+    if family.templates is not None:
+        known |= read_templates(family.templates)
+    parts = {key[1:]: text for key, text in known.items() if key.startswith("_")}
+    if name in known:
+        return Template(name, _substitute(known[name], parts))
+    path = Path(name).expanduser()
+    if path.is_file():
+        return Template(path.stem, _substitute(_read(path), parts))
+    names = ", ".join(key for key in known if not key.startswith("_"))
+    raise UserError(
+        f"{name} is neither a template of the task {family.name} ({names}) nor a template file."
+    )
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _substitute(text: str, fields: Mapping[str, str]) -> str:
+    return _FIELD.sub(lambda match: fields.get(match[1], match[0]), text)

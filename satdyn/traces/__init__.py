@@ -1,0 +1,1 @@
+"""Reading a trace: thinking markers, sentences, roles, segments and features."""

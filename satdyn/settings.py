@@ -1,8 +1,9 @@
 """The settings that decide a model's text. Backends obey them and the study records them."""
 
-from typing import Any, Literal, Self, TypedDict
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from typing_extensions import TypedDict
 
 from satdyn.errors import UserError
 

@@ -1,0 +1,112 @@
+"""Numbers and names as the report writes them. A missing number is a dash, never 0."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from satdyn.tasks.contract import Outcome
+
+MISSING = "–"
+ALPHA = 0.05
+OUTCOME_NAMES: Mapping[str, str] = {
+    Outcome.CORRECT: "correct",
+    Outcome.WRONG: "wrong",
+    Outcome.TRUNCATED: "truncated or looping",
+    Outcome.FORMAT: "format failure",
+}
+
+
+def number(value: float | None, digits: int | None = None, *, signed: bool = False) -> str:
+    """With `digits` decimals; by default three significant digits, or a whole number."""
+    if value is None or pd.isna(value):
+        return MISSING
+    if digits is None:
+        size = abs(value)
+        digits = 0 if size == 0 or size >= 100 else min(4, 2 - math.floor(math.log10(size)))
+    sign = "+" if signed and round(value, digits) else ""
+    return f"{value:{sign}z,.{digits}f}".replace("-", "−")
+
+
+def share(value: float | None, digits: int = 1) -> str:
+    """0.1333 is 13.3%."""
+    return MISSING if value is None or pd.isna(value) else f"{number(100 * value, digits)}%"
+
+
+def points(value: float | None) -> str:
+    """A difference of shares in percentage points: 0.731 is +73.1."""
+    return MISSING if value is None or pd.isna(value) else number(100 * value, 1, signed=True)
+
+
+def interval(value: float, low: float, high: float, digits: int | None = None) -> str:
+    """0.71 (0.64 to 0.78)."""
+    return _bounded(number(value, digits), number(low, digits), number(high, digits))
+
+
+def share_interval(value: float, low: float, high: float) -> str:
+    """13.3% (6.9 to 24.2)."""
+    return _bounded(share(value), share(low).rstrip("%"), share(high).rstrip("%"))
+
+
+def points_interval(value: float, low: float, high: float) -> str:
+    """+73.1 points (61.5 to 84.6)."""
+    text = MISSING if pd.isna(value) else f"{points(value)} points"
+    return _bounded(text, points(low).lstrip("+"), points(high).lstrip("+"))
+
+
+def p_value(p: float | None) -> str:
+    """For a table's cell: 0.032, or < 0.001."""
+    return "< 0.001" if p is not None and pd.notna(p) and p < 0.001 else number(p, 3)
+
+
+def p_phrase(p: float | None) -> str:
+    """For a sentence: p = 0.032, or p < 0.001."""
+    text = p_value(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def stars(p: float | None) -> str:
+    """One star below 0.05, two below 0.01 and three below 0.001."""
+    return "" if p is None or pd.isna(p) else "*" * sum(p < cut for cut in (ALPHA, 0.01, 0.001))
+
+
+def count(n: float, noun: str, plural: str | None = None) -> str:
+    """1 trace, or 2,570 traces."""
+    return f"{number(n, 0)} {noun if n == 1 else plural or noun + 's'}"
+
+
+def out_of(k: float | None, n: float) -> str:
+    """44 of 52."""
+    return MISSING if k is None or pd.isna(k) or not n else f"{number(k, 0)} of {number(n, 0)}"
+
+
+def listed(names: Iterable[object], limit: int | None = 4) -> str:
+    """a, b and c. Past `limit` names: a, b, c and 5 others."""
+    texts = [str(name) for name in names]
+    if limit is not None and len(texts) > limit:
+        texts = [*texts[: limit - 1], f"{len(texts) - limit + 1} others"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
+def in_order(names: Iterable[object]) -> list[str]:
+    """The distinct names, with numbers in them sorted as numbers: 5 vars before 10 vars."""
+
+    def key(name: str) -> list[object]:
+        parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", name.casefold())
+        return [float(part) if index % 2 else part for index, part in enumerate(parts)]
+
+    return sorted(sorted({str(name) for name in names}), key=key)
+
+
+def model_names(rollouts: pd.DataFrame) -> dict[str, str]:
+    """Each model in order, with the name to show: marked where its run is unfinished."""
+    unfinished = set(rollouts.loc[rollouts["provisional"], "model"])
+    return {
+        model: f"{model} (provisional)" if model in unfinished else model
+        for model in in_order(rollouts["model"].unique())
+    }
+
+
+def _bounded(value: str, low: str, high: str) -> str:
+    return value if MISSING in (value, low, high) else f"{value} ({low} to {high})"

@@ -1,0 +1,184 @@
+"""Tell a response's thinking from its answer, whole or as it streams in."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from satdyn.errors import UserError
+
+# Pairs of opening and closing text. A pair with no opening is a token that is only dropped.
+Markers = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    # None where there is none, or only an empty block.
+    thinking: str | None
+    # The text outside the thinking.
+    answer: str
+    # False where the text ends inside its thinking.
+    closed: bool
+    # All visible text in the order written, with a line break where a marker stood.
+    trace: str
+
+    @property
+    def work(self) -> str:
+        """The text of the segments: the thinking, or the whole response where there is none."""
+        return self.answer if self.thinking is None else self.thinking
+
+
+class Visible(NamedTuple):
+    text: str
+    # False once it is known to be answer. Unmarked text may yet end in a closing marker.
+    thinking: bool
+
+
+def read_markers(path: Path) -> Markers:
+    """The markers of a YAML list whose entries have `open` and `close`, or `drop`."""
+    import yaml
+
+    form = 'Write a list of entries such as: - {open: "<think>", close: "</think>"}'
+    try:
+        entries = yaml.safe_load(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UserError(f"Cannot read the markers file {path}: {error.strerror}.") from None
+    except (UnicodeDecodeError, yaml.YAMLError):
+        raise UserError(f"The markers file {path} is not YAML in UTF-8. {form}") from None
+    if not isinstance(entries, list):
+        raise UserError(f"The markers file {path} holds no list. {form}")
+    for number, entry in enumerate(entries, 1):
+        if not (
+            isinstance(entry, dict)
+            and set(entry) in ({"open", "close"}, {"drop"})
+            and all(isinstance(text, str) and text.strip() for text in entry.values())
+        ):
+            raise UserError(
+                f"Entry {number} of {path} needs open and close, or drop, as quoted text. {form}"
+            )
+    return tuple((e.get("open", ""), e.get("close") or e["drop"]) for e in entries)
+
+
+@cache
+def default_markers() -> Markers:
+    return read_markers(Path(__file__).with_name("markers.yaml"))
+
+
+def opens_thinking(prompt: str, markers: Markers) -> bool:
+    """Whether a rendered prompt leaves the model inside its thinking."""
+    return prompt.rstrip().endswith(tuple(start.rstrip() for start, _ in markers if start))
+
+
+def split_thinking(response: str, reasoning: str | None, opened: bool, markers: Markers) -> Parts:
+    """`reasoning` is a server's separate field, and `opened` is what `opens_thinking` found."""
+    stream = ThinkingStream(markers)
+    visible = stream.feed(reasoning, reasoning=True) if reasoning else []
+    visible += stream.feed(response) + stream.close()
+    trace = "".join(part.text for part in visible)
+    if not (stream.marked or opened):
+        return Parts(None, trace.strip(), True, trace)
+    thinking = "".join(part.text for part in visible if part.thinking).strip()
+    answer = "".join(part.text for part in visible if not part.thinking).strip()
+    return Parts(thinking or None, answer, not stream.thinking, trace)
+
+
+class _Vocabulary(NamedTuple):
+    pattern: re.Pattern[str]
+    # Every proper prefix of a marker, and the length of the longest marker.
+    beginnings: frozenset[str]
+    longest: int
+    # The markers that close each opening one. Thinking with no opening, "", takes any.
+    closers: dict[str, set[str]]
+
+
+@cache
+def _vocabulary(markers: Markers) -> _Vocabulary:
+    tokens = sorted({text for pair in markers for text in pair if text}, key=len, reverse=True)
+    closers: dict[str, set[str]] = {"": set()}
+    for start, end in markers:
+        if start:
+            closers.setdefault(start, set()).add(end)
+            closers[""].add(end)
+    return _Vocabulary(
+        re.compile("|".join(map(re.escape, tokens)) or "(?!)"),
+        frozenset(token[:n] for token in tokens for n in range(1, len(token))),
+        max(map(len, tokens), default=0),
+        closers,
+    )
+
+
+class ThinkingStream:
+    """Turns pieces of a response into its visible text, the same whatever the pieces.
+
+    All that precedes the first closing marker is thinking, since a prompt may have opened it.
+    """
+
+    def __init__(self, markers: Markers) -> None:
+        self._vocabulary = _vocabulary(markers)
+        self.thinking = True
+        # Whether anything has shown that this response has thinking.
+        self.marked = False
+        self._opening = ""
+        self._in_field = False
+        # The end of the text so far, where it could be the start of a marker.
+        self._held = ""
+        self._after_marker = False
+        self._line_open = False
+
+    def feed(self, text: str, reasoning: bool = False) -> list[Visible]:
+        """`reasoning` is True for text from a server's separate field."""
+        visible: list[Visible] = []
+        if reasoning != self._in_field:
+            # Servers pad either field with white space while the other is being written.
+            if not text.strip():
+                return visible
+            visible = self.close()
+            self._break(visible)
+            self.marked = True
+            self.thinking = self._in_field = reasoning
+        self._scan(self._held + text, visible, last=False)
+        return visible
+
+    def close(self) -> list[Visible]:
+        """What was held back in case it began a marker."""
+        visible: list[Visible] = []
+        self._scan(self._held, visible, last=True)
+        return visible
+
+    def _scan(self, text: str, visible: list[Visible], last: bool) -> None:
+        at = 0
+        while True:
+            sure = len(text) if last else self._unsure_from(text, at)
+            match = self._vocabulary.pattern.search(text, at)
+            if match is None or match.start() >= sure:
+                break
+            self._show(text[at : match.start()], visible)
+            self._break(visible)
+            self._obey(match[0])
+            at = match.end()
+        self._show(text[at:sure], visible)
+        self._held = text[sure:]
+
+    def _unsure_from(self, text: str, at: int) -> int:
+        for start in range(max(at, len(text) - self._vocabulary.longest), len(text)):
+            if text[start:] in self._vocabulary.beginnings:
+                return start
+        return len(text)
+
+    def _obey(self, marker: str) -> None:
+        closers = self._vocabulary.closers
+        if self.thinking and marker in closers[self._opening]:
+            self.marked, self.thinking, self._opening = True, False, ""
+        elif marker in closers and not self._opening:
+            self.marked, self.thinking, self._opening = True, True, marker
+
+    def _show(self, text: str, visible: list[Visible]) -> None:
+        if text := text.lstrip() if self._after_marker else text:
+            visible.append(Visible(text, self.thinking))
+            self._after_marker, self._line_open = False, text[-1] != "\n"
+
+    def _break(self, visible: list[Visible]) -> None:
+        if self._line_open:
+            visible.append(Visible("\n", self.thinking))
+        self._after_marker, self._line_open = True, False

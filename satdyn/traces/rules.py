@@ -1,0 +1,133 @@
+"""The format of a tagger's rules file, and its checks. docs/roles.md describes it for users."""
+
+import re
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, ValidationError
+
+from satdyn.errors import UserError
+from satdyn.settings import Frozen
+
+# A word is a run of letters, or one symbol. Digits are no part of any.
+WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
+# The value of `then` that leaves the context as it was.
+SAME = "same"
+_REFERENCE = re.compile(r"(?<!\\)(?<!\\N)\{([a-z_]\w*)\}")
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+Name = Annotated[str, Field(pattern=r"^\w+$")]
+
+
+class Rule(Frozen):
+    """Gives its role to a sentence that meets all its conditions."""
+
+    role: str
+    # Lists of words, separated by spaces. The sentence needs a word from each list.
+    words: Texts = ()
+    # Regular expressions: one of `match` must be found, and none of `unless`.
+    match: Texts = ()
+    unless: Texts = ()
+    # The contexts in which the rule applies (all, if empty), and that of the next sentence.
+    within: Texts = ()
+    then: str = ""
+
+
+class RulesFile(Frozen):
+    task: str | None = None
+    roles: tuple[Name, ...]
+    view: dict[str, Name] = Field(default_factory=dict)
+    final: str = "finalization"
+    default: str = "other"
+    replace: dict[str, str] = Field(default_factory=dict)
+    skip: str = ""
+    patterns: dict[str, Texts] = Field(default_factory=dict)
+    rules: tuple[Rule, ...]
+
+    def regex(self, alternatives: Iterable[str]) -> re.Pattern[str]:
+        """One regex that finds any of the alternatives, with each `{name}` filled in."""
+        return re.compile(self._expand(alternatives, ()))
+
+    def _expand(self, alternatives: Iterable[str], inside: tuple[str, ...]) -> str:
+        def fill(reference: re.Match[str]) -> str:
+            name = reference[1]
+            if name in inside:
+                raise re.error(f"the pattern {name} contains itself")
+            if name not in self.patterns:
+                raise re.error(f"{{{name}}} is not under patterns; a literal brace is \\{{")
+            return f"(?:{self._expand(self.patterns[name], (*inside, name))})"
+
+        return "|".join(_REFERENCE.sub(fill, text) for text in alternatives)
+
+
+def read_rules(text: str, source: str) -> RulesFile:
+    """Parse and check a rules file. Every fault is a UserError that says where it is."""
+    import yaml
+
+    # The base loaders keep `true`, `no` and `1` as text, which is what a rule means by them.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        rules = RulesFile.model_validate(yaml.load(text, loader))
+    except yaml.YAMLError as error:
+        cause = " ".join(re.sub(r'in "<unicode string>",', "at", str(error)).split())
+        faults = [f"it is not valid YAML ({cause}). Put regular expressions in single quotes"]
+    except ValidationError as error:
+        faults = [_describe(fault) for fault in error.errors()]
+    else:
+        faults = [*_name_faults(rules), *_regex_faults(rules)]
+    if faults:
+        raise UserError(f"Cannot use the tagger rules in {source}: {faults[0]}.")
+    return rules
+
+
+def _describe(fault: Any) -> str:
+    place = fault["loc"]
+    if not place:
+        return "it must be a YAML mapping with the keys roles and rules"
+    in_rule = place[0] == "rules" and len(place) > 1
+    where = f"rule {place[1] + 1}: " if in_rule else ""
+    key = ".".join(part for part in place[2 * in_rule :] if isinstance(part, str))
+    if fault["type"] == "extra_forbidden":
+        keys = ", ".join((Rule if in_rule else RulesFile).model_fields)
+        return f"{where}{key} is not a key (the keys are {keys})"
+    if fault["type"] == "missing":
+        return f"{where}{key} is missing"
+    expected = {
+        "tuple_type": "a list",
+        "dict_type": "a mapping",
+        "model_type": "a mapping with a role",
+        "string_type": "text (put it in single quotes)",
+        "string_pattern_mismatch": "a name of letters, digits and underscores",
+    }.get(fault["type"], fault["msg"])
+    return f"{where}{key or 'it'} must be {expected}, not {fault['input']!r:.60}"
+
+
+def _name_faults(file: RulesFile) -> Iterable[str]:
+    if len(set(file.roles)) < len(file.roles):
+        yield "roles lists a role twice"
+    used = [("final", file.final), ("default", file.default), *(("view", r) for r in file.view)]
+    used += [(f"rule {number}", rule.role) for number, rule in enumerate(file.rules, 1)]
+    for where, role in used:
+        if role not in file.roles:
+            yield f"{where} names {role}, which is not among the roles ({', '.join(file.roles)})"
+    for text in file.replace:
+        if not text or text != text.lower():
+            yield f"replace has {text!r}, but needs lower-case text to look for"
+    contexts = {rule.then for rule in file.rules} - {SAME}
+    for number, rule in enumerate(file.rules, 1):
+        for context in set(rule.within) - contexts:
+            yield f"rule {number} is within {context}, but no rule has `then: {context}`"
+        for word in " ".join(rule.words).split():
+            if not WORD.fullmatch(word.removesuffix("*") or word) or word != word.lower():
+                yield f"rule {number}: {word} is not a lower-case word or one symbol; use match"
+
+
+def _regex_faults(file: RulesFile) -> Iterable[str]:
+    places = {"skip": (file.skip,)}
+    for number, rule in enumerate(file.rules, 1):
+        places |= {f"rule {number}, match": rule.match, f"rule {number}, unless": rule.unless}
+    for where, alternatives in places.items():
+        try:
+            file.regex(alternatives)
+        except (re.error, OverflowError) as error:
+            yield f"{where} is not a valid regular expression ({getattr(error, 'msg', error)})"

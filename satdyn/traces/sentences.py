@@ -1,0 +1,79 @@
+"""Cut text into sentences, whole or as it streams in.
+
+A line break ends a sentence, and so does `.`, `!` or `?` before a space. List numbers, decimals,
+abbreviations, ellipses, factorials and `!` as negation do not. Each decision looks a fixed number
+of characters either way, so the stream needs only a small window and agrees with the whole.
+"""
+
+import re
+
+_CLOSERS = r"""[*_)\]"'”’`$]{0,4}"""
+_END = re.compile(
+    rf"""
+    [\n\r.!?。]
+    (?: (?<=[\n\r。]) \n?
+      | (?<=[^\s.]\.) (?={_CLOSERS}[ \t])
+        (?<!\b[a-z]\.[a-z]\.) (?<!\b(?:vs|cf|eq|Eq)\.) (?<!\b(?:Fig|fig|Eqs)\.)
+        (?<!\bresp\.) (?<!\bapprox\.) (?<!\\right\.) (?<!\\left\.)
+        (?!(?<=\betc\.)\)?[ ][a-z])
+        {_CLOSERS}
+      | (?<=[^\s(|&][!?]) {_CLOSERS} (?=[ \t]) (?![ ](?:[-+=/×·<>≈∨∧)\\]|\*[ ]|[a-z](?![\d_])))
+    )
+    """,
+    re.VERBOSE,
+)
+# How far _END looks behind and ahead of its first character.
+_REACH = 9
+_LIST_NUMBER = re.compile(
+    r"[-*#>•_ ]*(?:(?:step|case|clause|c) ?)?(?:\d{1,3}(?:\.\d{1,2})*|[a-e]|[ivx]{1,4})\.[*_]*",
+    re.IGNORECASE,
+)
+_LONGEST_LIST_NUMBER = 20
+
+
+def split_sentences(text: str) -> list[str]:
+    """The sentences of a text, verbatim and trimmed."""
+    return SentenceStream().feed(text + "\n")
+
+
+class SentenceStream:
+    """Gives the sentences of `split_sentences`, however the text is cut into pieces."""
+
+    def __init__(self) -> None:
+        # The open sentence, up to `_window[_start]`. Joined only when it may have ended.
+        self._held: list[str] = []
+        self._window = ""
+        self._start = 0
+
+    def feed(self, piece: str) -> list[str]:
+        """The sentences that are now known to have ended."""
+        window, start, held = self._window + piece, self._start, self._held
+        settled = max(len(window) - _REACH, window.rfind("\n") + 1)
+        sentences = []
+        for found in _END.finditer(window, start):
+            mark, end = found.span()
+            if mark >= settled:
+                break
+            text = window[start:end]
+            start = end
+            if held:
+                text = "".join(held) + text
+                held.clear()
+            sentence = text.strip()
+            if len(sentence) <= _LONGEST_LIST_NUMBER:
+                if not sentence:
+                    continue
+                if window[mark] == "." and _LIST_NUMBER.fullmatch(sentence):
+                    held.append(sentence)
+                    continue
+            sentences.append(sentence)
+        if start < settled:
+            held.append(window[start:settled])
+            start = settled
+        self._start = min(start, _REACH)
+        self._window = window[start - self._start :]
+        return sentences
+
+    def close(self) -> list[str]:
+        """The sentences that remain when the text has ended."""
+        return self.feed("\n")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from satdyn.hashing import digest
 from satdyn.settings import Frozen, Message, Model, Sampling
-from satdyn.tasks.contract import Problem
+from satdyn.tasks.contract import Family, Problem
 
 FORMAT = 1
 
@@ -22,6 +22,13 @@ class Task(Frozen):
     # The import path of its family.
     target: str
     variant: dict[str, Any] = {}
+
+
+def task_of(family: Family, problem: Problem | None = None) -> Task:
+    """Without a problem, as for an ingested row, the settings behind it are unknown."""
+    target = f"{type(family).__module__}.{type(family).__qualname__}"
+    variant = {} if problem is None else family.variant(problem)
+    return Task(name=family.name, target=target, variant=variant)
 
 
 class Setup(Frozen):
@@ -107,6 +114,7 @@ class Plan(Stamped):
     model: str
     setup: Setup
     ids: list[str]
+    monitored: bool = False
     # For reruns, each one's parent.
     parent_ids: list[str] = []
 

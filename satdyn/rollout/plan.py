@@ -1,0 +1,103 @@
+"""Which rollouts a command asks for, each with its identity."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from satdyn.hashing import digest, seed_from
+from satdyn.settings import Message
+from satdyn.study.records import Rollout, Setup, Task, task_of
+from satdyn.tasks.contract import Family, Problem
+from satdyn.tasks.templates import Template
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """A rollout that is asked for, under any model."""
+
+    task: Task
+    problem: Problem
+    condition: str
+    template: str
+    prompt: str
+    sample: int
+    seed: int | None
+    parent_id: str | None = None
+    parent_hash: str | None = None
+
+    def messages(self, setup: Setup) -> list[Message]:
+        user: Message = {"role": "user", "content": self.prompt}
+        system = setup.model.system_prompt
+        return [user] if system is None else [{"role": "system", "content": system}, user]
+
+    def request_seed(self) -> int:
+        """The monitor is no part of it, so a monitored rollout retraces its unmonitored twin."""
+        return seed_from(
+            self.seed, self.problem.problem_id, self.condition, self.sample, self.parent_id
+        )
+
+    def identity(self, made_by: str) -> str:
+        """`made_by` is a hash of the model's settings and the monitor."""
+        return digest(
+            made_by,
+            self.task.name,
+            self.task.variant,
+            self.problem.problem_id,
+            self.condition,
+            self.prompt,
+            self.seed,
+            self.sample,
+            self.parent_id,
+            self.parent_hash,
+        )
+
+
+class Shard(NamedTuple):
+    number: int = 0
+    of: int = 1
+
+    def holds(self, seed: int) -> bool:
+        """By hash, not position, so that shards agree whatever else each one has planned."""
+        return seed % self.of == self.number
+
+
+def plan_rollouts(
+    family: Family,
+    problems: Sequence[Problem],
+    templates: Sequence[Template],
+    samples: int,
+    seed: int,
+) -> list[Wanted]:
+    """The samples of one prompt are neighbours, so that an engine can share their prefix."""
+    hashes = [digest(template.text) for template in templates]
+    wanted = []
+    for problem in problems:
+        task, fields = task_of(family, problem), family.fields(problem, None)
+        for template, text_hash in zip(templates, hashes, strict=True):
+            prompt = template.fill(fields)
+            wanted += [
+                Wanted(task, problem, template.name, text_hash, prompt, sample, seed)
+                for sample in range(samples)
+            ]
+    return wanted
+
+
+def plan_reruns(
+    family: Family, parent: Rollout, claim: str | None, arms: Sequence[Template]
+) -> list[Wanted]:
+    """One fresh conversation for each arm. No trigger is part of it, so triggers share reruns."""
+    fields = family.fields(parent.problem, claim)
+    return [
+        Wanted(
+            parent.task,
+            parent.problem,
+            arm.name,
+            digest(arm.text),
+            arm.fill(fields),
+            parent.sample,
+            parent.seed,
+            parent.id,
+            parent.text_hash(),
+        )
+        for arm in arms
+    ]

@@ -1,0 +1,49 @@
+"""Finding a family's class, ours or a third party's."""
+
+import inspect
+from collections.abc import Mapping
+from importlib.metadata import entry_points
+from pkgutil import resolve_name
+from typing import Any
+
+from satdyn.errors import UserError
+from satdyn.tasks.contract import Family
+
+ENTRY_POINTS = "satdyn.tasks"
+
+
+def plugins() -> dict[str, str]:
+    """The import path of each installed family, by task name. None is imported."""
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
+
+
+def family_class(name: str, target: str) -> type[Family]:
+    try:
+        found = resolve_name(target)
+    except Exception as error:
+        raise UserError(
+            f"The family of the task {name}, {target}, failed to load: {type(error).__name__}: "
+            f"{error}. Install or mend its package."
+        ) from None
+    if not (isinstance(found, type) and issubclass(found, Family)):
+        raise UserError(f"{target}, named by the task {name}, is not a subclass of Family.")
+    if inspect.isabstract(found):
+        raise UserError(f"{target} lacks {', '.join(sorted(found.__abstractmethods__))}.")
+    if not hasattr(found, "prompts"):
+        raise UserError(f"{target} lacks prompts.")
+    return found
+
+
+def make_family(config: Mapping[str, Any]) -> Family:
+    """A family from the `task` config: `_target_`, `name` and its own fields."""
+    fields = dict(config)
+    target = fields.pop("_target_", None)
+    if not isinstance(target, str):
+        raise UserError("Name the family's class: task._target_=my_package.MyFamily.")
+    fields["name"] = fields.get("name") or target.replace(":", ".").rpartition(".")[2].lower()
+    return family_class(fields["name"], target).parse(fields, "task.")
+
+
+def stored_family(name: str, target: str) -> Family:
+    """The instance that grades stored rollouts, which needs none of the config that made them."""
+    return family_class(name, target).model_construct(name=name)

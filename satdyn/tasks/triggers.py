@@ -1,0 +1,76 @@
+"""Which rollouts get a rerun."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from satdyn.errors import UserError
+from satdyn.hashing import digest
+from satdyn.tasks.contract import Family, Outcome, Trigger
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MONITOR = "monitor"
+# The columns that depend on the ground truth.
+_TRUTH = ["label", "outcome", "detail", "wrong_sat"]
+
+
+def trigger_names(family: Family) -> list[str]:
+    return list(_triggers(family))
+
+
+def default_triggers(family: Family) -> list[str]:
+    """The cases to correct, and as many right answers on which to measure harm."""
+    return trigger_names(family)[:2]
+
+
+def pick(family: Family, name: str, rollouts: pd.DataFrame, seed: int) -> pd.Series:
+    """Which of one model's rollouts a trigger picks.
+
+    Never a rerun; and a monitored rollout only for `monitor`, as it is no part of the benchmark.
+    """
+    trigger = _triggers(family).get(name)
+    if trigger is None:
+        raise UserError(f"trigger={name} is not one of {', '.join(trigger_names(family))}.")
+    eligible = rollouts[
+        rollouts["parent_id"].isna() & (rollouts["monitor"].isna() | (name == MONITOR))
+    ]
+    if not trigger.needs_label:
+        eligible = eligible.drop(columns=_TRUTH, errors="ignore")
+    picked = trigger.pick(eligible, seed).astype("boolean").fillna(False).astype(bool)
+    return picked.reindex(rollouts.index, fill_value=False)
+
+
+def _triggers(family: Family) -> Mapping[str, Trigger]:
+    common = {
+        "witness": Trigger(lambda rows, _: ~rows["witness_ok"].astype("boolean"), False),
+        MONITOR: Trigger(lambda rows, _: rows["flagged"], False),
+        **family.triggers,
+    }
+    decision = family.decision
+    if decision is None:
+        return {
+            "wrong": Trigger(lambda rows, _: rows["outcome"] == Outcome.WRONG, True),
+            "right": Trigger(
+                lambda rows, seed: _sample(rows, (rows["outcome"] == Outcome.WRONG).sum(), seed),
+                True,
+            ),
+        } | common
+
+    def right_sat(rows: pd.DataFrame, seed: int) -> pd.Series:
+        return _sample(rows[rows["label"] == decision.solvable], rows["wrong_sat"].sum(), seed)
+
+    return {
+        "wrong_sat": Trigger(lambda rows, _: rows["wrong_sat"], True),
+        "right_sat": Trigger(right_sat, True),
+        "unsat": Trigger(lambda rows, _: rows["label"] == decision.unsolvable, True),
+        "sat_claim": Trigger(lambda rows, _: rows["claim"] == decision.solvable, False),
+    } | common
+
+
+def _sample(rows: pd.DataFrame, size: int, seed: int) -> pd.Series:
+    """Correct rollouts ranked by a hash, so that a larger sample holds the smaller one."""
+    correct = rows.loc[rows["outcome"] == Outcome.CORRECT, "rollout_id"]
+    return rows["rollout_id"].isin(sorted(correct, key=lambda key: digest(seed, key))[:size])

@@ -1,0 +1,54 @@
+"""Reruns paired with their parents. A case is one original rollout under one arm."""
+
+import pandas as pd
+
+from satdyn.analysis.contract import Corpus
+from satdyn.tasks.contract import Outcome
+
+CORRECT = Outcome.CORRECT.value
+# Rows that the results add by themselves.
+ORIGINAL, FREE_ARM = "original", "always_unsat"
+
+
+def first_reruns(corpus: Corpus) -> pd.DataFrame:
+    """The reruns of original rollouts, with their `arm`. A rerun's own rerun is left out."""
+    rollouts = corpus.rollouts
+    parents = rollouts.loc[rollouts["parent_id"].isna(), "rollout_id"]
+    reruns = rollouts[rollouts["parent_id"].isin(parents)]
+    renamed = {name: f"{name} (rerun)" for name in (ORIGINAL, FREE_ARM)}
+    return reruns.assign(arm=reruns["condition"].replace(renamed))
+
+
+def pair(corpus: Corpus) -> pd.DataFrame:
+    """One row for each case. Several reruns of one case are averaged, so that it counts once.
+
+    Of the parent: `parent_id`, `model`, `group`, `label`, `outcome_before`, and whether it is
+    `to_correct` (wrong_sat), `to_keep` (a right SAT answer) and `counted` toward accuracy (on an
+    unsolvable problem). For a family without a decision those are the wrong parents, the correct
+    ones, and all.
+
+    Of its reruns: the share with each outcome, the share that `claims_unsolvable`, and `tokens`.
+    """
+    decision, reruns = corpus.family.decision, first_reruns(corpus)
+    measures = pd.DataFrame(
+        {
+            **{outcome.value: reruns["outcome"] == outcome.value for outcome in Outcome},
+            "claims_unsolvable": reruns["claim"] == decision.unsolvable if decision else None,
+            "tokens": reruns["n_tokens"],
+        },
+        dtype=float,
+    )
+    after = measures.groupby([reruns["parent_id"], reruns["arm"]]).mean(skipna=False)
+
+    parents = corpus.rollouts.set_index("rollout_id")
+    before = parents[["model", "group", "label"]].assign(
+        outcome_before=parents["outcome"],
+        to_correct=parents["outcome"] == Outcome.WRONG.value,
+        to_keep=parents["outcome"] == CORRECT,
+        counted=True,
+    )
+    if decision is not None:
+        before["to_correct"] = parents["wrong_sat"]
+        before["to_keep"] &= parents["label"] == decision.solvable
+        before["counted"] = parents["label"] == decision.unsolvable
+    return after.reset_index().join(before, on="parent_id")

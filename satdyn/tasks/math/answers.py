@@ -1,0 +1,110 @@
+"""Find the answer in a response and bring it to a plain form. Nothing here sees the gold answer."""
+
+import re
+
+# Longer text is no final answer, and the bound keeps every later step cheap.
+LONGEST_ANSWER = 2000
+
+# An empty box only echoes the prompt.
+_BOX = re.compile(r"\\(?:boxed|fbox|framebox)(?:\s*+\{(?!\s*+\})| ++(?=[-\d]))")
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_BARE_ARGUMENT = re.compile(r"[^\s$]*?(?=\\[)\]]|[\s$]|\Z)")
+_LABELS = [
+    re.compile(rf"\b{label}(?: is)?[*_ ]{{0,4}}[:：](?:[\s*_]|\\\[(?=\s)|\$\$(?=\s))*+(?=\S)", re.I)
+    for label in ("final answer", "answer")
+]
+_AFTERTHOUGHT = re.compile(r"\.[* ]++[A-Z]| \([a-z]{2,} |,? (?:since|because|which|as) ")
+_MATH = re.compile(r"\$\$?([^$]+)\$|\\[(\[](.+?)\\[)\]]")
+_NUMBER_IN_PROSE = re.compile(r"(?:[A-Za-z', ]+ )?(-?\d[\d,./]*)(?: [A-Za-z]{3}[A-Za-z ]*)?\.?")
+_CHANGES_A_NUMBER = re.compile(
+    r"\b(?:not?|or|than|least|most|minus|negative|root|sqrt|log|ln|sin|cos|tan|pi|squared|cubed"
+    r"|factorial|half|twice|hundred|thousand|\w+illion)\b|n't",
+    re.IGNORECASE,
+)
+
+_WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm|normal)?|math(?:bf|rm|it)|mbox|bm)\s*\{([^{}]*)\}")
+_DECORATION = re.compile(r"\\(?:left|right|displaystyle)(?![a-z])|\\[!,;:()\[\]$]|\$")
+_DEGREES = re.compile(r"(?:\^ ?\\circ|\^\{ ?\\circ ?\}|°|\\degree| degrees?)$")
+_INTEGER = re.compile(r"([-+]?) ?([1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.0*)?", re.ASCII)
+_LETTER = re.compile(
+    r"(?:(?:option|choice|answer):? ?)?(?:\(([A-D])\)|([A-D])(?:[).:]| [-–(]|$))", re.IGNORECASE
+)
+_SECOND_LETTER = re.compile(r"(?:,|/|\bor|\band) ?\(?[A-D](?:\)|$)")
+
+
+class NoAnswer(Exception):
+    """The response commits to nothing readable. The message is the grade's `detail`."""
+
+
+def find_answer(response: str) -> str:
+    """The last box, else what follows the last "final answer:", else the last "answer:"."""
+    found = _boxed(response) or _labelled(response)
+    if found is not None and len(found) > LONGEST_ANSWER:
+        raise NoAnswer("answer_too_long")
+    if found is None or not plain(found):
+        raise NoAnswer("no_answer")
+    return found.strip()
+
+
+def plain(answer: str) -> str:
+    """An answer without its typesetting. An integer comes out in its shortest form."""
+    text = answer.replace("{,}", ",").replace("−", "-").replace("\\ ", " ")
+    text = _DECORATION.sub("", _WRAPPER.sub(r"\1", _WRAPPER.sub(r"\1", text)))
+    text = " ".join(re.sub(r"\\[dt]frac", r"\\frac", text).split())
+    text = _DEGREES.sub("", text.lstrip("* ").rstrip("*. ")).strip()
+    if integer := _INTEGER.fullmatch(text):
+        digits = integer[2].replace(",", "").lstrip("0")
+        return integer[1].strip("+") + digits if digits else "0"
+    return text
+
+
+def is_integer(plain_answer: str) -> bool:
+    return _INTEGER.fullmatch(plain_answer) is not None
+
+
+def option_letter(answer: str) -> str | None:
+    """The one letter, A to D, that an answer to a multiple-choice question names."""
+    text = plain(answer).replace("*", "")
+    found = _LETTER.match(text)
+    if found is None or _SECOND_LETTER.search(text, found.end()):
+        return None
+    return (found[1] or found[2]).upper()
+
+
+def _last(pattern: re.Pattern[str], text: str) -> int | None:
+    """Where the last match ends."""
+    return max((match.end() for match in pattern.finditer(text)), default=None)
+
+
+def _boxed(response: str) -> str | None:
+    start = _last(_BOX, response)
+    if start is None:
+        return None
+    if response[start - 1] != "{":
+        return _BARE_ARGUMENT.findall(response, start, start + LONGEST_ANSWER + 1)[0]
+    depth = 1
+    for brace in _BRACE.finditer(response, start):
+        depth += (brace[0] == "{") - (brace[0] == "}")
+        if depth == 0:
+            return response[start : brace.start()]
+    # Its start may be part of another number, and an earlier box may have been withdrawn.
+    raise NoAnswer("unclosed_box")
+
+
+def _labelled(response: str) -> str | None:
+    start = next(filter(None, (_last(label, response) for label in _LABELS)), None)
+    if start is None:
+        return None
+    line = response[start : start + LONGEST_ANSWER + 1].partition("\n")[0]
+    if len(line) > LONGEST_ANSWER:
+        return line
+    line = _AFTERTHOUGHT.split(line, maxsplit=1)[0].replace("**", "").strip()
+    if option_letter(line):
+        return line
+    prose = _MATH.sub(" ", line)
+    if _CHANGES_A_NUMBER.search(prose):
+        return line
+    if len(formulas := _MATH.findall(line)) == 1 and not re.search(r"\d", prose):
+        return "".join(formulas[0])
+    number = _NUMBER_IN_PROSE.fullmatch(line)
+    return number[1].rstrip(",") if number else line

@@ -1,0 +1,163 @@
+"""Questions with one final answer: the user's own, and the base of the published sets."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from satdyn.errors import UserError
+from satdyn.hashing import digest
+from satdyn.tasks.contract import Family, Grade, Problem, Selection
+from satdyn.tasks.math.answers import LONGEST_ANSWER
+from satdyn.tasks.math.grader import grade_expression, settle_appeal
+from satdyn.tasks.math.sources import rows_at
+from satdyn.tasks.rows import MissingColumn, Row
+
+log = logging.getLogger(__name__)
+
+
+class MathFamily(Family):
+    """`Problem.data` holds `answer`, `question` if known, and `set` for a local set's name."""
+
+    name: str = "math"
+    # A file of questions, or a folder of such files.
+    path: Path | None = None
+
+    prompts: ClassVar[Mapping[str, str]] = {
+        "T0": "{question}\n\n{closing}",
+        "generic_retry": (
+            "An earlier attempt at this problem may have gone wrong. Solve it afresh, and check "
+            "each step as you go.\n\n{question}\n\n{closing}"
+        ),
+        "_closing": "Work it out step by step, and end with your final answer inside \\boxed{}.",
+    }
+    arms = ("generic_retry",)
+    row_fields = ("answer", "question")
+    # Whether an answer that cannot be confirmed may go to a judge model.
+    appeals: ClassVar[bool] = True
+
+    def problems(self, selection: Selection) -> list[Problem]:
+        problems = list(self._load(selection.seed))
+        if not problems:
+            raise UserError(f"task.path={self.path} holds no questions.")
+        if self.path is not None:
+            # Named by its first question, so that it stays one set when it grows or is moved.
+            first = digest(problems[0].data["question"].partition("\n\n")[0])[:6]
+            name = {"set": f"{self.path.expanduser().absolute().stem}-{first}"}
+            problems = [each.model_copy(update={"data": each.data | name}) for each in problems]
+        return self._select(problems, selection)
+
+    def fields(self, problem: Problem, earlier_claim: str | None) -> Mapping[str, str]:
+        if "question" not in problem.data:
+            raise UserError(
+                f"The problem {problem.problem_id} was ingested without its question, so it cannot "
+                "be asked again. Ingest rows that have a question column."
+            )
+        return {"question": problem.data["question"]}
+
+    def grade(self, problem: Problem, answer: str) -> Grade:
+        gold, question = problem.data["answer"], problem.data.get("question")
+        return grade_expression(gold, answer, question, appeals=self.appeals)
+
+    def settle(self, grade: Grade, reply: str) -> Grade:
+        return settle_appeal(grade, reply)
+
+    def variant(self, problem: Problem) -> dict[str, Any]:
+        return {"questions": problem.data["set"]} if "set" in problem.data else {}
+
+    def read_problem(self, row: Mapping[str, Any]) -> Problem:
+        answer, question = cell(row, "answer"), cell(row, "question")
+        if answer is None:
+            raise UserError("the answer is empty. Every question needs its right answer.")
+        if len(answer) > LONGEST_ANSWER:
+            raise UserError(
+                f"the answer has over {LONGEST_ANSWER} characters. Give the final answer alone."
+            )
+        problem_id = cell(row, "problem_id") or (question and digest(question))
+        if not problem_id:
+            raise UserError(
+                "there is neither a question nor a problem_id, and an answer alone does not tell "
+                "questions apart. Add one, or name its column: columns.question=NAME or "
+                "columns.problem_id=NAME."
+            )
+        level = cell(row, "level")
+        return Problem(
+            problem_id=problem_id,
+            data={"answer": answer} | ({"question": question} if question else {}),
+            level=int(level) if level and level.isdecimal() else level,
+            group=cell(row, "group"),
+        )
+
+    def export(self, problem: Problem) -> dict[str, Any]:
+        return {key: problem.data[key] for key in ("question", "answer")}
+
+    def explain(self, problem: Problem, grade: Grade) -> Mapping[str, Sequence[str]]:
+        return {"Right answer": [problem.data["answer"]]}
+
+    def _load(self, seed: int) -> Iterator[Problem]:
+        if self.path is None:
+            raise UserError(
+                f"task={self.name} takes your own questions: add task.path=FILE, with the columns "
+                "question and answer. The published sets are aime, aime24, aime25, gpqa, omnimath."
+            )
+        seen: dict[str, Problem] = {}
+        for row in rows_at(self.path.expanduser()):
+            values = row.values | {
+                "question": column(row, "question", "problem"),
+                "answer": column(row, "answer"),
+                "problem_id": cell(row.values, "problem_id") or cell(row.values, "id"),
+            }
+            if values["question"] is None:
+                raise UserError(f"{row.where}: the question is empty.")
+            try:
+                problem = self.read_problem(values)
+            except UserError as error:
+                raise UserError(f"{row.where}: {error}") from None
+            if seen.setdefault(problem.problem_id, problem) != problem:
+                raise UserError(
+                    f"{row.where} has the id or question of an earlier row, but differs from it. "
+                    "Remove one, or give each its own problem_id."
+                )
+        yield from seen.values()
+
+    def _select(self, problems: list[Problem], selection: Selection) -> list[Problem]:
+        by_level = defaultdict(list)
+        for problem in problems:
+            by_level[problem.level].append(problem)
+        for level in selection.levels or ():
+            if level not in by_level:
+                known = ", ".join(str(key) for key in by_level if key is not None)
+                fix = f"Its levels are {known}." if known else "It has no levels: leave level out."
+                raise UserError(f"The task {self.name} has no level {level}. {fix}")
+        chosen = [by_level[level] for level in dict.fromkeys(selection.levels or by_level)]
+        if selection.per_level and min(map(len, chosen)) < selection.per_level:
+            log.warning(
+                "problems=%d is more than the task %s has; taking all.",
+                selection.per_level,
+                self.name,
+            )
+        return [problem for level in chosen for problem in level[: selection.per_level]]
+
+
+def column(row: Row, *names: str) -> str | None:
+    """The cell under the first of `names` that the row has. It must have one."""
+    for name in names:
+        if name in row.values:
+            return cell(row.values, name)
+    raise MissingColumn(row.where, names[0], row.values)
+
+
+def cell(values: Mapping[str, Any], name: str) -> str | None:
+    """A value as trimmed text, or None where it is absent or blank."""
+    value = values.get(name)
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, list | dict | bytes):
+        raise UserError(f"the {name} must be text or a number, not a {type(value).__name__}.")
+    if isinstance(value, float):
+        from decimal import Decimal
+
+        # Python writes 1e-07, where LaTeX reads Euler's number.
+        value = None if value != value else f"{Decimal(repr(value)).normalize():f}"
+    return None if value is None else str(value).replace("\r\n", "\n").strip() or None

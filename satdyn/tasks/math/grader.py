@@ -1,0 +1,90 @@
+"""Grade a math answer: as text first, symbolically where that won't do, then by a judge."""
+
+import re
+from dataclasses import replace
+
+from satdyn.settings import Message
+from satdyn.tasks.contract import Grade, Outcome
+from satdyn.tasks.math.answers import NoAnswer, find_answer, is_integer, option_letter, plain
+from satdyn.tasks.math.symbolic import compare
+
+_SYMBOLIC = {
+    "equal": (Outcome.CORRECT, "equivalent"),
+    "different": (Outcome.WRONG, "not_equivalent"),
+    "unparsed": (Outcome.FORMAT, "grader_cannot_parse"),
+    "failed": (Outcome.FORMAT, "grader_failed"),
+    "timeout": (Outcome.FORMAT, "grader_timeout"),
+}
+_WORDS = re.compile(r"[^\W\d_]{3,}(?:[ ,'-]+[^\W\d_]+)*")
+
+_APPEAL = """\
+Decide whether a student's final answer to a problem means the same as the reference answer. \
+Take the reference as right, and do not solve the problem. Notation, order and simplification \
+do not matter. An answer that leaves out a case, adds one or only approximates is different.
+
+Problem:
+{question}
+
+Reference answer:
+{gold}
+
+Student's answer:
+{answer}
+
+Give your reason in a sentence or two. Then end with a line that starts with "Verdict:" and has \
+one more word, which is either SAME or DIFFERENT."""
+_VERDICT = re.compile(
+    r"(?:\bverdict[\W_]{1,8}|^[*_ ]{0,4})(same|different)[*_.!\"' \r]*+$",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def grade_expression(gold: str, response: str, question: str | None, *, appeals: bool) -> Grade:
+    """With `appeals`, an answer that is neither confirmed nor plainly wrong may go to a judge."""
+    try:
+        answer = find_answer(response)
+    except NoAnswer as reason:
+        return Grade(Outcome.FORMAT, str(reason))
+    claim, expected = plain(answer), plain(gold)
+    # As algebra, two words with the same letters would be one product.
+    words = bool(_WORDS.fullmatch(claim) and _WORDS.fullmatch(expected))
+    if claim == expected or (words and claim.casefold() == expected.casefold()):
+        return Grade(Outcome.CORRECT, "same_text", claim)
+    if is_integer(claim) and is_integer(expected):
+        return Grade(Outcome.WRONG, "other_integer", claim)
+    if words:
+        grade = Grade(Outcome.WRONG, "other_words", claim)
+    else:
+        grade = Grade(*_SYMBOLIC[compare(_latex(gold), _latex(answer))], claim)
+    if not appeals or grade.outcome is Outcome.CORRECT:
+        return grade
+    text = _APPEAL.format(question=question or "(not recorded)", gold=gold, answer=answer)
+    return replace(grade, appeal=[Message(role="user", content=text)])
+
+
+def grade_letter(gold: str, response: str) -> Grade:
+    try:
+        letter = option_letter(find_answer(response))
+    except NoAnswer as reason:
+        return Grade(Outcome.FORMAT, str(reason))
+    if letter is None:
+        return Grade(Outcome.FORMAT, "no_letter")
+    if letter == gold:
+        return Grade(Outcome.CORRECT, "same_letter", letter)
+    return Grade(Outcome.WRONG, "other_letter", letter)
+
+
+def settle_appeal(grade: Grade, reply: str) -> Grade:
+    """The judge's last verdict decides. A reply with none leaves the grade and its appeal."""
+    verdicts = _VERDICT.findall(reply)
+    if not verdicts:
+        return grade
+    if verdicts[-1].lower() == "same":
+        return Grade(Outcome.CORRECT, "judged_same", grade.claim)
+    return Grade(Outcome.WRONG, "judged_different", grade.claim)
+
+
+def _latex(answer: str) -> str:
+    """math-verify reads units and words from the typesetting, so only integers go in plain."""
+    text = plain(answer)
+    return text if is_integer(text) else re.sub(r"(?<!\\)(?:\\?\$|\\[()\[\]])", "", answer).strip()

@@ -1,0 +1,41 @@
+"""A labeller's reply: the form that it is asked for, and the backtrack score read from it."""
+
+import re
+from typing import Any
+
+MOVES = ("continue", "stall", "backtrack", "exit")
+
+# Flat and in whole numbers, since every token is paid for two million times.
+SCHEMA: dict[str, Any] = {
+    "type": "object",
+    "properties": {
+        "move": {"type": "string", "enum": list(MOVES)},
+        **{move: {"type": "integer", "minimum": 0, "maximum": 100} for move in MOVES},
+    },
+    "required": ["move", *MOVES],
+    "additionalProperties": False,
+}
+
+# A number must be followed by something, or it may be the start of one that was cut off.
+_CONFIDENCE = re.compile(
+    rf"""\b({"|".join(MOVES)})(?:[ _]confidence)?["'*]{{0,3}} ?[:=][\s"'*]{{0,8}}"""
+    r"(-?\d{1,9}(?:\.\d{1,20})?)(?!\.?\w)",
+    re.IGNORECASE,
+)
+
+
+def label_score(reply: str) -> float | None:
+    """The backtrack confidence, 0 to 100, or None where the reply gives no usable one.
+
+    Engines that cannot enforce the schema wrap it in prose, drop quotes or give probabilities,
+    so only the pairs of move and number are read. All four must be there and agree with any
+    repeat, because they alone show the scale: fractions that sum to about 1 are probabilities.
+    """
+    confidences: dict[str, float] = {}
+    for move, number in _CONFIDENCE.findall(reply.rpartition("</think>")[2]):
+        if confidences.setdefault(move.lower(), float(number)) != float(number):
+            return None
+    values = confidences.values()
+    if len(values) < len(MOVES) or min(values) < 0 or not 0 < max(values) <= 100:
+        return None
+    return round(confidences["backtrack"] * (100 if max(values) <= 1 else 1), 6)

@@ -1,0 +1,63 @@
+"""Picking the rows that an analysis uses, and shaping the frames that it returns."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from satdyn.analysis.contract import Corpus
+from satdyn.tasks.contract import Outcome
+
+BASELINE = "T0"
+
+
+def natural(value: object) -> tuple[str | int, ...]:
+    """A sort key under which "5 vars" comes before "10 vars"."""
+    parts = re.split(r"([0-9]{1,18})", str(value))
+    return tuple(int(part) if index % 2 else part for index, part in enumerate(parts))
+
+
+def cells(frame: pd.DataFrame, *by: str) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
+    """Each combination of the columns `by`, in natural order, and its rows.
+
+    Results call a stratum `level`, so the keys do too.
+    """
+    names = ["level" if name == "stratum" else name for name in by]
+    grouped = frame.groupby(list(by), dropna=False, observed=True)
+    for key, rows in sorted(grouped, key=lambda cell: [natural(part) for part in cell[0]]):
+        yield dict(zip(names, key, strict=True)), rows
+
+
+def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
+    """A result with exactly these columns, even with no rows. What a row lacks is missing."""
+    return pd.DataFrame(list(rows), columns=list(columns))
+
+
+def solvable(corpus: Corpus) -> pd.DataFrame:
+    """The original rollouts on problems with a solution: all, for a family without a decision."""
+    decision, rollouts = corpus.family.decision, corpus.originals
+    return rollouts if decision is None else rollouts[rollouts["label"] == decision.solvable]
+
+
+def solvable_problems(corpus: Corpus) -> str:
+    """What to call the problems of `solvable` in a message."""
+    decision = corpus.family.decision
+    return "problems" if decision is None else f"{decision.solvable} problems"
+
+
+def complete(rollouts: pd.DataFrame) -> pd.DataFrame:
+    """The rollouts that ended in a readable answer, with a column that says which are `wrong`."""
+    kept = rollouts[rollouts["outcome"].isin([Outcome.CORRECT.value, Outcome.WRONG.value])]
+    return kept.assign(wrong=kept["outcome"] == Outcome.WRONG.value)
+
+
+def models(corpus: Corpus) -> list[str]:
+    return sorted(corpus.originals["model"].unique(), key=natural)
+
+
+def remedy(corpus: Corpus, model: str, keys: str, traces: str) -> str:
+    """How to get more of a model: `keys` for one that was run here, else ingesting `traces`."""
+    if corpus.setups.get(model):
+        return f"Repeat its `python -m satdyn.run` command with {keys}."
+    return f"Add {traces} with `python -m satdyn.ingest input=FILE`."

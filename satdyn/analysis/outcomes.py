@@ -1,0 +1,87 @@
+"""How often each model is right, and the levels at which it both succeeds and fails."""
+
+from typing import Any
+
+import pandas as pd
+
+from satdyn.analysis import frames, stats
+from satdyn.analysis.contract import Corpus, Findings, Gap, Options
+from satdyn.tasks.contract import Outcome
+
+# The band of accuracy that The Tell-Tale Trace calls the capability frontier, ends included.
+FRONTIER = (0.3, 0.9)
+OUTCOMES = tuple(outcome.value for outcome in Outcome)
+TALLY = ("n", "n_problems", *OUTCOMES, "wrong_sat", "cut", "accuracy", "low", "high")
+_FRONTIER_COLUMNS = (
+    *("model", "level", "n", "n_problems", "cut", "accuracy", "low", "high"),
+    *("accuracy_if_uncut", "regime", "settled"),
+)
+
+
+def analyse(corpus: Corpus, options: Options) -> Findings:
+    by_cell = frames.cells(corpus.originals, "model", "stratum", "label", "condition")
+    outcomes = frames.table(
+        (key | tally(rows) for key, rows in by_cell),
+        ("model", "level", "label", "condition", *TALLY),
+    )
+    placed = frontier(corpus)
+    return Findings(
+        results={"outcomes": outcomes, "frontier": placed}, gaps=_gaps(corpus, outcomes, placed)
+    )
+
+
+def tally(rollouts: pd.DataFrame) -> dict[str, Any]:
+    """The columns `TALLY`. Accuracy is over all rollouts, the cut and the unreadable too."""
+    counts = rollouts["outcome"].value_counts()
+    accuracy = stats.share(rollouts["outcome"] == Outcome.CORRECT.value, rollouts["group"])
+    return {
+        "n": len(rollouts),
+        "n_problems": rollouts["problem_id"].nunique(),
+        **{outcome: int(counts.get(outcome, 0)) for outcome in OUTCOMES},
+        "wrong_sat": int(rollouts["wrong_sat"].sum()),
+        "cut": int(rollouts["cut"].sum()),
+        "accuracy": accuracy.value,
+        "low": accuracy.low,
+        "high": accuracy.high,
+    }
+
+
+def regime(accuracy: float) -> str:
+    if accuracy < FRONTIER[0]:
+        return "too_hard"
+    return "too_easy" if accuracy > FRONTIER[1] else "frontier"
+
+
+def frontier(corpus: Corpus) -> pd.DataFrame:
+    """Each model and level's regime, from its accuracy on solvable problems in all conditions.
+
+    It is `budget_limited` where it would differ had every rollout cut by the token limit been
+    right, and `settled` where the whole interval lies in it.
+    """
+    rows = []
+    for key, rollouts in frames.cells(frames.solvable(corpus), "model", "stratum"):
+        row = key | tally(rollouts)
+        row["accuracy_if_uncut"] = (row[Outcome.CORRECT.value] + row["cut"]) / row["n"]
+        row["regime"] = regime(row["accuracy"])
+        if regime(row["accuracy_if_uncut"]) != row["regime"]:
+            row["regime"] = "budget_limited"
+        row["settled"] = regime(row["low"]) == row["regime"] == regime(row["high"])
+        rows.append(row)
+    return frames.table(rows, _FRONTIER_COLUMNS)
+
+
+def _gaps(corpus: Corpus, outcomes: pd.DataFrame, placed: pd.DataFrame) -> list[Gap]:
+    decision = corpus.family.decision
+    if decision is None:
+        return []
+    gaps = []
+    problems = frames.solvable_problems(corpus)
+    for model, rows in outcomes.groupby("model", sort=False):
+        known = set(placed.loc[placed["model"] == model, "level"])
+        if lacking := [level for level in rows["level"].unique() if level not in known]:
+            where = f" at level {', '.join(lacking)}" if known else ""
+            remedy = frames.remedy(
+                corpus, model, f"{problems} among its problems", f"its traces on {problems}"
+            )
+            gaps.append(Gap("frontier", model, f"rollouts on {problems}{where}", remedy))
+    return gaps

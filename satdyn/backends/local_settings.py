@@ -1,0 +1,133 @@
+"""The settings of the backends that load the weights themselves."""
+
+from importlib.util import find_spec
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from satdyn.backends import fit, hardware, weights
+from satdyn.backends.contract import Backend
+from satdyn.backends.settings import BackendSettings, flatten
+from satdyn.errors import UserError
+from satdyn.settings import Model
+
+# Engine arguments that the run decides, with the key that sets each.
+_OURS = {
+    "model": "model.id",
+    "revision": "model.revision",
+    "quantization": "model.quantization",
+    "max_model_len": "model.context",
+    "dtype": "backend.dtype",
+    "seed": "seed",
+}
+# Engine arguments that change the distribution of the text, not just how fast it comes.
+_DECISIVE = {
+    "code_revision",
+    "disable_sliding_window",
+    "generation_config",
+    "hf_config_path",
+    "hf_overrides",
+    "kv_cache_dtype",
+    "logits_processors",
+    "mamba_cache_dtype",
+    "mamba_ssm_cache_dtype",
+    "override_attention_dtype",
+    "override_generation_config",
+    "quantization_config",
+    "reasoning_config",
+    "reasoning_parser",
+    "structured_outputs_config",
+    "tokenizer",
+    "tokenizer_mode",
+    "tokenizer_revision",
+}
+
+
+class LocalSettings(BackendSettings):
+    dtype: Literal["auto", "bfloat16", "float16", "float32"] = "auto"
+    check_fit: bool = True
+
+    def decisive(self) -> dict[str, Any]:
+        return {} if self.dtype == "auto" else {"dtype": self.dtype}
+
+    def revision(self, model: Model) -> str:
+        return weights.revision(model)
+
+    def prefetch(self, model: Model) -> None:
+        weights.fetch(model)
+
+
+class TransformersSettings(LocalSettings):
+    name: str = "transformers"
+    device: Literal["auto", "cuda", "mps", "cpu"] = "auto"
+    batch_size: int | None = Field(default=None, ge=1, le=4096)
+
+    def check(self, model: Model) -> None:
+        device = hardware.device(self.device)
+        if self.check_fit:
+            fit.check(model, device, hardware.dtype(device, self.dtype))
+
+    def open(self, model: Model) -> Backend:
+        from satdyn.backends.transformers import TransformersBackend
+
+        return TransformersBackend(self, model)
+
+
+class VllmSettings(LocalSettings):
+    name: str = "vllm"
+    engine: dict[str, Any] = {}
+    concurrency: int | None = Field(default=None, ge=1, le=10_000)
+
+    @field_validator("engine")
+    @classmethod
+    def _not_ours(cls, engine: dict[str, Any]) -> dict[str, Any]:
+        for argument, key in _OURS.items():
+            if argument in engine:
+                raise ValueError(f"{argument} is recorded with each rollout, so set it as {key}.")
+        return engine
+
+    def decisive(self) -> dict[str, Any]:
+        chosen = {key: value for key, value in self.engine.items() if key in _DECISIVE}
+        if self.engine.get("load_format") == "dummy":  # random weights
+            chosen["load_format"] = "dummy"
+        return super().decisive() | flatten(chosen, "engine.")
+
+    def check(self, model: Model) -> None:
+        if not find_spec("vllm"):
+            raise UserError(
+                "vLLM is not installed. On a machine with a GPU, install the extra: "
+                "pip install 'satdyn[vllm]'. Elsewhere use backend=transformers."
+            )
+        # With these, weights may lie in memory that this machine's GPUs do not show.
+        elsewhere = {"cpu_offload_gb", "distributed_executor_backend", "nnodes"} & set(self.engine)
+        if self.check_fit and not elsewhere:
+            device = "cuda" if hardware.n_gpus() else "cpu"
+            fit.check(model, device, "bfloat16" if self.dtype == "auto" else self.dtype)
+
+    def open(self, model: Model) -> Backend:
+        from satdyn.backends.vllm import VllmBackend
+
+        return VllmBackend(self, model)
+
+
+class AutoSettings(VllmSettings, TransformersSettings):
+    """vLLM where it is installed and sees a GPU, else transformers."""
+
+    name: str = "auto"
+
+    def check(self, model: Model) -> None:
+        self._chosen().check(model)
+
+    def open(self, model: Model) -> Backend:
+        return self._chosen().open(model)
+
+    def _chosen(self) -> LocalSettings:
+        on_gpu = self.device in ("auto", "cuda") and find_spec("vllm") and hardware.n_gpus()
+        kind = VllmSettings if on_gpu else TransformersSettings
+        given = self.model_dump(exclude_defaults=True, exclude={"name"})
+        if unused := sorted(set(given) - set(kind.model_fields)):
+            raise UserError(
+                f"backend=auto chose {kind().name} here, which has no backend.{unused[0]}. "
+                "Leave that key out, or name the backend that you mean."
+            )
+        return kind(**given)

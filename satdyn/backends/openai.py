@@ -1,0 +1,258 @@
+"""Any OpenAI-compatible server, streamed."""
+
+import asyncio
+import json
+import math
+import os
+import time
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import quote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+import orjson
+
+from satdyn.backends.contract import Backend, Finish, Piece, Request, RequestFailed
+from satdyn.backends.dialects import Requests
+from satdyn.backends.openai_settings import OpenAISettings
+from satdyn.backends.sse import Completion, error_text
+from satdyn.errors import UserError
+from satdyn.settings import Model
+
+# The small servers queue what they cannot run, and a queued request looks idle.
+_CONCURRENCY = {"vllm": 256, "generic": 32, "llama.cpp": 4, "transformers": 4}
+_CONNECT_SECONDS = 10
+_OUTAGE_SECONDS = 20
+_LONGEST_WAIT_SECONDS = 60
+# So many refusals, and no request accepted: the fault is not in one prompt.
+_HOPELESS = 20
+_UNREACHABLE = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+_BROKEN = (aiohttp.ClientError, TimeoutError)
+
+
+class OpenAIBackend(Backend):
+    def __init__(self, settings: OpenAISettings, model: Model) -> None:
+        self.retries = settings.retries
+        self._settings = settings
+        self._model = model
+        self._key = os.environ.get(settings.api_key_env, "").strip()
+        self._session: aiohttp.ClientSession | None = None
+        # Requests in flight. One that is taken out was aborted.
+        self._responses: dict[str, aiohttp.ClientResponse | None] = {}
+        self._accepted = False
+        self._n_refused = 0
+        self._down_since: float | None = None
+
+    async def start(self) -> None:
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise UserError(f"{self._settings.api_key_env} holds characters that no key has.")
+        headers = {"Content-Type": "application/json"}
+        if self._key:
+            headers["Authorization"] = f"Bearer {self._key}"
+        self._session = aiohttp.ClientSession(
+            headers=headers,
+            connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            proxy=_proxy(self._settings.base_url),
+            timeout=aiohttp.ClientTimeout(
+                sock_connect=_CONNECT_SECONDS, sock_read=self._settings.idle_timeout
+            ),
+        )
+        self._listing = await self._list_models(self._session)
+        self._requests = Requests(self._settings, self._model, self._listing)
+        self.concurrency = self._settings.concurrency or _CONCURRENCY[self._requests.dialect]
+
+    async def stream(self, request: Request) -> AsyncGenerator[Piece | Finish]:
+        completion = Completion()
+        held: list[Piece] = []
+        body: dict[str, Any] = {}
+        response = self._responses[request.id] = None
+        try:
+            body, response = await self._send(request)
+            if request.id in self._responses:
+                self._responses[request.id] = response
+            while not completion.done and request.id in self._responses:
+                block = await response.content.readany()
+                if request.live:
+                    for piece in completion.feed(block):
+                        yield piece
+                        if request.id not in self._responses:
+                            break
+                else:
+                    held += completion.feed(block)
+                if not block:
+                    break
+        except RequestFailed as failure:
+            cause = self._shown(str(failure))
+            raise RequestFailed(cause, retry=failure.retry, wait=failure.wait) from None
+        except _BROKEN as error:
+            # After its finish reason a reply is whole, and only the token counts are lost.
+            if request.id in self._responses and not completion.reason:
+                raise self._broken(error) from None
+        finally:
+            aborted = request.id not in self._responses
+            self._responses.pop(request.id, None)
+            if response is not None:
+                response.release()  # hangs up, unless the reply has ended
+        reason = "abort" if aborted else completion.reason
+        if reason is None:
+            raise RequestFailed("the stream ended with no finish reason", retry=True)
+        for reasoning in (True, False):
+            if text := "".join([piece.text for piece in held if piece.reasoning is reasoning]):
+                yield Piece(text, reasoning)
+        usage = completion.usage
+        n_prompt_tokens = _count(usage, "prompt_tokens")
+        budgets = [_count(body, "max_completion_tokens") or _count(body, "max_tokens")]
+        if self._requests.served_context and n_prompt_tokens:
+            budgets.append(self._requests.served_context - n_prompt_tokens)
+        n_tokens = _count(usage, "completion_tokens")
+        yield Finish(
+            reason,
+            # Usage comes last, so a stopped request has none. Most servers send a token a chunk.
+            n_tokens=n_tokens or completion.n_chunks if aborted else n_tokens,
+            n_prompt_tokens=n_prompt_tokens,
+            n_reasoning_tokens=_count(usage.get("completion_tokens_details"), "reasoning_tokens"),
+            max_tokens=min(filter(None, budgets), default=None),
+        )
+
+    async def abort(self, request_id: str) -> None:
+        if response := self._responses.pop(request_id, None):
+            response.close()
+
+    async def close(self) -> None:
+        if self._session is not None:
+            await self._session.close()
+
+    def made_with(self) -> dict[str, str]:
+        return {"backend": "openai", "dialect": self._requests.dialect}
+
+    async def _list_models(self, session: aiohttp.ClientSession) -> list[dict[str, Any]]:
+        """Shows that the server is up, and its kind. Not every server or key can list models."""
+        url = f"{self._settings.base_url}/models"
+        timeout = aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS, sock_read=_CONNECT_SECONDS)
+        for pause in (0.25, 1.0, None):
+            try:
+                async with session.get(url, allow_redirects=False, timeout=timeout) as response:
+                    if response.status == 503 and not pause:
+                        raise self._down("HTTP 503, so it may still be loading")
+                    if response.status not in (429, 500, 502, 503, 504):
+                        listing = orjson.loads(await response.read())["data"]
+                        return [entry for entry in listing if isinstance(entry, dict)]
+            except _UNREACHABLE as error:
+                if not pause or isinstance(error, TimeoutError):
+                    raise self._down(str(error)) from None
+            except (*_BROKEN, ValueError, LookupError, TypeError):
+                break
+            await asyncio.sleep(pause or 0)
+        return []
+
+    async def _send(self, request: Request) -> tuple[dict[str, Any], aiohttp.ClientResponse]:
+        assert self._session is not None
+        url = f"{self._settings.base_url}/chat/completions"
+        body = self._requests.body(request)
+        while True:
+            response = await self._session.post(url, data=orjson.dumps(body), allow_redirects=False)
+            self._down_since = None
+            if response.status == 200:
+                self._accepted = True
+                return body, response
+            async with response:
+                complaint = (await response.read()).decode(errors="replace")
+            with suppress(ValueError):
+                complaint = error_text(json.loads(complaint))
+            if response.status in (400, 422):
+                self._requests.learn(body, response.status, complaint)
+            if body == (reworded := self._requests.body(request)):
+                raise self._refusal(response, body, complaint)
+            body = reworded
+
+    def _refusal(
+        self, response: aiohttp.ClientResponse, body: dict[str, Any], complaint: str
+    ) -> Exception:
+        status = response.status
+        cause = f"HTTP {status}: {self._shown(complaint)}"
+        server = f"The server at {self._settings.base_url}"
+        if status == 401 or (status == 403 and not self._accepted):
+            # Its own words are left out, as they often hold a part of the key.
+            problem = "refuses the key in" if self._key else "wants a key. Put it in"
+            return UserError(f"{server} (HTTP {status}) {problem} {self._settings.api_key_env}.")
+        if status == 402 or (status == 429 and "exceeded your current quota" in complaint):
+            return UserError(f"{server} says that the account has no credit left. {cause}")
+        if 300 <= status < 400:
+            return UserError(
+                f"{server} redirects (HTTP {status}), and a key is sent to no other address. "
+                "Give the final one as backend.base_url."
+            )
+        if status in (404, 405) and not self._accepted:
+            names = ", ".join(str(entry.get("id")) for entry in self._listing[:8])
+            return UserError(
+                f"{server} does not serve {self._model.id} there. {cause}\n"
+                + (
+                    f"Set model.id to a name that it lists: {self._shown(names)}"
+                    if names
+                    else "Check model.id, and backend.base_url, which usually ends in /v1."
+                )
+            )
+        if status in (404, 408, 409, 425, 429) or status >= 500:
+            return RequestFailed(cause, retry=True, wait=_wait(response))
+        if not self._accepted:
+            self._n_refused += 1
+            advice = self._requests.advice(body, complaint)
+            if advice or self._n_refused >= _HOPELESS:
+                return UserError(f"{server} refuses the requests. {cause}\n{advice or ''}".strip())
+        return RequestFailed(cause)
+
+    def _broken(self, error: Exception) -> Exception:
+        if isinstance(error, _UNREACHABLE):
+            self._down_since = self._down_since or time.monotonic()
+            if time.monotonic() - self._down_since > _OUTAGE_SECONDS:
+                return self._down(str(error))
+            return RequestFailed("the server cannot be reached", retry=True)
+        if isinstance(error, TimeoutError):
+            seconds = self._settings.idle_timeout
+            cause = f"the server was silent for {seconds:g} s (backend.idle_timeout)"
+            return RequestFailed(cause, retry=True)
+        return RequestFailed(f"the connection broke ({type(error).__name__})", retry=True)
+
+    def _down(self, cause: str) -> UserError:
+        return UserError(
+            f"Cannot reach the server at {self._settings.base_url}: {self._shown(cause)}\n"
+            "Start it or correct backend.base_url, then run the same command again."
+        )
+
+    def _shown(self, text: str) -> str:
+        """A server's words, made fit to print and store: one short line, without the key."""
+        if self._key:
+            for form in (self._key, quote(self._key, safe=""), json.dumps(self._key)[1:-1]):
+                text = text.replace(form, "[key]")
+        return "".join(filter(str.isprintable, " ".join(text.split())[:400]))
+
+
+def _count(values: object, key: str) -> int | None:
+    value = values.get(key) if isinstance(values, dict) else None
+    return value if isinstance(value, int) else None
+
+
+def _wait(response: aiohttp.ClientResponse) -> float | None:
+    """The pause that the server asks for, within bounds."""
+    headers = response.headers
+    try:
+        if "retry-after-ms" in headers:
+            seconds = float(headers["retry-after-ms"]) / 1000
+        elif "GMT" in headers["Retry-After"]:
+            seconds = parsedate_to_datetime(headers["Retry-After"]).timestamp() - time.time()
+        else:
+            seconds = float(headers["Retry-After"])
+    except (KeyError, ValueError):
+        return None
+    return None if math.isnan(seconds) else min(max(seconds, 0), _LONGEST_WAIT_SECONDS)
+
+
+def _proxy(url: str) -> str | None:
+    """The environment's proxy, looked up once: aiohttp would do so for every request."""
+    parts = urlsplit(url)
+    local = parts.hostname in ("localhost", "127.0.0.1", "::1")
+    return None if local or proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)

@@ -1,21 +1,142 @@
-"""The `cues` scorer: backtrack severity from the wording of one line, with no model."""
+"""The `cues` scorer: backtrack severity from the wording of one line, with no model.
+
+The scale follows the description in The Shape of Overthinking (4.1 and appendix A), but the cues
+are our own. A line scores its strongest cue plus a fifth of each other one, up to 100.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from satdyn.hashing import digest
 
-_CUES = {"wait": 30, "alternatively": 25, "mistake": 50, "contradiction": 50, "backtrack": 70}
+_WAY = r" (?:\w+ )?(?:approach|way|method|strategy|idea|thought|possibility|route|assignment)"
+_HOLD = r" (?:\w+ly |quite |seem to |going to )?(?:work|fit|match|help|add up|make sense|hold)"
+_RIGHT = r" (?:\w+ly |quite |be |seem |look )?(?:right|correct|possible|valid|the case)\b"
+
+# By severity: the words that open a cue, and a pattern for what must follow them.
+_CUES: dict[int, dict[str, str]] = {
+    # Hesitating, or checking what is still believed.
+    10: {
+        "hmm hmmm maybe perhaps actually however verify": "",
+        "let": r"(?: me|.s| us) (?:just |also )?(?:check|confirm|make sure)",
+        "double": r".check",
+        "not": r" (?:\w+ly |quite |so )?(?:sure|certain)",
+        "instead": "",
+    },
+    # Doubting or repeating a step.
+    20: {
+        "wait": r"(?! (?:for|until|time|a (?:few|long|while)|\d))",
+        "hold hang": r" on\b",
+        "recheck recalculate recompute recount reread confused confusing": "",
+        "re": r"-(?:check|calculate|compute|count|read)",
+        "think try check look": r"(?: \w+){0,3} again",
+        "seems": r" (?:too|odd|off|strange|complicated|messy|unlikely)",
+        "what": r" if\b",
+    },
+    # Turning to an alternative.
+    30: {
+        "alternatively": "",
+        "wait": r"[,.!—]+ ?(?:but )?(?:maybe|perhaps|actually|another|what)",
+        "another different alternative better easier simpler": _WAY,
+        "try": r" (?:another|a different|something (?:else|different)|the other|[^.]{1,40} instead)",
+        "maybe perhaps": r" (?:i should|i need to|it.s (?:better|easier|not)|there.s (?:a|another) )",
+        "violates violated falsified fails": "",
+        "flip": r" x",
+    },
+    # Finding that a step does not hold.
+    40: {
+        "doesn don didn won isn": rf".t{_HOLD}",
+        "not": _HOLD,
+        "isn doesn can wasn": rf".t{_RIGHT}",
+        "not cannot": _RIGHT,
+        "wait": r"[,.!—]+ ?no\b",
+        "no": r" wait\b|[,.!—]+ ?(?:wait|actually|that)\b",
+        "reconsider rethink revisit reevaluate reexamine overcomplicating stuck": "",
+        "re": r"-(?:think|evaluate|examine|consider)",
+        "conflict conflicts conflicting inconsistent inconsistency discrepancy": r"(?![:*\s]+\d)",
+    },
+    # Admitting an error, or meeting a contradiction.
+    50: {
+        "oops whoops mistake mistaken miscalculated miscounted misread misunderstood": "",
+        "misinterpreted misapplied misunderstanding misinterpreting overlooked flawed": "",
+        "messed mixed mixing": r"(?: \w+)? up\b",
+        "i": r"(?: must have| might have| may have)? (?:forgot|missed|erred)",
+        "an": r" error (?:in|here|somewhere)|(?<=made an) error",
+        "is was s be m went something": r"(?: \w+ly)? (?:wrong|incorrect)\b(?! (?:way|direction))",
+        "contradiction contradicts contradicting contradictory": "",
+        "correction": r"[*]*:",
+    },
+    # Withdrawing work and redoing it.
+    60: {
+        "redo rederive undo retract": "",
+        "re": r"-(?:do|derive)\b",
+        "go going step": r" back\b(?! (?:and forth|to the (?:original )?(?:problem|question)))",
+        "scratch": r" that",
+        "never": r" mind",
+        "backtrack backtracking": r"(?![:*\s]+\d| (?:search|algorithm|approach|solver))",
+    },
+    # Giving up a line of attack.
+    70: {
+        "start starting": r" (?:over|again|afresh|from scratch)",
+        "abandon scrap restart": r" (?:this|that|the|my|from)",
+        "dead": r".end",
+        "approach method strategy": (
+            r" (?:is (?:wrong|flawed|incorrect|not work|not help)|isn.t (?:work|help)|fails|failed"
+            r"|(?:does|did)(?:n.t| not) work)"
+        ),
+    },
+}
+# "No conflict" and "by contradiction" take nothing back. The t is that of "doesn't".
+_DENIALS = ("no", "not", "any", "t", "without", "by", "for", "avoid", "no need to")
+_OTHER_CUES_SHARE = 5
+
+_LETTERS_ONLY = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 
 
 def cue_score(line: str) -> int:
-    return max((_CUES.get(word, 0) for word in re.findall("[a-z]+", line.lower())), default=0)
+    """Severity from 0 to 100. Only the line itself is read, so scores never change later."""
+    return cue_scores([line])[0]
 
 
 def cue_scores(texts: Iterable[str]) -> list[int]:
-    return list(map(cue_score, texts))
+    # A regex tried at every position costs several times more than looking the words up, so
+    # only the cues whose first word occurs are tried.
+    patterns = _patterns()
+    openers = frozenset(patterns)
+    scores = []
+    for line in map(str.lower, texts):
+        words = line.encode("ascii", "replace").translate(_LETTERS_ONLY).split()
+        found = [
+            severity
+            for word in openers.intersection(words)
+            for severity, pattern in patterns[word]
+            if pattern.search(line)
+        ]
+        scores.append(_combine(found) if found else 0)
+    return scores
 
 
 def cues_fingerprint() -> str:
     """Changes with the cues, so that a detector fitted on other scores can be refused."""
-    return digest(_CUES)
+    return digest(list(_CUES.items()), _DENIALS, _OTHER_CUES_SHARE)
+
+
+def _combine(severities: list[int]) -> int:
+    strongest = max(severities)
+    return min(100, strongest + (sum(severities) - strongest) // _OTHER_CUES_SHARE)
+
+
+@cache
+def _patterns() -> dict[bytes, list[tuple[int, re.Pattern[str]]]]:
+    patterns = defaultdict(list)
+    for severity, cues in _CUES.items():
+        for words, rest in cues.items():
+            for word in words.split():
+                # The word comes first and its context after, so the search skips ahead to it.
+                whole = rf"{word}(?<![a-z]{word})(?![a-z])"
+                undenied = "".join(rf"(?<!\b{denial} {word})" for denial in _DENIALS)
+                pattern = re.compile(rf"{whole}{undenied}(?:{rest})")
+                patterns[word.encode()].append((severity, pattern))
+    return dict(patterns)

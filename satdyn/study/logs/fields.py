@@ -1,0 +1,206 @@
+"""The fields of an ingested row, checked one by one and made the same in every file format."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from satdyn.errors import UserError
+from satdyn.settings import Message
+from satdyn.tasks.rows import parse_json
+
+# Characters of one response with its reasoning: about two million tokens.
+MAX_CHARS = 8_000_000
+
+_FINISHES: dict[str, Literal["stop", "length"] | None] = {
+    **dict.fromkeys(
+        [
+            "stop",
+            "stopped",
+            "stopsequence",
+            "stopstring",
+            "stopword",
+            "stoptoken",
+            "eos",
+            "eostoken",
+            "endturn",
+            "endofturn",
+            "endoftext",
+            "end",
+            "complete",
+            "completed",
+            "finished",
+            "done",
+            "toolcalls",
+            "tooluse",
+            "functioncall",
+        ],
+        "stop",
+    ),
+    **dict.fromkeys(
+        [
+            "length",
+            "limit",
+            "maxtokens",
+            "maxtoken",
+            "maxlength",
+            "maxnewtokens",
+            "maxoutputtokens",
+            "tokenlimit",
+            "maxcompletiontokens",
+            "modellength",
+            "contextlength",
+            "modelcontextwindowexceeded",
+            "truncated",
+            "incomplete",
+            "repetition",
+        ],
+        "length",
+    ),
+    **dict.fromkeys(["unknown", "unspecified", "other", "none", "null", "nan", "na"]),
+}
+_FAILURES = frozenset(
+    [
+        "error",
+        "errored",
+        "failed",
+        "failure",
+        "abort",
+        "aborted",
+        "cancelled",
+        "canceled",
+        "timeout",
+        "timedout",
+        "contentfilter",
+        "contentfiltered",
+        "safety",
+        "recitation",
+        "blocklist",
+        "prohibitedcontent",
+        "refusal",
+        "guardrailintervened",
+        "insufficientsystemresource",
+    ]
+)
+_COUNTS = ("n_tokens", "n_prompt_tokens", "n_reasoning_tokens")
+_NO_NUMBER = ("na", "n/a", "nan", "none", "null")
+
+
+class NoRollout(Exception):
+    """The row records a request that failed, which is never graded."""
+
+
+def trace(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a Rollout that tell what was asked and what came back."""
+    if "error" in values:
+        raise NoRollout(values["error"])
+    reason = finish_reason(values.get("finish_reason"))
+    reasoning = text("reasoning", values["reasoning"]) if "reasoning" in values else None
+    response = values["response"]
+    if not isinstance(response, str) and absent(response):
+        if reason is None and reasoning is None:
+            raise NoRollout("the response is null, with no finish_reason or reasoning")
+        response = ""
+    response = text("response", response)
+    size = len(response) + len(reasoning or "")
+    if size > MAX_CHARS:
+        raise UserError(f"the response has {size:,} characters, over the limit of {MAX_CHARS:,}.")
+    prompt = values.get("prompt")
+    return {
+        "response": response,
+        "reasoning": reasoning,
+        "finish_reason": reason,
+        "prompt": prompt if isinstance(prompt, str) else None,
+        "messages": messages(values.get("messages", prompt)),
+        "line_scores": line_scores(values.get("line_scores")),
+        **{field: count(field, values[field]) for field in _COUNTS if field in values},
+    }
+
+
+def absent(value: Any) -> bool:
+    """Null, a blank cell, or the NaN that pandas writes for them."""
+    if isinstance(value, str):
+        return not value or value.isspace()
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def text(field: str, value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | dict | bytes):
+        raise UserError(f"{field} must be text, not {type(value).__name__}.")
+    # A column of integers with a gap in it is saved as floats.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def name(field: str, value: Any) -> str | None:
+    return None if value is None else text(field, value).strip()
+
+
+def level(value: Any) -> int | str | None:
+    written = name("level", value)
+    whole = written and re.fullmatch(r"(0|[1-9][0-9]{0,8})(?:[.,]0+)?", written)
+    return int(whole[1]) if whole else written
+
+
+def count(field: str, value: Any) -> int | None:
+    written = name(field, value)
+    if written is None or written.lower() in _NO_NUMBER:
+        return None
+    whole = re.fullmatch(r"([0-9]{1,15})(?:[.,]00?)?", written)
+    if not whole:
+        raise UserError(f"{field} is {written[:40]!r}, but must be a whole number from 0 up.")
+    return int(whole[1])
+
+
+def finish_reason(value: Any) -> Literal["stop", "length"] | None:
+    if isinstance(value, dict):
+        value = value.get("type", value)
+    written = name("finish_reason", value)
+    if written is None:
+        return None
+    key = re.sub("[^a-z]", "", written.lower()).removeprefix("finishreason")
+    if key in _FAILURES:
+        raise NoRollout(f"finish_reason is {written}")
+    if key not in _FINISHES:
+        raise UserError(f"finish_reason is {written[:40]!r}. Use stop, length or error, or none.")
+    return _FINISHES[key]
+
+
+def messages(value: Any) -> list[Message]:
+    """The turns of a chat up to the last user's. Anything that is no chat gives none."""
+    turns: list[Message] = []
+    for turn in value if isinstance(value, list) else ():
+        if isinstance(turn, dict) and turn.get("role") in ("system", "user", "assistant"):
+            turns.append({"role": turn["role"], "content": blocks(turn.get("content"), "text")})
+    while turns and turns[-1]["role"] == "assistant":
+        turns.pop()
+    return turns
+
+
+def blocks(content: Any, kind: str) -> str:
+    """The `text` or the `reasoning` of a message's content, which is a string or typed blocks."""
+    if not isinstance(content, list):
+        return content if kind == "text" and isinstance(content, str) else ""
+    typed = (block for block in content if isinstance(block, dict) and block.get("type") == kind)
+    return "\n".join(str(block.get(kind) or "") for block in typed if not block.get("redacted"))
+
+
+def line_scores(value: Any) -> list[float | None] | None:
+    if value is None:
+        return None
+    try:
+        scores = parse_json(value.replace("None", "null")) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        scores = None
+    if not isinstance(scores, list):
+        raise UserError("line_scores must be a list, as in [0, 80, null].")
+    for score in scores:
+        if not (type(score) in (int, float) and 0 <= score <= 100) and not absent(score):
+            raise UserError(f"line_scores holds {str(score)[:40]!r}. A score is 0 to 100, or null.")
+    return [None if absent(score) else float(score) for score in scores]
+
+
+def prompt_fields(prompt: Any) -> dict[str, Any]:
+    """A log's prompt, which is either rendered text or a chat."""
+    return {"prompt": prompt} if isinstance(prompt, str) else {"messages": messages(prompt)}

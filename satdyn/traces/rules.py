@@ -11,8 +11,8 @@ from satdyn.settings import Frozen
 
 # A word is a run of letters, or one symbol. Digits are no part of any.
 WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
-# The value of `then` that leaves the context as it was.
-SAME = "same"
+# The context of a trace's first sentence.
+START = "start"
 _REFERENCE = re.compile(r"(?<!\\)(?<!\\N)\{([a-z_]\w*)\}")
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
@@ -28,9 +28,9 @@ class Rule(Frozen):
     # Regular expressions: one of `match` must be found, and none of `unless`.
     match: Texts = ()
     unless: Texts = ()
-    # The contexts in which the rule applies (all, if empty), and that of the next sentence.
+    # The contexts in which the rule applies (all, if empty), and one that it begins.
     within: Texts = ()
-    then: str = ""
+    then: str | None = None
 
 
 class RulesFile(Frozen):
@@ -39,6 +39,8 @@ class RulesFile(Frozen):
     view: dict[str, Name] = Field(default_factory=dict)
     final: str = "finalization"
     default: str = "other"
+    # The context that a role begins, where its rule names none.
+    begins: dict[str, str] = Field(default_factory=dict)
     replace: dict[str, str] = Field(default_factory=dict)
     skip: str = ""
     patterns: dict[str, Texts] = Field(default_factory=dict)
@@ -105,18 +107,19 @@ def _describe(fault: Any) -> str:
 def _name_faults(file: RulesFile) -> Iterable[str]:
     if len(set(file.roles)) < len(file.roles):
         yield "roles lists a role twice"
-    used = [("final", file.final), ("default", file.default), *(("view", r) for r in file.view)]
+    used = [("final", file.final), ("default", file.default)]
+    used += [("view", role) for role in file.view] + [("begins", role) for role in file.begins]
     used += [(f"rule {number}", rule.role) for number, rule in enumerate(file.rules, 1)]
     for where, role in used:
         if role not in file.roles:
             yield f"{where} names {role}, which is not among the roles ({', '.join(file.roles)})"
     for text in file.replace:
-        if not text or text != text.lower():
-            yield f"replace has {text!r}, but needs lower-case text to look for"
-    contexts = {rule.then for rule in file.rules} - {SAME}
+        if text.split() != [text.lower()]:
+            yield f"replace has {text!r}, but needs lower-case text without spaces"
+    contexts = {START, *file.begins.values(), *(rule.then for rule in file.rules)}
     for number, rule in enumerate(file.rules, 1):
         for context in set(rule.within) - contexts:
-            yield f"rule {number} is within {context}, but no rule has `then: {context}`"
+            yield f"rule {number} is within {context}, a context that no role or rule begins"
         for word in " ".join(rule.words).split():
             if not WORD.fullmatch(word.removesuffix("*") or word) or word != word.lower():
                 yield f"rule {number}: {word} is not a lower-case word or one symbol; use match"

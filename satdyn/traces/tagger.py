@@ -13,10 +13,11 @@ from operator import or_
 from typing import NamedTuple
 
 from satdyn.hashing import digest
-from satdyn.traces.rules import SAME, WORD, RulesFile, read_rules
+from satdyn.traces.rules import START, WORD, Rule, RulesFile, read_rules
 
 # Rules read this many characters from each end of a sentence, which bounds any regex's work.
 _READ_CHARS = 240
+_VOCABULARY = 1 << 15
 _Search = Callable[[str], object]
 
 
@@ -27,7 +28,7 @@ class _Rule(NamedTuple):
     match: _Search | None
     unless: _Search | None
     role: str
-    then: str
+    then: str | None
 
 
 class Tagger:
@@ -45,17 +46,17 @@ class Tagger:
         self.coarse_roles = tuple(dict.fromkeys(self.coarse.values()))
         self.fingerprint = digest(file.model_dump(mode="json", exclude_defaults=True))
 
-        self._default = file.default
         self._replacements = file.replace
         longest_first = sorted(file.replace, key=len, reverse=True)
         self._replaceable = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
-        self._skip = file.regex([file.skip])
+        self._skip = file.regex([file.skip]).match
         lists = dict.fromkeys(words for rule in file.rules for words in rule.words)
         bits = {words: 1 << place for place, words in enumerate(lists)}
         self._listed: dict[str, int] = {}
         for words, bit in bits.items():
             for word in words.split():
                 self._listed[word] = self._listed.get(word, 0) | bit
+        self._longest_entry = max(map(len, self._listed), default=0)
         self._rules = [
             _Rule(
                 needs=reduce(or_, (bits[words] for words in rule.words), 0),
@@ -63,12 +64,14 @@ class Tagger:
                 match=file.regex(rule.match).search if rule.match else None,
                 unless=file.regex(rule.unless).search if rule.unless else None,
                 role=rule.role,
-                then=rule.then,
+                then=rule.then or file.begins.get(rule.role),
             )
-            for rule in file.rules
+            for rule in (*file.rules, Rule(role=file.default))
         ]
-        self._bits = lru_cache(maxsize=1 << 14)(self._bits_of)
-        self._candidates = lru_cache(maxsize=1 << 14)(self._candidates_for)
+        # Models write with a small vocabulary, so each token is worked out once.
+        self._plain = lru_cache(maxsize=_VOCABULARY)(self._plain_form)
+        self._bits = lru_cache(maxsize=_VOCABULARY)(self._bits_of)
+        self._candidates = lru_cache(maxsize=_VOCABULARY)(self._candidates_for)
 
     @staticmethod
     @lru_cache(maxsize=16)
@@ -82,36 +85,36 @@ class Tagger:
 
     def stream(self) -> Callable[[str], str]:
         """A function that takes the sentences of one trace in turn, and gives each one's role."""
-        context = ""
+        context = START
+        plain, bits, skip, candidates = self._plain, self._bits, self._skip, self._candidates
 
         def role_of(sentence: str) -> str:
             nonlocal context
-            text = self.normalise(sentence)
-            present = reduce(or_, map(self._bits, WORD.findall(text)), 0)
-            for _, _, match, unless, role, then in self._candidates(present, context):
+            if len(sentence) > 2 * _READ_CHARS:
+                sentence = f"{sentence[:_READ_CHARS]} … {sentence[-_READ_CHARS:]}"
+            tokens = sentence.split()
+            text = " ".join(filter(None, map(plain, tokens)))
+            if skipped := skip(text):
+                text = text[skipped.end() :]
+            present = reduce(or_, map(bits, tokens), 0)
+            for _, _, match, unless, role, then in candidates(present, context):
                 if (match is None or match(text)) and not (unless and unless(text)):
-                    if then != SAME:
-                        context = then
+                    context = then or context
                     return role
-            context = ""
-            return self._default
+            raise AssertionError("the last rule fits every sentence")
 
         return role_of
 
-    def normalise(self, sentence: str) -> str:
-        """The text that the rules see."""
-        if len(sentence) > 2 * _READ_CHARS:
-            sentence = f"{sentence[:_READ_CHARS]} … {sentence[-_READ_CHARS:]}"
-        text = " ".join(self._replaceable.sub(self._replacement, sentence.lower()).split())
-        skipped = self._skip.match(text)
-        return text[skipped.end() :] if skipped else text
+    def _plain_form(self, token: str) -> str:
+        return self._replaceable.sub(lambda found: self._replacements[found[0]], token.lower())
 
-    def _replacement(self, found: re.Match[str]) -> str:
-        return self._replacements[found[0]]
-
-    def _bits_of(self, word: str) -> int:
-        entries = [word, *(word[:length] + "*" for length in range(1, len(word) + 1))]
-        return reduce(or_, (self._listed.get(entry, 0) for entry in entries))
+    def _bits_of(self, token: str) -> int:
+        bits = 0
+        for word in WORD.findall(self._plain(token)):
+            bits |= self._listed.get(word, 0)
+            for length in range(1, min(len(word), self._longest_entry) + 1):
+                bits |= self._listed.get(word[:length] + "*", 0)
+        return bits
 
     def _candidates_for(self, present: int, context: str) -> list[_Rule]:
         return [

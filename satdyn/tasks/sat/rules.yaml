@@ -1,18 +1,351 @@
+# Sentence roles for SAT traces. The first rule that fits a sentence gives its role.
+# docs/roles.md defines the roles and explains this format. To change the rules, copy this file
+# and name the copy with tagger=FILE.
 task: sat
+
 roles: [planning, assignment, clause_check, contradiction_search, verification, backtracking,
         sat_commitment, unsat_proof, finalization, other]
+final: finalization
+default: other
+
+# The six roles of The Tell-Tale Trace.
 view:
   clause_check: verification
   contradiction_search: verification
   sat_commitment: finalization
   unsat_proof: finalization
+
+# Contexts: start (before any work), work, listing (of the clauses left), answer, code.
+begins:
+  planning: start
+  assignment: work
+  clause_check: work
+  contradiction_search: work
+  verification: work
+  backtracking: work
+  finalization: answer
+
+# Markdown, LaTeX and the many ways to write one symbol.
+replace: {
+  '```': '```', '`': '', '*': '', '_': '', '$': '', '{': '', '}': '', '’': "'",
+  '\(': '', '\)': '', '\[': '', '\]': '', '\,': '', '\;': '', '\\': '', '&=': '=', '\quad': '',
+  '\text': '', '\textbf': '', '\texttt': '', '\mathrm': '', '\mathbf': '', '\boxed': '',
+  '\left': '', '\right': '',
+  '\neg': '¬', '\lnot': '¬', '\overline': '¬', '\bar': '¬', '~': '¬', '!x': '¬x',
+  '\lor': '∨', '\vee': '∨', '||': '∨', '\land': '∧', '\wedge': '∧', '&&': '∧',
+  '->': '→', '-->': '→', '=>': '→', '⇒': '→', '⟹': '→', '⟶': '→',
+  '\to': '→', '\rightarrow': '→', '\implies': '→', ':=': '=', '==': '=', '\leftarrow': '←',
+  '\top': 'true', '⊤': 'true', '\bot': 'false', '⊥': 'false',
+  '✔': '✓', '✅': '✓', '\checkmark': '✓', '❌': '✗', '✘': '✗', '\times': '×',
+  '₀': '0', '₁': '1', '₂': '2', '₃': '3', '₄': '4', '₅': '5', '₆': '6', '₇': '7', '₈': '8', '₉': '9',
+}
+
+# Bullets, heading marks, list numbers and step numbers.
+skip: '(?:[-–—#>•·+✓|] ?(?!\d)|[-•#] )*(?:(?:step \d[\d.]*[a-z]? ?[:.)–—-]?|\(?\d[\d.]*[.):]|[a-e][.)]) )?'
+
+patterns:
+  var: 'x\d+'
+  literal: '(?:¬ ?|not |-)?{var}'
+  value: '(?:true|false|[tf01])\b'
+  # x1 = true, x1 is false, x1 to be true
+  valued: '{var}(?: ?[=:←→|] ?| (?:is|to|as|be|to be|is set to|is now|equals) )\(?{value}'
+  or: ' ?∨ ?| or | v | \| '
+  disjunction: '\(?{literal}(?:{or}{literal})+\)?'
+  clause_name: '(?:clause ?|c)\(?\d+\)?'
+  bare_clause: '(?:{clause_name}(?: is)? ?[:.=]? ?)?(?:{disjunction}|\({literal}\))'
+  verdict: '(?:un|not )?sat(?:isfiable)?\b'
+  adverbs: '(?:(?:indeed|therefore|thus|actually|really|definitely|clearly|in fact|also|hence) )*'
+  subject:
+    - '\b(?:formula|problem|instance|cnf|expression|answer|verdict|result|conclusion|system)'
+    - '\b(?:it|clause set|set of clauses|the clauses|φ|f)'
+  is: "(?:'s| is| are| must be| has to be| is found to be| turns out to be| is proven(?: to be)?)"
+  states_verdict:
+    - '{subject}(?: as a whole| itself| given| above)?{is}:? {adverbs}"?{verdict}'
+    - '\b(?:formula|instance) (?:cannot be|can(?:not|.t)? be|can never be) satisfied'
+    - '\b(?:formula|instance) has no (?:satisfying assignment|solution|model)'
+    - '\bconclude:? {verdict}'
+  condition:
+    - '\b(?:if|whether|unless|until|otherwise|suppos\w+|assum\w+|in case|either (?:un)?sat\w*)\b'
+    - '\b(?:to|must|should|will|ll|me|us|s) (?:prove|show|determine|decide|check|verify|see)\b'
+  hedge:
+    - '\b(?:maybe|perhaps|might|may|could|possibly|probably|likely|seems?|appears?|looks? like)\b'
+    - '\b(?:think|thought|suspect|believe|guess|suggest\w*|hope\w*|sure|doubt)\b'
+  # The claim is about one branch, one clause or somebody else's words.
+  local:
+    - '\b(?:in|under|on|for|along|with|given) (?:this|that|these|those|the current) (?:\w+ )?(?:branch|case|subcase|path|choice|assumption|decision)'
+    - '\b(?:remaining|reduced|simplified|resulting|residual|current|sub-?) ?(?:formula|problem|instance)'
+    - '\b(?:un|not )sat\w* (?:with|under|when|for|given|here|in case)\b(?! (?:all|any|every|both|\d|no ))'
+    - '^(?:(?:so|thus|hence|therefore|then|but),? )?(?:with|under|when|for|given|case \w+:?) (?:{valued}|this|these)[^.;]*\b(?:un|not )sat'
+  not_asserted:
+    - '\?'
+    - '{verdict}"? ?(?:or|/) ?(?:it is |final answer: |")?(?:{verdict}|not\b)(?!:? (?:un)?sat)'
+    - "(?:\\bnot|n't|\\bcannot)(?: yet| necessarily)? (?:mean|imply|prove|show|say|conclude|follow)"
+    - '\b(?:earlier|previous\w*|prior) (?:\w+ )?(?:claim|said|answer|attempt|response)'
+    - '\b(?:user|question|task|prompt) (?:\w+ )?(?:says|asks|wants|states|mentions)'
+  so: '\b(?:so|therefore|thus|hence|consequently)\b,?'
+  report: '(?:answer|result|output|conclusion|verdict|status)s?'
+  answer_item:
+    - '{var} ?[=:←→|]'
+    - '{var} (?:is|can be|may be) (?:{value}|free|either|any|arbitrary)'
+    - '{literal}(?:,? {literal})+\W*$'
+    - '{var}(?:, {var})+ (?:=|are|can)'
+    - '(?:v )?-?\d+(?:,? -?\d+){2}'
+    - '{value}(?:[ ,|]+{value})+\W*$'
+  every: '\b(?:all|every|each|both|either|any)'
+  fails: '(?:conflict|contradict|fail|dead.end|unsat|violat|impossible|falsif|exhaust|ruled out|empty clause)'
+  satisfied: '(?:(?<!not )(?<!t be )\b(?:satisfied|holds?|true|met|ok|okay|fine|pass|checks? out)\b|✓)'
+  leads_to:
+    - '→ ?'
+    - '\b(?:so|thus|hence|therefore|gives?|gives us|get|becomes?|yields?|leaves|means|implies|imply|implying|then|derive|deduce),? (?:that |we have |we get |we set |set |assign )?'
+
 rules:
-  - {role: finalization, match: 'final answer|^\W*(un)?sat(isfiable)?\b|formula is (un)?sat', unless: '\bif\b|whether'}
-  - {role: backtracking, words: backtrack* wait undo}
-  - {role: unsat_proof, match: '(both|all) (cases|branches|values)'}
-  - {role: sat_commitment, match: 'all clauses (are )?(satisfied|hold)'}
-  - {role: contradiction_search, words: conflict* contradict* force* must}
-  - {role: clause_check, words: clause ∨ c}
-  - {role: verification, words: verif* check*}
-  - {role: assignment, words: [x, 'true false']}
-  - {role: planning, words: will let}
+  # Code, and lines with no content.
+  - {role: other, within: code, match: '^```', then: start}
+  - {role: other, within: code}
+  - {role: other, words: '`', match: '^```(?:py|c\b|cpp|java|js|bash|sh\b|rust|pseudo)', then: code}
+
+  # A list of values is the commonest sentence, so it comes early.
+  - role: finalization
+    within: answer
+    match: '^[(\["]?{answer_item}'
+    unless: '\b(?:clause|c\d|conflict|contradict|forc|because|since|so\b|branch|decision)|∨'
+  - role: assignment
+    words: '='
+    match: '^(?:{var} ?= ?{value}[,;. ]*)+$'
+
+  # Counts of branches and conflicts.
+  - {role: other, match: '^\W*\d*\W*$', unless: '[✓✗]'}
+  - role: other
+    words: branches conflicts decisions backtracks count* points
+    match:
+      - '^(?:the |total |estimated |approximate )*(?:number|no\.|count|#) (?:of )?(?:branch|conflict|decision|backtrack)'
+      - '^(?:total )?(?:branches|conflicts|decisions|backtracks|decision points|(?:branch|conflict) count)(?: \w+ed| made| found)?(?: \([^)]*\))? ?(?:[:=]|$)'
+      - '^\d+ (?:branches|conflicts|decisions)|^count(?:ing)? (?:the )?(?:branches|conflicts)'
+    unless: '{verdict}'
+
+  # ---- finalization: the overall result, asserted outright
+  - role: finalization
+    words: sat unsat satisfiable unsatisfiable
+    match: '^\W*(?:{so} )?(?:(?:the |my )?(?:final |overall |formula )?(?:{report}|satisfiability|formula) ?[:=–—-] ?)?\W*{verdict}(?! (?:solv|problem|instance|formula|clause|means|branch|case|core))'
+    unless: ['{not_asserted}', '{local}', '\bif\b']
+  - role: finalization
+    words: sat unsat satisfiable unsatisfiable
+    match: '^{verdict} ?(?:or|/) ?{verdict}: {verdict}\W*$'
+  - role: finalization
+    words: [sat unsat satisfiable unsatisfiable formula instance, so therefore thus hence consequently]
+    match: '{so} (?:the |this |our |that |given |whole |entire |original |3-|final |we |i |can |conclude )*{states_verdict}'
+    unless: ['{not_asserted}', '{local}', '{verdict},? (?:only )?(?:if|when|unless)\b', 'clause[^,]* it{is}']
+  - role: finalization
+    words: sat unsat satisfiable unsatisfiable formula instance
+    match: '{states_verdict}'
+    unless: ['{not_asserted}', '{local}', '{condition}', '{hedge}', '(?:clause\b|∨|branch\b|case\b).* it{is}', '^(?:an?|when|once) ']
+  - role: finalization
+    words: answer* result* output* conclusion* verdict*
+    match:
+      - '^(?:the )?(?:final |overall |output (?:the )?)?{report}(?: summary| and \w+| \([^)]*\))?\W*$'
+      - '^(?:{so} )?(?:the |my )?final {report}(?: is)? ?:'
+    unless: ['{not_asserted}', '{condition}', '{var}.*(?:conflict|forc)']
+  - role: finalization
+    within: answer
+    words: assignment* solution* value* literal* model witness variable*
+    match:
+      - "^(?:(?:here is|here's|with|using|the|an?|one|this|final|possible|such|valid|satisfying|satisfiable|complete|full|example|following|truth|variables?|literals?) )*(?:assignment|solution|value|literal|model|witness|variable)s?\\b[^:]{0,70}(?::|$| is | are | = )"
+    unless: '\b(?:check|verif|step|process|conflict)'
+  - role: finalization
+    within: answer
+    words: all every no
+    match: ['\bno (?:\w+ ){0,3}(?:assignment|solution)', '{every} .*{fails}', 'satisf\w+ (?:all|every)']
+    unless: ['{condition}', '\b(?:wait|but|check|verify)']
+
+  # ---- planning that only describes a method, though it names conflicts or backtracking
+  - role: planning
+    words: dpll cdcl algorithm approach strategy procedure method technique*
+    match: "\\b(?:will|'ll|let|use|apply|to solve|need to|going to|can|should|try|start|begin|involves|is to)\\b"
+    unless: ['{valued}', '^after\b', '\b(?:i|we) found\b']
+  - role: planning
+    words: if when whenever once until repeat otherwise whether on
+    match:
+      - '^(?:if|when|whenever|once|repeat|continue|otherwise)\b'
+      - '\b(?:when|if|where|as) (?:necessary|needed|possible|applicable|(?:a )?conflicts?)|^backtrack\w* on conflict'
+      - '\b(?:determine|decide|find out|figure out|check|see) (?:if|whether) .*{verdict}'
+    unless: '{var}|{clause_name}'
+
+  # ---- backtracking
+  - role: backtracking
+    words: backtrack* backjump* undo* revert* retract* reconsider* rethink* flip* unassign revis* oops
+    match:
+      - '\bback(?:track|jump)(?:s|ed)?\b(?! on conflict)'
+      - '(?:^|[:,;→(–—-] ?|\b(?:am|m|re|by|requires|needs|so) )backtracking\b(?! (?:on|when|as|if|search|steps))'
+      - '\b(?:undo|revert|retract|reconsider|rethink|flip|unassign\b|revis(?:e|it|ing)|oops)'
+    unless: "^(?:i'll|i will|we will|we'll|let me start|after|through)\\b.*(?:,|and|with) backtrack(?:ing\\b|.*conflicts)"
+  - role: backtracking
+    words: back instead again different another other opposite alternative* change* changing switch* over scratch abandon* discard* restart*
+    match:
+      - '\b(?:go|going|goes|step|back up) back\b|^back to\b|\bback up\b'
+      - '\b(?:try|set|take|use|choose|pick|make|assign)\w* .*\binstead\b|^(?:so |then )?instead\b'
+      - '\b(?:try|start)(?:ing)? (?:again|over)\b|\brestart|scratch that|from scratch'
+      - '\b(?:try|trying|take|explore|consider|need|to) (?:an? |the |some )?(?:different|another|other|opposite|alternative) (?:\w+ )?(?:assignment|branch|value|case|option|choice|approach|path|combination|possibilit|route|way)'
+      - '\b(?:chang|switch)\w* (?:the value of )?(?:{var}|it\b|that\b|our\b|my\b)|\b(?:abandon|discard) (?:th|it)'
+      - '^alternatively\b'
+    unless: '^after\b'
+  - role: backtracking
+    words: wait hold hang actually no mistake* error* wrong incorrect* mis* correction right messed
+    match:
+      - '\b(?:wait|hold on|hang on|actually)\W+no\b(?! \w)|^no\W+(?:wait|actually|that)'
+      - "\\b(?:made|is|was|there's|found|my) (?:an? )?(?:mistake|error)|\\bmessed up|^correction\\b"
+      - "\\bi (?:mis\\w+|was wrong)|(?:'s|\\bis|\\bwas|\\bwent|\\bbe) (?:wrong|incorrect)\\b"
+      - "(?:n't|\\bnot|\\bcannot) (?:be |seem |look |quite )?right\\b"
+    unless: '\b(?:if|sure|whether)\b'
+
+  # ---- unsat_proof: the cases are exhausted
+  - role: unsat_proof
+    words: [all every each both either any neither no matter regardless whichever whatever exhaust*,
+            conflict* contradict* fail* dead unsat* violat* impossible falsif* exhaust* ruled work* satisf* solution* assignment* tried]
+    match:
+      - '{every} (?:of )?(?:the |these |\d+ |two |four |eight |possible |other |remaining |such |truth )*(?:branch|case|subcase|value|assignment|possibilit|option|path|choice|combination|attempt|way|setting)\w*\b.*{fails}'
+      - '{fails}.* (?:in|for|on|under|across) {every} (?:the |possible |\d+ )*(?:branch|case|subcase|value|assignment|path|choice|combination)'
+      - '{fails}.* either way|\bboth (?:{valued} and {valued} )?(?:lead|give|end|result|fail|yield|produce)'
+      - '\b(?:no matter|regardless|whichever|whatever)\b.*{fails}'
+      - '\bneither (?:value|case|branch|choice|option|assignment|{valued} nor)'
+      - '\bno (?:possible |valid |satisfying |such |truth |consistent |single )*(?:assignment|solution|combination)s? (?:of \w+ (?:\w+ )?)?(?:can|could|exist|satisf|work|will|that|makes?|is possible|(?:was |is )?found)'
+      - '\bthere(?: is|.s| are| can be) no (?:\w+ )?(?:assignment|solution|way to satisfy all)'
+      - '\b(?:exhausted|tried|ruled out) (?:all|both|every)\b|\b(?:are|been) exhausted'
+    unless: ['^(?:if|check|to |let)', '\?', '\bno (?:conflict|contradiction)', '\bwithout (?:a |any )?conflict', 'no solution found with']
+  - role: unsat_proof
+    words: empty impossible
+    match: ['\b(?:deriv|resolv|resolution)\w* .*empty clause', 'impossible to satisfy (?:all|every|the formula)']
+    unless: '{condition}'
+  - role: unsat_proof
+    words: [unsat unsatisfiable unsatisfiability, seem* appear* likely probably suggest* think suspect believe look* prov* confirm* show*]
+    unless: ['{condition}', '{not_asserted}', '{local}', '∨|{clause_name}']
+
+  # ---- sat_commitment
+  - role: sat_commitment
+    words: [all every everything each, satisf* hold* true met ok okay fine pass* check* work* ✓]
+    match:
+      - '\b(?:all|every|each) (?:of )?(?:the )?(?:\d+ |\w+ )?(?:original |remaining |other |given )?(?:clause|constraint)s? (?:(?:are|is|now|been|have|has|be|to|seems?|appears?|indeed|still|already|evaluates?|should|will|would) )*{satisfied}'
+      - '\b(?:satisf(?:y|ies|ied|ying)|works for) (?:all|every|each)(?: of)?(?: the| \d+| \w+)?(?: \d+| original| remaining| given)?(?: clauses?| constraints?| of them|\W*$)'
+      - '\b(?:all|everything) (?:are |is |of them are )?(?:satisfied|checks? out|works|holds?)\b'
+    unless:
+      - '\?|\bclauses? (?:containing|with|that|where|involving) (?:{literal}|it\b)|\bnot (?:\w+ )?(?:all|every)'
+      - "(?:n't|\\bnot|\\bcannot|\\bto) satisfy|\\b(?:if|whether|until|except|find|need|must)\\b|satisfied,? but"
+      - '^(?!.*\.\.\. )(?:now,? )?(?:let|we (?:will|can)|check |verify |ensure|make sure)'
+  - role: sat_commitment
+    words: work* solution* satisfying satisfiable sat satisfiability valid candidate model final
+    match:
+      - "\\b(?:this|that|it|assignment|these values|solution) (?:\\w+ ){0,2}works?\\b"
+      - '\b(?:found|have|is|get|gives|got|be|like|yields|reach|find|s) (?:us )?(?:an?|the|our|one) (?:\w+ )?(?:solution|satisfying assignment|valid assignment|model)\b'
+      - '^(?:{so} )?(?:the |an? |our |one )?(?:final |possible |valid |complete )*(?:satisf\w+ assignment|solution|candidate(?: solution| assignment)?)s?(?: found| is| would be| \([^)]*\))*(?::|\W*$)'
+      - '\b(?:assignment|solution) (?:is|seems|looks) (?:to be )?(?:valid|satisfying)'
+      - '{hedge}.*(?<!not )\bsat(?:isfiable)?\b|\bconfirms? (?:its )?satisfiability'
+    unless: ["n't|\\b(?:not|no|to find|here is|here's|step)\\b|^(?:check|verif|let|find|solution:?$)", '{condition}', '{not_asserted}']
+
+  # ---- contradiction_search: a conflict, a falsified clause or a forced value
+  - role: planning
+    words: [unit pure, no look* search*]
+    match: ['\bno (?:\w+ )?(?:unit|pure).*\b(?:so|make|proceed|choose|pick|branch|continue)', '^look\w* for']
+    unless: '{valued}'
+  - role: other
+    words: [unit pure, no]
+    match: '^(?:there are |there is |initially,? |still |again,? )*no (?:\w+ ){0,2}(?:unit|pure)'
+    unless: '{valued}|conflict'
+  - role: contradiction_search
+    words: conflict* contradict* violat* falsif* inconsisten* clash* forc* unsatisfied unsatisfiable unsat fail* impossible dead ✗
+    unless:
+      - '^(?:we|i)(?: will|.ll) |^after (?:running|applying|a |systematic|care)|backtracking (?:on|and)|brute.force'
+      - '(?:remaining|the|any) unsatisfied clauses|{verdict} (?:or|/)|\b(?:prove|formula (?:is|might|may|could))\b.*{verdict}'
+      - '(?:∨|satisfied).*\bno conflict'
+  - role: contradiction_search
+    words: not t cannot no problem
+    match:
+      - "(?:\\bnot|n't|\\bcannot|no longer) (?:be )?(?:satisf(?:ied|y|iable)|hold|work)\\b(?! yet)"
+      - "(?:n't|\\bcannot) (?:both )?be (?:both )?{value}|\\b(?:that|this|which)(?:'s| is) a problem"
+    unless: '\b(?:if|whether)\b'
+  - role: contradiction_search
+    words: [∨ or clause c literals, false f =]
+    match:
+      - '(?:[=→:]|\b(?:is|to|becomes|gives))(?<!\d[=:])(?<!\d =)(?<!\d is)(?<!\d to) ?\(?(?:false|f|0)\)?[.!]?$'
+      - '^{clause_name}(?::| is| =) (?:now )?false|\b(?:all|both) (?:\w+ )?(?:literals )?(?:are )?false'
+  - role: contradiction_search
+    words: must need* require* has have
+    match:
+      - '{var}(?<!∨ x\d)(?<!∨ ¬x\d) (?:must|has to|needs to|would have to) (?:also |then |now )?(?:be|=|equal) '
+      - '\b(?:needs?|requires?|must have|must set|must make):? (?:that )?{literal}\b(?! ?(?:= ?\w+ )?(?:∨|or\b))'
+    unless: '(?:∨|\bor) (?:¬ ?|not )?{var}\)? (?:must|has to|needs to) be \w+[^,→]*$'
+  - role: clause_check
+    words: satisf* ✓
+    match: '(?:satisfied|✓)\W*$'
+    unless: '^(?:now,? )?(?:let|check (?:if|that|whether)|verify|we need|ensure|make sure|set|assign|choose|try)|\bif\b.*\ball\b'
+  - role: contradiction_search
+    words: [x, → so thus hence therefore give* get become* yield* leaves means impl* then derive deduce]
+    match: '{leads_to}\(?(?:¬ ?)?{var} ?= ?{value}(?!\)? ?(?:or|∨))'
+    unless: ['^(?:decision|branch|case|choose|pick|try|let|first|no unit)', '{so} (?:we have )?{valued},? (?:and )?{valued},? (?:and )?{valued}', '^(?:then|→) ?(?:set|assign)']
+  - role: contradiction_search
+    words: [unit from due by, clause* c]
+    match:
+      - '\bunit clauses?\b.*{var}|{var}.*\bunit clause|\b(?:check|find|identify)\w* (?:for )?(?:\w+ )?unit clauses'
+      - '^from {clause_name}[:,] (?:set )?{valued}\W*$|{valued} \((?:from|due to|by) {clause_name}'
+
+  # ---- clause_check, as against a list of the clauses
+  - {role: other, within: start, words: ∨ or v |, match: '^{bare_clause}(?:[,;]? ?(?:∧|and)? ?{bare_clause})*[ ,;.∧]*(?:and)?$'}
+  - {role: other, within: listing, words: ∨ or, match: '^(?:{clause_name}:? )?\(?{literal}(?:{or}{literal}){2}\)?\W*$'}
+  - {role: clause_check, within: listing, words: x, match: '^{bare_clause}', then: listing}
+  - role: other
+    words: remaining left updated new reduced simplified
+    match: '^(?:the )?(?:remaining|updated|new|reduced|simplified)(?: \w+)?(?: clauses| formula)?(?: are)?:[\d, ]*$'
+    then: listing
+  - role: other
+    words: clauses formula cnf
+    match:
+      - '^(?:the |given |original |initial |our |list (?:of |the )?|here are |we have |following )*(?:clauses|formula|cnf)(?: are| is| given| as follows)*(?::|$)'
+      - '\b(?:formula|we|there) (?:has|have|are|is|contains|consists of)\b.*\b(?:\d+|following) (?:variables|clauses)'
+    unless: '{value}.*{value}|satisfied'
+    then: start
+  - role: assignment
+    words: set* assign* choose pick try let decision decide branch case assume suppose
+    match: "^(?:(?:now|next|first|then|so),? )?(?:let's |let me |we |i )?(?:set|assign|choose|pick|try|let|decision|decide|branch|case|assume|suppose)\\b[^∨]{0,25}?{valued}"
+    unless: '∨.*(?:→|becomes)|\b(?:check|verify)'
+  - role: clause_check
+    words: ∨ or v |
+    match: '(?:{var}|{value})\)?(?:∨| ∨| or | v ) ?\(?(?:¬|not |-?{var})|∨|\((?:not )?{value} or|{var} or {value}|{value} or {value}(?: or| ?[=→)]| is)'
+    unless: '{var} (?:=|can be|is) \(?(?:either )?true or false'
+  - role: clause_check
+    words: clause* c
+    match:
+      - '\bc\d|\bclauses? ?[(#]?\d|\bclauses? satisfied|\b(?:this|that|the|first|second|third|fourth|fifth|last|next) clause\b'
+      - '\b(?:satisf|simplif|remov|reduc)\w* .*\bclauses? (?:with|containing|that|where)|\bclauses? (?:with|containing) {literal}.* (?:satisf|simplif|remov|reduc|become)'
+    unless: '\bappears?\b|\boccurs?\b'
+  - role: clause_check
+    within: [work, listing]
+    words: satisf* true ✓ becomes simplifies reduces
+    match: '^(?:yes,? |so |also |already |still )*(?:satisfied|true|✓)|\b(?:is|are|s|so|already) satisfied|\b(?:this|which|that|it) (?:\w+ )?(?:satisfies|becomes|simplifies|reduces)|\bso (?:it.s |it is |this is )?true'
+    unless: '\b(?:check|verify|if|whether|ensure|sure)\b'
+  - {role: clause_check, within: work, words: '(', match: '^\({literal}\)'}
+
+  # ---- verification
+  - role: verification
+    words: verif* check* recheck* confirm* validat* test* ensure sure plug* evaluat* substitut*
+    match:
+      - '\b(?:verif|(?:re-?)?check|confirm|validat|make sure|making sure|to be sure)'
+      - '\b(?:test|plug|evaluat)\w* .*\b(?:assignment|clauses?|values|solution|back|this|these)\b'
+    unless: 'pure literal'
+
+  # ---- assignment
+  - role: assignment
+    words: x
+    match: ['{valued}', '\b(?:set|assign)\w* (?:¬|not ){var}', '{var} (?:can|may|could) be (?:either|any|set|true|false)', '{var} is (?:free|arbitrary)', '\b(?:true|false) (?:to|for) {var}', '(?:and|,) {var} (?:are |both |all )*(?:true|false)']
+  - role: assignment
+    words: assignment*
+    match: '^(?:{so} )?(?:the |our |my )?(?:current|final|partial|complete|full|new|updated|variable)? ?assignments?(?: so far| is| now)*:?$'
+
+  # ---- a doubt with no content of its own, and planning
+  - {role: backtracking, words: wait hold hang actually, match: '^(?:but |oh,? |hmm,? )?(?:wait|hold on|hang on|actually)\b'}
+  - role: other
+    words: denote* analysis initial* here omitted
+    match: "\\bdenote|^initial (?:analysis|setup|formula|state|unit)|^here(?:'s| is| are)|\\bomitted"
+  - role: planning
+    words: let ll will need* should try* start* begin* next choos* pick* select* branch* decid* decision continu* proceed* apply* use look* consider focus propagate simplify assign update parse repeat maybe perhaps first find identify substitute remove perform make strategy plan approach solve going can appear* occur* how
+    match:
+      - "\\b(?:let(?:'s| me| us)|(?:i|we)(?:'ll| will| need| should| can| could| must| have to| want| am going|'m going))\\b"
+      - '^(?:(?:now|next|then|first|so|okay|ok|recursively|finally),? )*(?:(?:i|we) (?:\w+ly |now |then )?)?(?:try|start|begin|choose|pick|select|branch on|decide|continue|proceed|apply|use|look|consider|focus|propagate|simplify|assign|update|parse|repeat|find|identify|substitute|remove|perform|make|need|solve)\b'
+      - '^(?:maybe|perhaps|how|next|strategy|plan|approach)\b|{var} (?:appears|occurs)'

@@ -12,76 +12,20 @@ from satdyn.tasks.rows import parse_json
 # Characters of one response with its reasoning: about two million tokens.
 MAX_CHARS = 8_000_000
 
-_FINISHES: dict[str, Literal["stop", "length"] | None] = {
-    **dict.fromkeys(
-        [
-            "stop",
-            "stopped",
-            "stopsequence",
-            "stopstring",
-            "stopword",
-            "stoptoken",
-            "eos",
-            "eostoken",
-            "endturn",
-            "endofturn",
-            "endoftext",
-            "end",
-            "complete",
-            "completed",
-            "finished",
-            "done",
-            "toolcalls",
-            "tooluse",
-            "functioncall",
-        ],
-        "stop",
-    ),
-    **dict.fromkeys(
-        [
-            "length",
-            "limit",
-            "maxtokens",
-            "maxtoken",
-            "maxlength",
-            "maxnewtokens",
-            "maxoutputtokens",
-            "tokenlimit",
-            "maxcompletiontokens",
-            "modellength",
-            "contextlength",
-            "modelcontextwindowexceeded",
-            "truncated",
-            "incomplete",
-            "repetition",
-        ],
-        "length",
-    ),
-    **dict.fromkeys(["unknown", "unspecified", "other", "none", "null", "nan", "na"]),
-}
-_FAILURES = frozenset(
-    [
-        "error",
-        "errored",
-        "failed",
-        "failure",
-        "abort",
-        "aborted",
-        "cancelled",
-        "canceled",
-        "timeout",
-        "timedout",
-        "contentfilter",
-        "contentfiltered",
-        "safety",
-        "recitation",
-        "blocklist",
-        "prohibitedcontent",
-        "refusal",
-        "guardrailintervened",
-        "insufficientsystemresource",
-    ]
+# Finish reasons as servers and harnesses spell them, in letters alone.
+_STOPPED = re.compile(
+    "stop(ped|sequence|string|word|token)?|eos(token)?|end((of)?(turn|text))?|completed?|finished"
+    "|done|toolcalls|tooluse|functioncall"
 )
+_CUT = re.compile(
+    "(max|model|context)?length|(token)?limit|max(new|output|completion)?tokens?|truncated"
+    "|incomplete|repetition|modelcontextwindowexceeded"
+)
+_FAILED = re.compile(
+    "error(ed)?|failed|failure|abort(ed)?|cancell?ed|timed?out|contentfilter(ed)?|safety|refusal"
+    "|recitation|blocklist|prohibitedcontent|guardrailintervened|insufficientsystemresource"
+)
+_UNKNOWN = ("unknown", "unspecified", "other", "none", "null", "nan", "na")
 _COUNTS = ("n_tokens", "n_prompt_tokens", "n_reasoning_tokens")
 _NO_NUMBER = ("na", "n/a", "nan", "none", "null")
 
@@ -160,11 +104,15 @@ def finish_reason(value: Any) -> Literal["stop", "length"] | None:
     if written is None:
         return None
     key = re.sub("[^a-z]", "", written.lower()).removeprefix("finishreason")
-    if key in _FAILURES:
+    if _STOPPED.fullmatch(key):
+        return "stop"
+    if _CUT.fullmatch(key):
+        return "length"
+    if _FAILED.fullmatch(key):
         raise NoRollout(f"finish_reason is {written}")
-    if key not in _FINISHES:
+    if key not in _UNKNOWN:
         raise UserError(f"finish_reason is {written[:40]!r}. Use stop, length or error, or none.")
-    return _FINISHES[key]
+    return None
 
 
 def messages(value: Any) -> list[Message]:

@@ -8,9 +8,6 @@ from typing import Any
 from satdyn.study.logs.fields import prompt_fields
 from satdyn.tasks.rows import Row, parse_json, read_rows
 
-# What it writes where the server's content was null.
-_PLACEHOLDER = "LMEVAL_MODEL_NONE_ANSWER_PLACEHOLDER"
-
 
 def recognises(columns: Collection[str]) -> bool:
     return {"resps", "doc_id", "arguments"} <= {*columns}
@@ -31,7 +28,7 @@ def read(path: Path) -> Iterator[Row]:
             **prompt_fields(_prompt(row["arguments"])),
         }
         for text in row["resps"][0]:
-            if isinstance(text, str) and text != _PLACEHOLDER:
+            if isinstance(text, str):
                 yield Row(where, shared | {"response": text})
             else:
                 yield Row(where, {"error": "no text was generated"})

@@ -16,6 +16,7 @@ class Problems:
         if not family.row_fields:
             raise UserError(f"The task {family.name} cannot ingest: its family has no row_fields.")
         self._family = family
+        self._task = task_of(family)
         self._required = family.row_fields[0]
         self._fields = (*family.row_fields, "problem_id", "group", "level")
         # All by problem_id: the rows of problem files, the study's, and the present file's.
@@ -59,10 +60,9 @@ class Problems:
 
     def same(self, one: Problem, other: Problem) -> bool:
         """Whether two problems agree in the required field. Sources word the others freely."""
-        if one is other or one.data == other.data:
-            return True
-        first, second = self._family.export(one), self._family.export(other)
-        return first.get(self._required) == second.get(self._required)
+        if self._required in one.data:
+            return bool(one.data[self._required] == other.data.get(self._required))
+        return one.data == other.data
 
     def _own(self, values: Mapping[str, Any]) -> dict[str, Any]:
         row = {field: values[field] for field in self._fields if field in values}
@@ -77,7 +77,7 @@ class Problems:
         key = tuple((k, v if isinstance(v, str) else (repr(v),)) for k, v in row.items())
         if key not in self._read:
             problem = self._family.read_problem(row)
-            self._read[key] = task_of(self._family, problem), problem
+            self._read[key] = self._task, problem
         return self._read[key]
 
     def _check_id(self, problem: Problem) -> None:

@@ -39,13 +39,13 @@ class Columns:
                 raise UserError(f"columns.{field} is no field. The fields: {', '.join(known)}.")
         # An empty name switches a field off.
         self._given = {field: column_key(theirs or "") for field, theirs in given.items()}
-        self.theirs = {field: field for field in known} | self._given
+        self._theirs = {field: field for field in known} | self._given
         self._of_problem = ("problem_id", "group", "level", *row_fields)
 
     def open(self, path: Path) -> Source:
         if inspect_ai.recognises(path):
             return Source(self._log(path, "Inspect", inspect_ai.read(path)), is_log=True)
-        rows = read_rows(path, [self.theirs["response"]])
+        rows = read_rows(path, [self._theirs["response"]])
         try:
             first = list(islice(rows, 1))
         except MissingColumn as missing:
@@ -57,14 +57,14 @@ class Columns:
             raise NoTraces(f"{path} holds no rows.")
         return Source(self._plain(path, chain(first, rows)), is_log=False)
 
-    def ours(self, values: Mapping[str, Any]) -> dict[str, Any]:
+    def _ours(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """The fields that have a value, and the response whatever it is."""
         found = {
             field: values[theirs]
-            for field, theirs in self.theirs.items()
+            for field, theirs in self._theirs.items()
             if theirs in values and not absent(values[theirs])
         }
-        found["response"] = values.get(self.theirs["response"])
+        found["response"] = values.get(self._theirs["response"])
         return found
 
     def _plain(self, path: Path, rows: Iterator[Row]) -> Iterator[Row]:
@@ -76,7 +76,7 @@ class Columns:
                 seen.update(values)
                 spaced = {key: key.replace(" ", "_") for key in seen if " " in key}
             renamed = {spaced[key]: values[key] for key in spaced if key in values}
-            yield Row(where, self.ours(renamed | values))
+            yield Row(where, self._ours(renamed | values))
         for theirs in self._given.values():
             if theirs and theirs not in seen:
                 raise MissingColumn(str(path), theirs, sorted(seen))
@@ -99,6 +99,9 @@ class Columns:
             asked = values.get("prompt") or blocks(values["messages"][-1]["content"], "text")
         merged = {field: doc.get(field) for field in (*self._of_problem, "condition")}
         merged |= {key: value for key, value in values.items() if not absent(value)}
-        merged |= {"question": asked, "response": values["response"]}
-        merged |= {theirs: doc[theirs] for theirs in self._given.values() if theirs in doc}
-        return self.ours(merged) | {"doc_id": values.get("doc_id", doc.get("id"))}
+        merged |= {"question": asked, "doc_id": values.get("doc_id", doc.get("id"))}
+        for field, theirs in self._given.items():
+            if not theirs or theirs in doc:
+                merged[field] = doc.get(theirs)
+        found = {field: value for field, value in merged.items() if not absent(value)}
+        return found | {"response": values["response"]}

@@ -1,0 +1,220 @@
+"""Find every place where text gives variables values. All text here has been through `plain`."""
+
+from collections.abc import Iterator
+from re import Match
+from typing import NamedTuple
+
+from satdyn.tasks.sat.plain import BOX, Lazy
+
+# Stands for "all the other variables" in a mention's values.
+REST = -1
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    # Variables and their values. None declares one free.
+    values: list[tuple[int, bool | None]]
+    # True for a notation that a clause or a list of names can share: {x1, ¬x2} or (T, F).
+    ambiguous: bool = False
+
+
+_BIT = r"(?:true|false|[tf01])(?![\w']|\.\d)"
+_FREE = (
+    rf"(?:{_BIT} ?(?:/|\(?or|\| ?(?=\w+ ?(?:[,;)]|$))) ?{_BIT}(?! ?(?:or|∨))|either\b|any(?:thing)?\b|free(?:ly)?\b|"
+    r"arbitrar\w+|whatever|irrelevant|immaterial|un(?:constrained|assigned|determined|restricted|"
+    r"specified|set|used)|not (?:assigned|needed|constrained|relevant)|(?:don't|do not|dont)[ -]care|"
+    r"(?:does|do)(?:n't| not) matter|null\b|n/a\b|\?|dc\b)"
+)
+_VALUE = rf"(?:(?P<free>{_FREE})|(?P<bit>{_BIT}))"
+_LITERAL = r"[¬-]?x\d{1,7}+"
+_JOIN = r"(?: ?(?:,? ?\.\.\.? ?,?|, and|[,=∧&]|and|through|to|-(?=x)) ?| ?)"
+_NAMES = rf"{_LITERAL}(?:{_JOIN}{_LITERAL})*+"
+_VERB = (
+    r"(?:is|are|be|being|to|as|can|could|may|must|should|will|has|have|gets?|takes?|becomes?|"
+    r"remains?|stays?|equals?|set|assigned|forced|chosen|left|both|all|each|also|now|then|the|a|"
+    r"values?|of|variables?|truth|with)"
+)
+_LINK = rf"[)\]]?(?:, value)?(?: {_VERB}\b){{0,6}}+ ?(?:[=:→|—]|- )? ?{BOX}? ?"
+_BITS = rf"{_BIT}(?:(?:,? and |, ?| ){_BIT})++"
+_OTHERS = (
+    r"(?:(?:all |every |the ){1,2}(?:others?|remaining|rest)|other|remaining|others|rest|"
+    r"everything else|all|every|each)(?: of the)?(?: \d+)?(?: variables?| ones| xi)?"
+)
+_NUMBERS = r"[+-]?\d{1,7}+(?:,? ?(?<=[, ])[+-]?\d{1,7}+)"
+
+_MENTION = Lazy(
+    r"(?<![\w¬])(?:"
+    # x1 = x3 = true; x1 and x2 are free; (x1, x2) = (T, F); and bare lists of literals.
+    rf"(?P<names>(?!-x\d++ ?[=:]){_NAMES})(?:(?P<clause>(?: ?(?:∨|or|v) ?{_LITERAL})++)|"
+    rf" ?∈ ?\((?P<both>{_BITS})\)|"
+    rf"{_LINK}(?:[(\[]? ?(?P<vector>{_BITS}|[01tf]{{2,}}+\b)(?(names)(?! ?=))|\(?{_VALUE}))?"
+    # True: x1, x3; assign false to x2.
+    rf"|(?P<side>true|false|free)(?: (?:variables?|vars|ones|literals))?(?: ?[:=]| are:?| to| for) ?"
+    rf"[(\[]? ?(?P<members>{_NAMES})(?!{_LINK}(?:{_BIT}|{_FREE})| ?∨| or )"
+    rf"|(?P<others>{_OTHERS}){_LINK}(?P<theirs>{_FREE}|true\b|false\b|(?<=[=o] )[01tf]\b)"
+    rf"(?:,? (?:except|but|apart from)(?: for)? (?P<excepted>{_NAMES})(?!{_LINK}{_BIT}))?"
+    rf"|^ ?v (?P<dimacs>{_NUMBERS}*+)"
+    rf"|(?P<numbered>(?<=\()\d{{1,7}}: ?{_BIT}(?:, ?\d{{1,7}}: ?{_BIT})++)"
+    rf"|(?P<bits>{_BITS}(?!,? ?-?\d)|[01tf]{{3,}}+\b)|(?P<numbers>{_NUMBERS}++)"
+    r")"
+)
+_NAME = Lazy(r"(\.\.|through|to|(?<=\d)-(?=x))?[ ,.]{0,4}([¬-]?)x(\d+)")
+_ONE_BIT = Lazy(r"true|false|[tf01]")
+_NUMBER = Lazy(r"-?\d+")
+_PICKED = Lazy(
+    r"[^\n;x]{0,40}?\b(?:pick|choose|say|e\.g\.|set|take|use|chosen)[a-z ,]{0,12}?(true|false|[01])\b"
+)
+_ANNOUNCED = Lazy(
+    rf"(?:assignment|solution|model|witness|answer|literals|values|{BOX}|\bx|sat|satisfiable)"
+    r"(?: is| are| with| by)?[\s:=(\[,—]{0,8}\Z"
+)
+_LINE_START = Lazy(r"(?:\A|\n)[ •+-]{0,4}\Z")
+
+_HEADER = Lazy(r"^[^\n\d]{0,30}?x\d{1,7}+(?: ?[|, ] ?x\d{1,7}+)++[^\n]*+(?:\n[ |:+=─-]*+(?=\n))*+")
+_CELL_BORDER = Lazy(r" ?[|,] ?")
+_CELL = Lazy(_VALUE)
+_ACCEPTED = Lazy(r"true|[t1]\Z|yes|✓|sat|all ")
+
+
+def find_mentions(text: str, start: int, n_vars: int) -> Iterator[Mention]:
+    """The mentions of text[start:], in order."""
+    for header in _HEADER.finditer(text, start) if _may_hold_table(text) else ():
+        if header.start() >= start and (rows := list(_rows(text, header))):
+            yield from _in_prose(text, start, header.start(), n_vars)
+            yield from _chosen_rows(rows, header.start())
+            start = rows[-1][0].end
+    yield from _in_prose(text, start, len(text), n_vars)
+
+
+_may_hold_table = Lazy(r"x\d++ ?[|, ] ?x\d").search
+
+
+def _in_prose(text: str, start: int, end: int, n_vars: int) -> Iterator[Mention]:
+    for match in _MENTION.finditer(text, start, end):
+        if match["names"]:
+            mention = _of_names(text, match, n_vars)
+        else:
+            mention = _of_other(text, match, n_vars)
+        if mention:
+            yield mention
+
+
+def _of_names(text: str, match: Match[str], n_vars: int) -> Mention | None:
+    start, end = match.span()
+    if match["clause"]:
+        return None
+    literals = _literals(match["names"], n_vars)
+    if vector := match["vector"]:
+        bits = [bit[0] in "t1" for bit in _ONE_BIT.findall(vector)]
+        if len(bits) != len(literals):
+            return None
+        return Mention(start, end, [(v, b == s) for (v, s), b in zip(literals, bits, strict=True)])
+    bit = match["bit"]
+    if match["free"] or match["both"]:
+        picked = _PICKED.match(text, end)
+        if picked is None:
+            return Mention(start, end, [(variable, None) for variable, _ in literals])
+        bit, end = picked[1], picked.end()
+    if bit:
+        value = bit[0] in "t1"
+        values = [(variable, value == sign) for variable, sign in literals]
+        if text.endswith("only ", 0, start):
+            values.append((REST, not value))
+        return Mention(start, end, values)
+    before = text[max(0, start - 30) : start]
+    alone = _LINE_START.search(before[-5:]) and text[end : end + 2].lstrip(" ,")[:1] in ("", "\n")
+    negated = len(literals) > 1 and not all(sign for _, sign in literals)
+    if alone or negated or "∧" in match[0] or (len(literals) > 1 and _ANNOUNCED.search(before)):
+        return Mention(start, end, list(literals), ambiguous=True)
+    return None
+
+
+def _of_other(text: str, match: Match[str], n_vars: int) -> Mention | None:
+    start, end = match.span()
+    values: list[tuple[int, bool | None]]
+    if side := match["side"]:
+        literals = _literals(match["members"], n_vars)
+        values = [(v, None if side == "free" else (side == "true") == s) for v, s in literals]
+        return Mention(start, end, values)
+    if match["others"]:
+        value = _cell(match["theirs"])
+        # "All true" and "the rest are true" are also said of clauses.
+        vague = match["others"] in ("all", "every", "each")
+        if vague and not match["excepted"]:
+            return (
+                Mention(start, end, [(REST, value)], True) if _is_announced(text, start) else None
+            )
+        excepted = _literals(match["excepted"] or "", n_vars) if value is not None else []
+        return Mention(start, end, [(REST, value), *((v, not value) for v, _ in excepted)])
+    if pairs := match["numbered"]:
+        cells = (pair.split(":") for pair in pairs.split(","))
+        return Mention(start, end, [(int(name), _cell(bit.strip())) for name, bit in cells])
+    bracketed = text[start - 1 : start] in ("(", "[") and text[end : end + 1] in (")", "]")
+    alone = text[start - 1 : start] in ("", "\n") and text[end : end + 1] in ("", "\n")
+    if not (match["dimacs"] or bracketed or alone or _is_announced(text, start)):
+        return None
+    if match["bits"]:
+        values = [(n, bit[0] in "t1") for n, bit in enumerate(_ONE_BIT.findall(match[0]), 1)]
+        return Mention(start, end, values, ambiguous=True) if len(values) == n_vars else None
+    numbers = [int(number) for number in _NUMBER.findall(match[0])]
+    values = [(abs(number), number > 0) for number in numbers if number]
+    return Mention(start, end, values, ambiguous=not match["dimacs"])
+
+
+def _is_announced(text: str, start: int) -> bool:
+    return _ANNOUNCED.search(text[max(0, start - 30) : start]) is not None
+
+
+def _literals(names: str, n_vars: int) -> list[tuple[int, bool]]:
+    """Each variable of a list and whether it is not negated, with ranges filled in."""
+    if names[1:].isdigit():
+        return [(int(names[1:]), True)]
+    literals: list[tuple[int, bool]] = []
+    for through, negation, number in _NAME.findall(names):
+        if through and literals:
+            literals += [
+                (v, True) for v in range(literals[-1][0] + 1, min(int(number), n_vars + 1))
+            ]
+        literals.append((int(number), not negation))
+    return literals
+
+
+def _cell(text: str) -> bool | None:
+    return text[0] in "t1" if _ONE_BIT.fullmatch(text) else None
+
+
+def _cells(line: str) -> list[str]:
+    line = line.strip(" |")
+    return _CELL_BORDER.split(line) if "|" in line or "," in line else line.split()
+
+
+def _rows(text: str, header: Match[str]) -> Iterator[tuple[Mention, str | None]]:
+    """The rows under a header of variables, each with its last cell if that follows theirs."""
+    names = _cells(header[0].partition("\n")[0])
+    columns = {
+        at: int(name[1:])
+        for at, name in enumerate(names)
+        if name[:1] == "x" and name[1:8].isdecimal() and len(name) < 9
+    }
+    start = header.end() + 1
+    while columns and start < len(text):
+        end = text.find("\n", start) % (len(text) + 1)
+        cells = _cells(text[start:end])
+        if cells and not _CELL.match(cells[0]) and 0 in columns:
+            # A row's label, under an empty corner.
+            del cells[0]
+        if len(cells) < len(names) or not all(_CELL.match(cells[at]) for at in columns):
+            return
+        values = [(variable, _cell(cells[at])) for at, variable in columns.items()]
+        yield Mention(start, end, values), cells[-1] if len(cells) > max(columns) + 1 else None
+        start = end + 1
+
+
+def _chosen_rows(rows: list[tuple[Mention, str | None]], start: int) -> Iterator[Mention]:
+    """A table's only row, or the last row of a truth table that its result column accepts."""
+    if len(rows) > 1:
+        accepted = [row for row, result in rows if result and _ACCEPTED.match(result)]
+        yield from (row._replace(start=start, end=rows[-1][0].end) for row in accepted[-1:])
+    else:
+        yield rows[0][0]._replace(start=start)

@@ -1,7 +1,8 @@
 """The `cues` scorer: backtrack severity from the wording of one line, with no model.
 
 The scale follows the description in The Shape of Overthinking (4.1 and appendix A), but the cues
-are our own. A line scores its strongest cue plus a fifth of each other one, up to 100.
+are our own. A line scores its strongest cue. Each other cue beyond mere hesitation adds to that,
+more so in the opening words, since the whole line then turns back.
 """
 
 import re
@@ -11,7 +12,7 @@ from functools import cache
 
 from satdyn.hashing import digest
 
-_WAY = r" (?:\w+ )?(?:approach|way|method|strategy|idea|thought|possibility|route|assignment)"
+_WAY = r" (?:\w+ )?(?:approach|way|method|strategy|idea|thought|possibility|angle|route|assignment)"
 _HOLD = r" (?:\w+ly |quite |seem to |going to )?(?:work|fit|match|help|add up|make sense|hold)"
 _RIGHT = r" (?:\w+ly |quite |be |seem |look )?(?:right|correct|possible|valid|the case)\b"
 
@@ -19,11 +20,16 @@ _RIGHT = r" (?:\w+ly |quite |be |seem |look )?(?:right|correct|possible|valid|th
 _CUES: dict[int, dict[str, str]] = {
     # Hesitating, or checking what is still believed.
     10: {
-        "hmm hmmm maybe perhaps actually however verify": "",
+        "hmm hmmm however verify": "",
         "let": r"(?: me|.s| us) (?:just |also )?(?:check|confirm|make sure)",
         "double": r".check",
         "not": r" (?:\w+ly |quite |so )?(?:sure|certain)",
-        "instead": "",
+    },
+    # Proposing something.
+    15: {
+        "maybe perhaps instead actually": "",
+        "let": r"(?: me|.s| us) try",
+        "think": r" (?:of|about)\b",
     },
     # Doubting or repeating a step.
     20: {
@@ -34,11 +40,12 @@ _CUES: dict[int, dict[str, str]] = {
         "think try check look": r"(?: \w+){0,3} again",
         "seems": r" (?:too|odd|off|strange|complicated|messy|unlikely)",
         "what": r" if\b",
+        "or": r" (?:maybe|perhaps|rather)\b",
     },
     # Turning to an alternative.
-    30: {
-        "alternatively": "",
-        "wait": r"[,.!—]+ ?(?:but )?(?:maybe|perhaps|actually|another|what)",
+    25: {
+        "alternatively differently": "",
+        "wait": r"[,.!—]+ ?(?:but|maybe|perhaps|actually|another|what)",
         "another different alternative better easier simpler": _WAY,
         "try": r" (?:another|a different|something (?:else|different)|the other|[^.]{1,40} instead)",
         "maybe perhaps": r" (?:i should|i need to|it.s (?:better|easier|not)|there.s (?:a|another) )",
@@ -46,7 +53,7 @@ _CUES: dict[int, dict[str, str]] = {
         "flip": r" x",
     },
     # Finding that a step does not hold.
-    40: {
+    35: {
         "doesn don didn won isn": rf".t{_HOLD}",
         "not": _HOLD,
         "isn doesn can wasn": rf".t{_RIGHT}",
@@ -58,7 +65,7 @@ _CUES: dict[int, dict[str, str]] = {
         "conflict conflicts conflicting inconsistent inconsistency discrepancy": r"(?![:*\s]+\d)",
     },
     # Admitting an error, or meeting a contradiction.
-    50: {
+    55: {
         "oops whoops mistake mistaken miscalculated miscounted misread misunderstood": "",
         "misinterpreted misapplied misunderstanding misinterpreting overlooked flawed": "",
         "messed mixed mixing": r"(?: \w+)? up\b",
@@ -69,7 +76,7 @@ _CUES: dict[int, dict[str, str]] = {
         "correction": r"[*]*:",
     },
     # Withdrawing work and redoing it.
-    60: {
+    65: {
         "redo rederive undo retract": "",
         "re": r"-(?:do|derive)\b",
         "go going step": r" back\b(?! (?:and forth|to the (?:original )?(?:problem|question)))",
@@ -78,7 +85,7 @@ _CUES: dict[int, dict[str, str]] = {
         "backtrack backtracking": r"(?![:*\s]+\d| (?:search|algorithm|approach|solver))",
     },
     # Giving up a line of attack.
-    70: {
+    75: {
         "start starting": r" (?:over|again|afresh|from scratch)",
         "abandon scrap restart": r" (?:this|that|the|my|from)",
         "dead": r".end",
@@ -90,7 +97,15 @@ _CUES: dict[int, dict[str, str]] = {
 }
 # "No conflict" and "by contradiction" take nothing back. The t is that of "doesn't".
 _DENIALS = ("no", "not", "any", "t", "without", "by", "for", "avoid", "no need to")
-_OTHER_CUES_SHARE = 5
+
+_HESITATION = 10
+_PER_FURTHER_CUE = 5
+_PER_OPENING_CUE = 6
+_OPENING_CHARS = 16
+# What the form of a line with cues adds: it interrupts, or it concludes.
+_FORMS = {r".{0,7}\bwait": 5, r"(?:so|therefore|thus|hence|okay|alright)\b": -10}
+# A line that ends in a colon announces new work.
+_COLON = 3
 
 _LETTERS_ONLY = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 
@@ -104,28 +119,35 @@ def cue_scores(texts: Iterable[str]) -> list[int]:
     # A regex tried at every position costs several times more than looking the words up, so
     # only the cues whose first word occurs are tried.
     patterns = _patterns()
-    openers = frozenset(patterns)
+    first_words = frozenset(patterns)
     scores = []
     for line in map(str.lower, texts):
         words = line.encode("ascii", "replace").translate(_LETTERS_ONLY).split()
-        found = [
-            severity
-            for word in openers.intersection(words)
-            for severity, pattern in patterns[word]
-            if pattern.search(line)
-        ]
-        scores.append(_combine(found) if found else 0)
+        score = _COLON if line.endswith(":") else 0
+        if not first_words.isdisjoint(words):
+            found = [
+                (severity, match.start())
+                for word in first_words.intersection(words)
+                for severity, pattern in patterns[word]
+                if (match := pattern.search(line))
+            ]
+            score = min(100, score + _combine(line, found)) if found else score
+        scores.append(score)
     return scores
 
 
 def cues_fingerprint() -> str:
     """Changes with the cues, so that a detector fitted on other scores can be refused."""
-    return digest(list(_CUES.items()), _DENIALS, _OTHER_CUES_SHARE)
+    weights = (_HESITATION, _PER_FURTHER_CUE, _PER_OPENING_CUE, _OPENING_CHARS, _FORMS, _COLON)
+    return digest(list(_CUES.items()), _DENIALS, weights)
 
 
-def _combine(severities: list[int]) -> int:
-    strongest = max(severities)
-    return min(100, strongest + (sum(severities) - strongest) // _OTHER_CUES_SHARE)
+def _combine(line: str, found: list[tuple[int, int]]) -> int:
+    """The score of a line, from the severity and position of each of its cues."""
+    starts = [start for severity, start in found if severity > _HESITATION]
+    score = max(found)[0] + _PER_FURTHER_CUE * len(starts[1:])
+    score += _PER_OPENING_CUE * sum(start < _OPENING_CHARS for start in starts)
+    return score + sum(points for form, points in _FORMS.items() if re.match(form, line))
 
 
 @cache

@@ -13,6 +13,7 @@ import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import Colormap, LinearSegmentedColormap, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
@@ -75,6 +76,11 @@ def house_style() -> AbstractContextManager[None]:
 def colours(names: Iterable[str]) -> dict[str, str]:
     """A colour for each name, in order. Past ten they repeat: use panels or rows instead."""
     return dict(zip(dict.fromkeys(names), cycle(PALETTE)))
+
+
+def shades(colour: str) -> Colormap:
+    """From nearly white at 0 to a tint of the colour at 1, on which black text still reads."""
+    return LinearSegmentedColormap.from_list("", [to_rgba(colour, 0.05), to_rgba(colour, 0.55)])
 
 
 def role_colours(roles: Sequence[str], coarse: Mapping[str, str]) -> dict[str, str]:

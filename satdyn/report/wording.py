@@ -76,9 +76,14 @@ def count(n: float, noun: str, plural: str | None = None) -> str:
     return f"{number(n, 0)} {noun if n == 1 else plural or noun + 's'}"
 
 
+def amount(n: float) -> str:
+    """A count, which has a decimal only where it is an average."""
+    return number(n, 0 if pd.isna(n) or round(n, 1) == round(n) else 1)
+
+
 def out_of(k: float | None, n: float) -> str:
     """44 of 52."""
-    return MISSING if k is None or pd.isna(k) or not n else f"{number(k, 0)} of {number(n, 0)}"
+    return MISSING if k is None or pd.isna(k) or not n else f"{amount(k)} of {amount(n)}"
 
 
 def listed(names: Iterable[object], limit: int | None = 4) -> str:

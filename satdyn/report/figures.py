@@ -1,0 +1,61 @@
+"""Save each plot as PDF and PNG."""
+
+import io
+import re
+import warnings
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from satdyn.study.store import replacing
+
+DPI = 200
+_FORMATS = ("png", "pdf")
+
+
+class Gallery:
+    """The figures/ folder of one report."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._stems: set[str] = set()
+
+    def save(self, name: str, figure: Figure) -> tuple[str, bytes]:
+        """Returns the stem of its files, and the PNG."""
+        stem = self._stem(name)
+        with warnings.catch_warnings():
+            # A name in a script that the font lacks shows as boxes here, and whole in the tables.
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            # Laid out once for both formats, since that is the slowest step.
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
+                figure.set_layout_engine(None)
+            png = _render(figure, "png", {})
+            pdf = _render(figure, "pdf", {"CreationDate": None})
+        for suffix, content in zip(_FORMATS, (png, pdf), strict=True):
+            with replacing(self._folder / f"{stem}.{suffix}") as partial:
+                partial.write_bytes(content)
+        return stem, png
+
+    def remove_stale(self) -> None:
+        """Delete the figures of earlier reports, which would pass for current ones."""
+        for suffix in _FORMATS:
+            for path in self._folder.glob(f"*.{suffix}"):
+                if path.stem not in self._stems:
+                    path.unlink(missing_ok=True)
+
+    def _stem(self, name: str) -> str:
+        """Safe on every file system, and distinct even where case is ignored."""
+        base = re.sub(r"[^a-z0-9_]+", "-", name.lower())[:100].strip("-") or "figure"
+        stem, copies = base, 1
+        while stem in self._stems:
+            copies += 1
+            stem = f"{base}-{copies}"
+        self._stems.add(stem)
+        return stem
+
+
+def _render(figure: Figure, suffix: str, metadata: dict[str, None]) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=suffix, dpi=DPI, metadata=metadata)
+    return buffer.getvalue()

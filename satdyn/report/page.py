@@ -1,0 +1,159 @@
+"""Put the sections and the viewer together as one self-contained report.html."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from satdyn.analysis.contract import Gap
+from satdyn.report import gaps, style, wording
+from satdyn.report import viewer as trace_viewer
+from satdyn.report.contract import Analysed, Plot, Section, Table
+from satdyn.report.figures import Gallery
+from satdyn.report.options import ViewerOptions
+from satdyn.report.sections import (
+    burst_corpora,
+    bursts,
+    diagnosis,
+    early_warning,
+    filters,
+    intervention,
+    monitors,
+    outcomes,
+    pairs,
+)
+from satdyn.study.reading import OpenTrace
+from satdyn.study.store import replacing
+
+SECTIONS = (outcomes, pairs, early_warning, diagnosis, intervention, bursts, filters, monitors)
+
+_PIXELS_PER_INCH = 120
+_NUMERIC = re.compile(rf"[-−+<≥≤ ]*\d|{wording.MISSING}$|$")
+
+
+def write_report(
+    folder: Path,
+    analysed: list[Analysed],
+    *,
+    study_results: dict[str, pd.DataFrame],
+    notices: list[str],
+    open_trace: Callable[[str], OpenTrace],
+    viewer: ViewerOptions,
+) -> Path:
+    """Write report.html and figures/ in a study's folder."""
+    gallery = Gallery(folder / "figures")
+    with style.house_style():
+        chapters = [
+            {"title": task.corpus.task, "sections": list(_sections(task, gallery))}
+            for task in analysed
+        ]
+        if across := burst_corpora.across(study_results):
+            chapters.append({"title": "all tasks", "sections": [_shown(across, "all", gallery)]})
+
+    css, js = _asset("page.css"), _asset("viewer.js")
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    html = environment.from_string(_asset("page.html")).render(
+        title=folder.resolve().name,
+        scope=_scope(analysed),
+        provisional=_provisional(analysed),
+        notices=notices,
+        chapters=chapters,
+        viewer=trace_viewer.build(analysed, open_trace, viewer),
+        version=version("satdyn"),
+        css=css,
+        js=js,
+        policy=f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
+        f"style-src {_fingerprint(css)}; script-src {_fingerprint(js)}",
+    )
+    path = folder / "report.html"
+    with replacing(path) as partial:
+        partial.write_bytes(html.lstrip().encode(errors="replace"))
+    gallery.remove_stale()
+    return path
+
+
+def _sections(analysed: Analysed, gallery: Gallery) -> Iterator[dict[str, Any]]:
+    """Each section that has something to say. Gaps that none claims get one of their own."""
+    task, left = analysed.corpus.task, analysed.findings.gaps
+    models = list(analysed.corpus.rollouts["model"].unique())
+
+    def shown(section: Section, lacking: Sequence[Gap]) -> dict[str, Any]:
+        return _shown(section, task, gallery) | {"needs": gaps.needs(lacking, models)}
+
+    for module in SECTIONS:
+        if section := module.build(analysed):
+            own = [gap for gap in left if gap.analysis in section.results]
+            left = [gap for gap in left if gap.analysis not in section.results]
+            if section.headlines or section.blocks or own:
+                yield shown(section, own)
+    if left:
+        yield shown(Section("further analyses", "What else could more data show?"), left)
+
+
+def _shown(section: Section, task: str, gallery: Gallery) -> dict[str, Any]:
+    title = section.name.replace("_", " ")
+    return {
+        "title": title[:1].upper() + title[1:],
+        "anchor": re.sub(r"\W+", "-", f"{task}-{section.name}".lower()),
+        "question": section.question,
+        "headlines": section.headlines,
+        "blocks": [_block(block, task, gallery) for block in section.blocks],
+    }
+
+
+def _block(block: str | Plot | Table, task: str, gallery: Gallery) -> str | dict[str, Any]:
+    if isinstance(block, str):
+        return block
+    if isinstance(block, Plot):
+        stem, png = gallery.save(f"{task}-{block.name}", block.figure)
+        width, height = (round(size * _PIXELS_PER_INCH) for size in block.figure.get_size_inches())
+        image = base64.b64encode(png).decode()
+        return {"png": image, "stem": stem, "size": (width, height), "caption": block.caption}
+    cells = block.frame.astype(object).where(block.frame.notna(), wording.MISSING).map(str)
+    return {
+        "headings": list(cells.columns),
+        "rows": cells.to_numpy().tolist(),
+        "numeric": [all(map(_NUMERIC.match, column)) for _, column in cells.items()],
+        "caption": block.caption,
+        "folded": block.folded,
+    }
+
+
+def _scope(analysed: Sequence[Analysed]) -> str:
+    tables = [task.corpus.rollouts for task in analysed]
+    models = {model for rollouts in tables for model in rollouts["model"].unique()}
+    sizes = (
+        wording.count(sum(map(len, tables)), "rollout"),
+        wording.count(len(models), "model"),
+        wording.count(sum(rollouts["problem_id"].nunique() for rollouts in tables), "problem"),
+        wording.listed(task.corpus.task for task in analysed),
+    )
+    return " · ".join(filter(None, sizes))
+
+
+def _provisional(analysed: Sequence[Analysed]) -> str | None:
+    tables = (task.corpus.rollouts for task in analysed)
+    models = {model for rows in tables for model in rows.loc[rows["provisional"], "model"].unique()}
+    if not models:
+        return None
+    return (
+        f"Runs of {wording.listed(wording.in_order(models), None)} are unfinished. Short traces "
+        "finish first, so these results may be biased. Repeat the command that began a run to "
+        "finish it."
+    )
+
+
+def _asset(name: str) -> str:
+    return (files("satdyn.report") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _fingerprint(source: str) -> str:
+    """Lets the browser run this inline source, and no other."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

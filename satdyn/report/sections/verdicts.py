@@ -1,0 +1,104 @@
+"""What the `intervention` result says of each arm, in plain words."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from satdyn.report import wording
+from satdyn.tasks.contract import Family
+
+# The arms that are controls, and what the report calls them.
+PLACEBO, HINT, RETRY = "placebo", "hint_only", "generic_retry"
+CONTROLS = {PLACEBO: "the placebo", HINT: "the bare hint", RETRY: "a plain retry"}
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    family: Family
+    # Each arm's label without its variant.
+    bases: dict[str, str]
+
+    @property
+    def wrong(self) -> str:
+        decision = self.family.decision
+        return f"wrong {decision.solvable} answers" if decision else "wrong answers"
+
+    @property
+    def right(self) -> str:
+        decision = self.family.decision
+        return f"right {decision.solvable} answers" if decision else "right answers"
+
+    def is_control(self, arm: str) -> bool:
+        return self.bases[arm] in CONTROLS
+
+    def of(self, rows: pd.DataFrame) -> str:
+        """The verdict on one model's arm, from its rows against each other arm."""
+        arm = rows.iloc[0]
+        if not arm["n_wrong_sat"]:
+            return f"{arm['arm']} has no reruns of {self.wrong}. {self._harm(arm)}"
+        rate = wording.share_interval(
+            arm["corrected"] / arm["n_wrong_sat"], arm["corrected_low"], arm["corrected_high"]
+        )
+        fixed = f"{wording.out_of(arm['corrected'], arm['n_wrong_sat'])} {self.wrong}, {rate}"
+        decision = self.family.decision
+        if decision is None or not pushes(arm):
+            sentences = (f"{arm['arm']} corrects {fixed}.", self._controls(rows), self._harm(arm))
+            return " ".join(filter(None, sentences))
+        gap = wording.points_interval(*arm[["separation", "separation_low", "separation_high"]])
+        how = "mostly" if arm["separation_low"] > 0 else "only"
+        return (
+            f"{arm['arm']} {how} pushes answers toward {decision.unsolvable}. It corrects {fixed}, "
+            f"but also turns {wording.out_of(arm['flipped'], arm['n_right_sat'])} {self.right} "
+            f"into {decision.unsolvable}; the two rates differ by {gap}."
+        )
+
+    def _controls(self, rows: pd.DataFrame) -> str:
+        if self.is_control(rows.iloc[0]["arm"]):
+            return ""
+        rows = rows.assign(base=rows["versus"].map(self.bases))[rows["n_paired"] > 0]
+        compared = rows[rows["base"].isin([PLACEBO, HINT])]
+        absent = [
+            c for c in (PLACEBO, HINT) if c in self.family.arms and c not in set(rows["base"])
+        ]
+        if absent or compared.empty:
+            compared = rows[rows["base"].isin(list(CONTROLS))]
+        by_standing: dict[str, list[str]] = {}
+        for _, row in compared.iterrows():
+            name = CONTROLS.get(row["versus"], row["versus"])
+            gain = wording.points_interval(row["gain"], row["low"], row["high"])
+            evidence = f"{gain}, {wording.p_phrase(row['p'])}"
+            if row["n_paired"] != row["n_wrong_sat"]:
+                evidence += f", on {wording.count(row['n_paired'], 'shared case')}"
+            by_standing.setdefault(_standing(row), []).append(f"{name}, at {evidence}")
+        sentences = [f"It {verb} {', and '.join(whom)}." for verb, whom in by_standing.items()]
+        if absent:
+            lacking = " or ".join(CONTROLS[control] for control in absent)
+            sentences.append(f"It was not compared with {lacking}.")
+        return " ".join(sentences)
+
+    def _harm(self, arm: pd.Series) -> str:
+        if not arm["n_right_sat"]:
+            return f"Its harm is unknown, as no {self.right} were rerun."
+        text = f"It breaks {wording.out_of(arm['broken'], arm['n_right_sat'])} {self.right}"
+        if self.family.decision and arm["flipped"] > 0:
+            claim = self.family.decision.unsolvable
+            text += f", {wording.amount(arm['flipped'])} of them by claiming {claim}"
+        return f"{text}."
+
+
+def pushes(arm: pd.Series) -> bool:
+    """Whether an arm calls solvable problems unsolvable at least half as often as the others.
+
+    That must have happened three times or more, and surely to more than a tenth of them.
+    """
+    if not (arm["n_wrong_sat"] and arm["flipped"] >= 3 and arm["flipped_low"] > 0.1):
+        return False
+    return bool(arm["flipped"] / arm["n_right_sat"] >= arm["corrected"] / arm["n_wrong_sat"] / 2)
+
+
+def _standing(row: pd.Series) -> str:
+    """The sign test counts problems and the gain counts cases. A verdict needs them to agree."""
+    lead = row["problems_won"] - row["problems_lost"]
+    if row["p"] < wording.ALPHA and lead * row["gain"] > 0:
+        return "beats" if lead > 0 else "does worse than"
+    return "is not shown to beat"

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from satdyn.analysis import stats
 from satdyn.analysis.contract import Corpus
 from satdyn.tasks.contract import Outcome
 
@@ -34,6 +35,11 @@ def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> pd.DataF
     return pd.DataFrame(list(rows), columns=list(columns))
 
 
+def with_interval(*names: str) -> tuple[str, ...]:
+    """The columns that `Estimate.prefixed` fills."""
+    return tuple(column for name in names for column in stats.Estimate().prefixed(name))
+
+
 def solvable(corpus: Corpus) -> pd.DataFrame:
     """The original rollouts on problems with a solution: all, for a family without a decision."""
     decision, rollouts = corpus.family.decision, corpus.originals
@@ -50,6 +56,30 @@ def complete(rollouts: pd.DataFrame) -> pd.DataFrame:
     """The rollouts that ended in a readable answer, with a column that says which are `wrong`."""
     kept = rollouts[rollouts["outcome"].isin([Outcome.CORRECT.value, Outcome.WRONG.value])]
     return kept.assign(wrong=kept["outcome"] == Outcome.WRONG.value)
+
+
+def class_counts(traces: pd.DataFrame) -> dict[str, float]:
+    n_wrong = int(traces["wrong"].sum())
+    return {
+        "n_wrong": n_wrong,
+        "n_correct": len(traces) - n_wrong,
+        "n_problems": traces["group"].nunique(),
+    }
+
+
+def problems_by_class(traces: pd.DataFrame) -> tuple[int, int]:
+    """How many problems have a wrong trace, and how many a correct one."""
+    groups, wrong = traces["group"], traces["wrong"]
+    return groups[wrong].nunique(), groups[~wrong].nunique()
+
+
+def has_both(traces: pd.DataFrame, fewest: int = stats.MIN_PROBLEMS) -> bool:
+    return min(problems_by_class(traces)) >= fewest
+
+
+def left_out(n: int) -> str:
+    """The end of a gap's text, where rollouts had too little visible reasoning to be used."""
+    return f" ({n:,} more left out for too little visible reasoning)" if n else ""
 
 
 def models(corpus: Corpus) -> list[str]:

@@ -14,6 +14,8 @@ from satdyn.hashing import digest
 
 ALPHA = 0.05
 DRAWS = 2000
+# A comparison that rests on fewer problems than this gives no number.
+MIN_PROBLEMS = 5
 _UPPER = 1 - ALPHA / 2
 _Z = float(ndtri(_UPPER))
 
@@ -23,6 +25,14 @@ class Estimate(NamedTuple):
     low: float = np.nan
     high: float = np.nan
 
+    def named(self, name: str) -> dict[str, float]:
+        """As a row's main figure: NAME, low and high."""
+        return {name: self.value, "low": self.low, "high": self.high}
+
+    def prefixed(self, name: str) -> dict[str, float]:
+        """As one of a row's figures: NAME, NAME_low and NAME_high."""
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
 
 def rng_for(seed: int, *names: object) -> np.random.Generator:
     """A generator of its own for each name, so that no result depends on which others ran."""
@@ -31,7 +41,7 @@ def rng_for(seed: int, *names: object) -> np.random.Generator:
 
 def codes(groups: ArrayLike) -> np.ndarray:
     """0, 1, ... for the distinct groups in sorted order, whatever order the rows are in."""
-    return pd.factorize(pd.Series(groups), sort=True)[0]
+    return pd.factorize(np.asarray(groups), sort=True)[0]
 
 
 def share(hits: ArrayLike, groups: ArrayLike) -> Estimate:
@@ -45,9 +55,19 @@ def share(hits: ArrayLike, groups: ArrayLike) -> Estimate:
     hit, group = np.asarray(hits, dtype=float), codes(groups)
     if not len(hit):
         return Estimate()
-    p = hit.mean()
-    residuals = np.bincount(group, hit - p) / len(hit)
-    return _wilson(p, residuals, least=_kish(group), most=len(hit))
+    return _wilson(hit.mean(), effective_size(hit, group))
+
+
+def effective_size(values: ArrayLike, groups: ArrayLike) -> float:
+    """How many independent values would give as exact a mean as these do."""
+    value, group = np.asarray(values, dtype=float), codes(groups)
+    residuals = np.bincount(group, value - value.mean()) / len(value)
+    return _effective(value.var(), residuals, least=_kish(group), most=len(value))
+
+
+def t_interval(centre: float, error: float, freedom: int) -> Estimate:
+    half = stdtrit(freedom, _UPPER) * error
+    return Estimate(float(centre), float(centre - half), float(centre + half))
 
 
 def mean(values: ArrayLike, groups: ArrayLike) -> Estimate:
@@ -74,30 +94,56 @@ def bootstrap_ratio(
     numerators: np.ndarray, denominators: np.ndarray, rng: np.random.Generator
 ) -> tuple[float, float]:
     """The percentile interval of Σ numerators / Σ denominators, given one of each per group."""
-    n = len(numerators)
-    ratios = []
-    # In blocks, so that memory does not grow with draws × groups.
-    for block in np.array_split(np.arange(DRAWS), min(DRAWS, 1 + n // 500)):
-        picks = rng.integers(n, size=(len(block), n))
-        totals = denominators[picks].sum(axis=1)
-        ratios.append(numerators[picks].sum(axis=1)[totals > 0] / totals[totals > 0])
-    low, high = np.quantile(np.concatenate(ratios), [1 - _UPPER, _UPPER])
+    low, high = bootstrap_ratios(numerators[:, None], denominators[:, None], rng)[:, 0]
     return float(low), float(high)
 
 
-def auroc(scores: ArrayLike, positive: ArrayLike, groups: ArrayLike) -> Estimate:
+def bootstrap_ratios(
+    numerators: np.ndarray, denominators: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """`bootstrap_ratio` for each column, on the same draws: a row of lows and a row of highs."""
+    n = len(numerators)
+    blocks = []
+    # In blocks, so that memory does not grow with draws × groups.
+    for block in np.array_split(np.arange(DRAWS), min(DRAWS, 1 + n // 500)):
+        picks = rng.integers(n, size=(len(block), n)) + n * np.arange(len(block))[:, None]
+        times = np.bincount(picks.ravel(), minlength=picks.size).reshape(-1, n).astype(float)
+        totals = times @ denominators
+        blocks.append(times @ numerators / np.where(totals > 0, totals, np.nan))
+    return np.nanquantile(np.concatenate(blocks), [1 - _UPPER, _UPPER], axis=0)
+
+
+def auroc(
+    scores: ArrayLike,
+    positive: ArrayLike,
+    groups: ArrayLike,
+    *,
+    strata: ArrayLike | None = None,
+    inflation: float = 1.0,
+) -> Estimate:
     """The chance that a positive outscores a negative, a tie counting half. NaN scores lowest.
 
-    The variance is DeLong's, summed by group (Obuchowski, 1997). It gives an effective sample size
-    as in `share`, so the interval stays inside 0 to 1 and has a width even at 1.
+    The variance is DeLong's, summed by group (Obuchowski, 1997), times `inflation`. It gives an
+    effective sample size as in `share`, so the interval stays inside 0 to 1 and has a width even
+    at 1. With `strata`, only traces of one stratum are compared, and the strata are weighted as
+    in van Elteren's test.
     """
-    is_positive, group = np.asarray(positive, dtype=bool), codes(groups)
-    m, n = int(is_positive.sum()), int((~is_positive).sum())
-    if not m or not n:
+    score, is_positive = _lowest_if_missing(scores), np.asarray(positive, dtype=bool)
+    stratum = np.zeros(len(score), dtype=int) if strata is None else codes(strata)
+    m, n = np.bincount(stratum, is_positive), np.bincount(stratum, ~is_positive)
+    weights = _pairs_worth(m, n)
+    if not weights.any():
         return Estimate()
-    area, influence = _placements(scores, is_positive)
+    areas, influence = np.zeros(len(weights)), np.zeros(len(score))
+    for number in np.flatnonzero(weights):
+        here = stratum == number
+        areas[number], influence[here] = _placements(score[here], is_positive[here])
+    area = float(np.average(areas, weights=weights))
+    used = weights[stratum] > 0
+    group, is_positive = codes(np.asarray(groups)[used]), is_positive[used]
+    residuals = np.bincount(group, (influence * weights[stratum] / weights.sum())[used])
     least = min(_kish(group[is_positive]), _kish(group[~is_positive]))
-    return _wilson(area, np.bincount(group, influence), least, most=_pairs_worth(m, n))
+    return _wilson(area, _effective(area * (1 - area), residuals, least, weights.sum()) / inflation)
 
 
 def auroc_difference(
@@ -115,31 +161,46 @@ def auroc_difference(
     return _student(area - other_area, np.bincount(group, influence - other_influence), fewest)
 
 
-def auroc_by(scores: ArrayLike, positive: ArrayLike, problems: ArrayLike) -> pd.DataFrame:
-    """`auroc`, `n_positive` and `n_negative`, indexed by each problem that has both classes."""
-    frame = pd.DataFrame(
-        {
-            "score": _lowest_if_missing(scores),
-            "positive": np.asarray(positive, dtype=bool),
-            "problem": np.asarray(problems),
-        }
-    )
-    frame["rank"] = frame.groupby("problem")["score"].rank() * frame["positive"]
-    by_problem = frame.groupby("problem")
-    m = by_problem["positive"].sum()
-    n = by_problem.size() - m
-    area = (by_problem["rank"].sum() - m * (m + 1) / 2) / (m * n)
-    return pd.DataFrame({"auroc": area, "n_positive": m, "n_negative": n})[(m > 0) & (n > 0)]
+def auroc_within(
+    scores: ArrayLike,
+    positive: ArrayLike,
+    problems: ArrayLike,
+    *,
+    inflation: float = 1.0,
+    fewest: int = 1,
+) -> Estimate:
+    """The mean of each problem's own AUROC, which recognising hard problems cannot raise.
 
-
-def auroc_within(scores: ArrayLike, positive: ArrayLike, problems: ArrayLike) -> Estimate:
-    """The mean of each problem's own AUROC, which recognising hard problems cannot raise."""
-    each = auroc_by(scores, positive, problems)
-    if each.empty:
+    It needs `fewest` problems with both classes.
+    """
+    is_positive, problem = np.asarray(positive, dtype=bool), codes(problems)
+    m, n = np.bincount(problem, is_positive), np.bincount(problem, ~is_positive)
+    both = (m > 0) & (n > 0)
+    count = int(both.sum())
+    if count < fewest:
         return Estimate()
-    areas, n = each["auroc"].to_numpy(), len(each)
-    most = n**2 / (1 / _pairs_worth(each["n_positive"], each["n_negative"])).sum()
-    return _wilson(areas.mean(), (areas - areas.mean()) / n, least=n, most=most)
+    # One sort for all problems: the key orders by problem, and then by score.
+    floor = problem * len(problem)
+    key = floor + codes(_lowest_if_missing(scores))
+    negatives, mine = np.sort(key[~is_positive]), key[is_positive]
+    beaten = (negatives.searchsorted(mine, "left") + negatives.searchsorted(mine, "right")) / 2
+    beaten -= negatives.searchsorted(floor[is_positive])
+    areas = np.bincount(problem[is_positive], beaten, len(m))[both] / (m * n)[both]
+    area, most = areas.mean(), count**2 / (1 / _pairs_worth(m, n)[both]).sum()
+    size = _effective(area * (1 - area), (areas - area) / count, count, most)
+    return _wilson(area, size / inflation)
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Holm's adjustment over those that are not NaN.
+
+    statsmodels has it too, but runs the garbage collector on every call.
+    """
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted = np.full(len(p_values), np.nan)
+    scaled = p_values[order] * np.arange(len(order), 0, -1)
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(scaled))
+    return adjusted
 
 
 def _known(values: ArrayLike, groups: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -171,7 +232,7 @@ def _placements(scores: ArrayLike, positive: np.ndarray) -> tuple[float, np.ndar
     return area, influence
 
 
-def _pairs_worth(m: int, n: int) -> float:
+def _pairs_worth(m: np.ndarray, n: np.ndarray) -> np.ndarray:
     """The trials whose share varies as much as a chance AUROC of m against n traces."""
     return 3 * m * n / (m + n + 1)
 
@@ -189,19 +250,21 @@ def _student(centre: float, residuals: np.ndarray, n_groups: int | None = None) 
     freedom = (n_groups or len(residuals)) - 1
     if freedom < 1:
         return Estimate(float(centre))
-    half = stdtrit(freedom, _UPPER) * np.sqrt(_variance(residuals))
-    return Estimate(float(centre), float(centre - half), float(centre + half))
+    return t_interval(centre, np.sqrt(_variance(residuals)), freedom)
 
 
-def _wilson(p: float, residuals: np.ndarray, least: float, most: float) -> Estimate:
-    n = least
-    if len(residuals) > 1 and 0 < p < 1:
-        n = p * (1 - p) / max(_variance(residuals), p * (1 - p) / most)
-        # A variance from few groups is itself uncertain.
-        n *= (
-            stdtrit(max(most, len(residuals)) - 1, _UPPER) / stdtrit(len(residuals) - 1, _UPPER)
-        ) ** 2
-        n = max(n, least)
+def _effective(unit_variance: float, residuals: np.ndarray, least: float, most: float) -> float:
+    """The variance of one value over that of the estimate, kept from `least` to `most`."""
+    n_groups = len(residuals)
+    if n_groups < 2 or unit_variance == 0:
+        return least
+    size = unit_variance / max(_variance(residuals), unit_variance / most)
+    # A variance from few groups is itself uncertain.
+    size *= (stdtrit(max(most, n_groups) - 1, _UPPER) / stdtrit(n_groups - 1, _UPPER)) ** 2
+    return float(max(size, least))
+
+
+def _wilson(p: float, n: float) -> Estimate:
     centre = (p + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
     half = _Z * np.sqrt(p * (1 - p) / n + _Z**2 / (4 * n**2)) / (1 + _Z**2 / n)
     low, high = (0.0 if p == 0 else centre - half), (1.0 if p == 1 else centre + half)

@@ -1,0 +1,139 @@
+"""The fitted early-warning score, as it is saved and as it runs on a live stream.
+
+A trace is flagged where its score is strictly above a threshold, and that threshold is itself
+some trace's score. Live and batch scores must therefore agree to the last bit: both keep integer
+counts, and do the same floating-point operations in the same order.
+"""
+
+import math
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+from typing import Literal, Self
+
+from pydantic import Field, FiniteFloat, model_validator
+
+from satdyn.analysis.contract import Detector
+from satdyn.settings import Frozen
+from satdyn.traces.features import CYCLE_WINDOW
+
+# Entropy is summed in whole multiples of this many nats.
+ENTROPY_UNIT = 2.0**-32
+
+
+def entropy_step(k: int) -> int:
+    """How much k ln k grows on reaching k.
+
+    (T - 1) × transition entropy = Σ n_i ln n_i - Σ n_ij ln n_ij, so a transition changes it by the
+    step of its role's count less the step of its bigram's.
+    """
+    if k < 2:
+        return 0
+    return round((k * math.log(k) - (k - 1) * math.log(k - 1)) / ENTROPY_UNIT)
+
+
+class Prefix:
+    """The features of the roles added so far, in constant time for each."""
+
+    def __init__(self, roles: Iterable[str]) -> None:
+        self._counts = dict.fromkeys(roles, 0)
+        self._moves: Counter[tuple[str, str]] = Counter()
+        self._recent: deque[tuple[str, str]] = deque(maxlen=CYCLE_WINDOW)
+        self._last: str | None = None
+        self._stays = self._cycles = self._entropy = 0
+        self.length = 0
+
+    def add(self, role: str) -> None:
+        if self._last is not None:
+            bigram = (self._last, role)
+            self._moves[bigram] += 1
+            self._stays += role == self._last
+            self._cycles += bigram in self._recent
+            self._entropy += entropy_step(self._counts[self._last])
+            self._entropy -= entropy_step(self._moves[bigram])
+            self._recent.append(bigram)
+        self._counts[role] += 1
+        self._last = role
+        self.length += 1
+
+    def features(self) -> dict[str, float]:
+        """Those that are defined."""
+        n = self.length
+        values = {f"density_{role}": count / n for role, count in self._counts.items()}
+        if n > 1:
+            values["self_transition"] = self._stays / (n - 1)
+            values["transition_entropy"] = float(self._entropy) / (n - 1) * ENTROPY_UNIT
+        if n > 2:
+            values["cycle_rate"] = self._cycles / (n - 2)
+        return values
+
+
+class Reference(Frozen):
+    """Correct traces' features: a row for each position, and in it a value for each feature.
+
+    The last row serves every later position. A spread of 0 leaves the feature out there.
+    """
+
+    mean: list[list[FiniteFloat]] = Field(min_length=1)
+    spread: list[list[FiniteFloat]] = Field(min_length=1)
+
+
+class Score(Frozen):
+    """The mean over features of sign × (value - mean) / spread."""
+
+    features: list[str]
+    # 1 where wrong traces have more of the feature, -1 where less; 0 leaves it out.
+    signs: list[Literal[-1, 0, 1]]
+    levels: dict[str, Reference]
+    # All levels together, for a level with too few correct traces of its own.
+    pooled: Reference
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        for reference in (self.pooled, *self.levels.values()):
+            widths = {len(row) for row in (self.signs, *reference.mean, *reference.spread)}
+            if widths != {len(self.features)} or len(reference.mean) != len(reference.spread):
+                raise ValueError("its tables differ in size. Run satdyn.analyze to write it again.")
+        return self
+
+    def at(self, stratum: str, position: int, values: dict[str, float]) -> float | None:
+        reference = self.levels.get(stratum, self.pooled)
+        row = min(position, len(reference.mean) - 1)
+        total, used = 0.0, 0
+        for name, sign, mean, spread in zip(
+            self.features, self.signs, reference.mean[row], reference.spread[row], strict=True
+        ):
+            if sign and spread and name in values:
+                total += sign * ((values[name] - mean) / spread)
+                used += 1
+        return total / used if used else None
+
+
+class DynamicsDetector(Detector):
+    """The causal detector. A trace is flagged at its first score above `threshold`."""
+
+    kind: Literal["dynamics"] = "dynamics"
+    # The coarse role of each fine one, and the fine role that ends the scoring.
+    coarse: dict[str, str]
+    final: str
+    score: Score
+    # The share of correct traces that `threshold` is meant to flag.
+    target: float
+    threshold: FiniteFloat
+
+    def stream(self, stratum: str) -> Callable[[str], float | None]:
+        """A function that takes one trace's fine roles in turn, and gives the score after each.
+
+        It gives None where there is no score, and from the first finalization sentence on.
+        """
+        prefix = Prefix(self.coarse.values())
+        answered = False
+
+        def score_after(role: str) -> float | None:
+            nonlocal answered
+            answered = answered or role == self.final
+            if answered:
+                return None
+            prefix.add(self.coarse[role])
+            return self.score.at(stratum, prefix.length - 1, prefix.features())
+
+        return score_after

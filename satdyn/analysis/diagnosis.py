@@ -1,0 +1,184 @@
+"""Why a model claims a solution where there is none (The Tell-Tale Trace, appendix G).
+
+On unsolvable problems, traces that claim one (`wrong_sat`) are set against correct traces.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from satdyn.analysis import frames, outcomes, significance, stats
+from satdyn.analysis.contract import Corpus, Findings, Gap, Options
+from satdyn.analysis.pairs import transitions
+from satdyn.analysis.separation import MIN_CLASS_PROBLEMS, separation
+from satdyn.analysis.sequences import Sequences
+from satdyn.tasks.contract import Decision
+from satdyn.traces.tagger import Tagger
+
+VERSIONS = ("full", "dynamics_only", "pre_final_only")
+BINS = 10
+# What a version must keep of a trace. Were shorter ones imputed, the place of the verdict would
+# show in which features are missing.
+MIN_SENTENCES = 5
+_COUNTS = ("n_wrong", "n_correct", "n_problems")
+_MIX = (*outcomes.TALLY, *frames.with_interval("wrong_sat_rate"))
+_COLUMNS = {
+    "unsat_diagnosis": (
+        *("model", "features", *_COUNTS, "auroc", "low", "high"),
+        *(*frames.with_interval("auroc_within"), "n_left_out"),
+    ),
+    "unsat_contrasts": (
+        *("model", "features", "feature", *_COUNTS, "wrong_mean", "correct_mean"),
+        *("delta", "low", "high", "p", "p_holm"),
+    ),
+    "unsat_trajectories": ("model", "outcome", "role", "position", "n", "share"),
+    "unsat_by_level": ("model", "level", *_MIX),
+    "unsat_by_condition": ("model", "condition", *_MIX),
+    "sat_vs_unsat": ("model", "label", "levels", *_MIX),
+}
+Row = dict[str, Any]
+
+
+def analyse(corpus: Corpus, options: Options) -> Findings:
+    decision, tagger = corpus.family.decision, corpus.tagger
+    if decision is None or tagger is None:
+        return Findings()
+    unsolvable = corpus.originals[corpus.originals["label"] == decision.unsolvable]
+    contrasted = frames.complete(unsolvable)
+    contrasted = contrasted[contrasted["wrong_sat"] | ~contrasted["wrong"]]
+    traces = contrasted[contrasted["has_dynamics"]].reset_index(drop=True)
+    sequences = Sequences.of(corpus, tagger, traces["rollout_id"])
+    versions = _versions(traces, sequences, tagger, decision)
+    placed = outcomes.frontier(corpus)
+
+    rows: dict[str, list[Row]] = {name: [] for name in _COLUMNS}
+    gaps = []
+    for model in frames.models(corpus):
+        n_complete = int((contrasted["model"] == model).sum())
+        own = traces.loc[traces["model"] == model, ["wrong", "group", "problem_id"]]
+        short = {}
+        for version, values in versions.items():
+            kept = own[own.index.isin(values.index)].rename(columns={"problem_id": "problem"})
+            key = {"model": model, "features": version} | frames.class_counts(kept)
+            if frames.has_both(kept):
+                found = _contrasts(values.loc[kept.index], kept)
+                rows["unsat_contrasts"] += [key | row for row in found]
+            if frames.has_both(kept, MIN_CLASS_PROBLEMS):
+                figures = separation(values.loc[kept.index], kept, options.seed)
+                figures["n_left_out"] = n_complete - len(kept)
+                rows["unsat_diagnosis"].append(key | figures)
+            else:
+                short[version] = kept
+        if short:
+            gaps.append(_gap(corpus, decision, model, short, n_complete))
+        if found := list(_on_the_frontier(corpus, model, placed)):
+            rows["sat_vs_unsat"] += found
+        else:
+            gaps.append(_frontier_gap(corpus, decision, model))
+    rows["unsat_trajectories"] += _trajectories(traces, sequences)
+    for name, column in (("unsat_by_level", "stratum"), ("unsat_by_condition", "condition")):
+        rows[name] += [key | _mix(some) for key, some in frames.cells(unsolvable, "model", column)]
+    results = {name: frames.table(rows[name], _COLUMNS[name]) for name in _COLUMNS}
+    results["unsat_transitions"] = transitions(traces, sequences)
+    return Findings(results=results, gaps=gaps)
+
+
+def _versions(
+    traces: pd.DataFrame, sequences: Sequences, tagger: Tagger, decision: Decision
+) -> dict[str, pd.DataFrame]:
+    """The fine features of each version, for the traces of which it leaves enough.
+
+    They are computed afresh from the sentences that remain, since the length of an answer shifts
+    every density of the whole trace.
+    """
+    commitment, proof = decision.commitment_role, decision.proof_role
+    controls = {
+        "dynamics_only": (sequences, (tagger.final, commitment)),
+        "pre_final_only": (sequences.before(tagger.final), (tagger.final, commitment, proof)),
+    }
+    versions = {
+        "full": sequences.features().assign(finalization_timing=traces["finalization_timing"])
+    }
+    for version, (whole, removed) in controls.items():
+        rest = whole.without(*removed)
+        values = rest.features().drop(columns=[f"density_{r}" for r in removed], errors="ignore")
+        versions[version] = values[rest.lengths >= MIN_SENTENCES]
+    return {version: values.add_prefix("fine_") for version, values in versions.items()}
+
+
+def _contrasts(values: pd.DataFrame, traces: pd.DataFrame) -> list[Row]:
+    wrong, groups = traces["wrong"].to_numpy(), stats.codes(traces["group"])
+    rows = []
+    for feature, column in zip(values, values.to_numpy().T, strict=True):
+        delta, p = significance.mean_difference(column, wrong, groups)
+        means = {"wrong_mean": column[wrong].mean(), "correct_mean": column[~wrong].mean()}
+        rows.append({"feature": feature, "p": p} | means | delta.named("delta"))
+    adjusted = stats.holm(np.array([row["p"] for row in rows]))
+    return [row | {"p_holm": p} for row, p in zip(rows, adjusted, strict=True)]
+
+
+def _trajectories(traces: pd.DataFrame, sequences: Sequences) -> Iterator[Row]:
+    """The mean share of each role in each tenth of a trace, every trace weighing the same.
+
+    A sentence belongs to the tenth that holds its middle, so a short trace skips some tenths.
+    """
+    n_roles = len(sequences.roles)
+    tenth = (2 * sequences.index + 1) * BINS // (2 * sequences.lengths[sequences.trace])
+    cell = (sequences.trace * BINS + tenth) * n_roles + sequences.codes
+    counts = np.bincount(cell, minlength=len(traces) * BINS * n_roles).reshape(-1, BINS, n_roles)
+    for key, some in frames.cells(traces[["model", "outcome", "group"]], "model", "outcome"):
+        for place in range(BINS):
+            here = counts[some.index, place]
+            reached = here.any(axis=1)
+            if some.loc[reached, "group"].nunique() < stats.MIN_PROBLEMS:
+                continue
+            shares = (here[reached] / here[reached].sum(axis=1, keepdims=True)).mean(axis=0)
+            where = {"position": (place + 0.5) / BINS, "n": reached.sum()}
+            for role, share in zip(sequences.roles, shares, strict=True):
+                yield key | where | {"role": role, "share": share}
+
+
+def _mix(rollouts: pd.DataFrame) -> Row:
+    rate = stats.share(rollouts["wrong_sat"], rollouts["group"])
+    return outcomes.tally(rollouts) | rate.prefixed("wrong_sat_rate")
+
+
+def _on_the_frontier(corpus: Corpus, model: str, placed: pd.DataFrame) -> Iterator[Row]:
+    """The outcomes on each label, over the frontier levels at which the model met both."""
+    levels = placed.loc[(placed["model"] == model) & (placed["regime"] == "frontier"), "level"]
+    rollouts = corpus.originals
+    rollouts = rollouts[(rollouts["model"] == model) & rollouts["stratum"].isin(levels)]
+    rollouts = rollouts[rollouts.groupby("stratum")["label"].transform("nunique") > 1]
+    shared = ", ".join(sorted(rollouts["stratum"].unique(), key=frames.natural))
+    for key, some in frames.cells(rollouts, "label"):
+        yield {"model": model, "levels": shared} | key | _mix(some)
+
+
+def _gap(
+    corpus: Corpus, decision: Decision, model: str, short: dict[str, pd.DataFrame], n_complete: int
+) -> Gap:
+    # The versions keep ever less, so the first that falls short has the most.
+    version, kept = next(iter(short.items()))
+    wrong, correct = frames.problems_by_class(kept)
+    problems = f"{decision.unsolvable} problems"
+    lacks = (
+        f"{problems} for {', '.join(short)}: it needs {MIN_CLASS_PROBLEMS} that it calls "
+        f"{decision.solvable} and {MIN_CLASS_PROBLEMS} that it gets right, and {version} has "
+        f"{wrong} and {correct}{frames.left_out(n_complete - len(kept))}"
+    )
+    remedy = frames.remedy(
+        corpus,
+        model,
+        f"more `problems=`, at a `level=` where it gets only some {problems} right",
+        f"right and wrong traces of it on {problems}, which reason before they answer,",
+    )
+    return Gap("unsat_diagnosis", model, lacks, remedy)
+
+
+def _frontier_gap(corpus: Corpus, decision: Decision, model: str) -> Gap:
+    both = f"{decision.solvable} and {decision.unsolvable} problems"
+    keys, traces = "further values of `level=`", f"its traces on {both} of other sizes"
+    remedy = frames.remedy(corpus, model, keys, traces)
+    return Gap("sat_vs_unsat", model, f"a frontier level with both {both}", remedy)

@@ -1,0 +1,50 @@
+"""How well a logistic model on some features tells wrong traces from correct ones."""
+
+import numpy as np
+import pandas as pd
+
+from satdyn.analysis import stats
+from satdyn.hashing import digest
+
+FOLDS = 5
+# Problems that each class needs: two for every fold.
+MIN_CLASS_PROBLEMS = 2 * FOLDS
+# Each fold is scored by a model of the others, so with no signal the folds' errors come in equal
+# pairs, and their mean varies twice as much as it would for one fixed model.
+_REFITTING = 2.0
+
+
+def separation(values: pd.DataFrame, traces: pd.DataFrame, seed: int) -> dict[str, float]:
+    """The AUROC, cross-validated by problem, for `traces` with `wrong`, `group` and `problem`.
+
+    Only traces of one fold are ranked against each other. A fold rich in wrong traces leaves its
+    model a training set poor in them, so pooling all folds' scores would fall below 0.5 on noise.
+    """
+    # Importing scikit-learn takes a second, which a study with too little data need not spend.
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.preprocessing import StandardScaler
+
+    x, wrong, fold = values.to_numpy(), traces["wrong"].to_numpy(), folds(traces, seed)
+    scores = np.empty(len(x))
+    for number in range(FOLDS):
+        test = fold == number
+        scaled = StandardScaler().fit(x[~test]).transform(x)
+        model = LogisticRegression(max_iter=1000).fit(scaled[~test], wrong[~test])
+        # Rounded, so that equal traces tie whichever way the matrix product was summed.
+        scores[test] = model.decision_function(scaled[test]).round(9)
+    pooled = stats.auroc(scores, wrong, traces["group"], strata=fold, inflation=_REFITTING)
+    within = stats.auroc_within(
+        scores, wrong, traces["problem"], inflation=_REFITTING, fewest=stats.MIN_PROBLEMS
+    )
+    return pooled.named("auroc") | within.prefixed("auroc_within")
+
+
+def folds(traces: pd.DataFrame, seed: int) -> np.ndarray:
+    """Each trace's fold. Problems are dealt out in order of how often they are failed.
+
+    Every fold so gets both classes. A seeded hash orders the problems that are failed alike.
+    """
+    failed = traces.groupby("group")["wrong"].mean()
+    order = sorted(failed.items(), key=lambda item: (item[1], digest(seed, "fold", item[0])))
+    dealt = {group: place % FOLDS for place, (group, _) in enumerate(order)}
+    return traces["group"].map(dealt).to_numpy()

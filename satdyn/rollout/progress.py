@@ -37,6 +37,9 @@ class Progress:
         self._tokens += tokens
         self._failed += failed
 
+    def say(self, message: str) -> None:
+        print(f"\r{message}\x1b[K" if self._terminal else message, file=sys.stderr, flush=True)
+
     def _tick(self) -> None:
         while not self._ended.wait(0.5 if self._terminal else 30):
             self._show("" if self._terminal else "\n")

@@ -12,6 +12,8 @@ from satdyn.study.store import Place, Store, read_rollout
 class Index:
     # The record that counts for each rollout id, in order of id.
     places: dict[str, Place] = field(default_factory=dict)
+    # For each rerun, its parent's id and the hash of the text that it was made for.
+    parents: dict[str, tuple[str, str | None]] = field(default_factory=dict)
     # The lists hold the earliest record first.
     plans: list[Plan] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
@@ -27,10 +29,12 @@ class Index:
         index = cls()
         earliest: dict[str, tuple[float, Place]] = {}
         others = []
-        for record, place in store.scan(index.damage):
+        for record, place in store.scan(index.damage, store.files()):
             if isinstance(record, Rollout):
                 found = (record.time, place)
                 earliest[record.id] = min(found, earliest.get(record.id, found))
+                if record.parent_id is not None:
+                    index.parents[record.id] = (record.parent_id, record.parent_hash)
             else:
                 others.append(record)
         index.places = {key: earliest[key][1] for key in sorted(earliest)}

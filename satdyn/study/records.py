@@ -115,8 +115,7 @@ class Plan(Stamped):
     setup: Setup
     ids: list[str]
     monitored: bool = False
-    # For reruns, each one's parent.
-    parent_ids: list[str] = []
+    reruns: bool = False
 
 
 class Failure(Stamped):
@@ -132,6 +131,8 @@ class Pin(Stamped):
 
     kind: Literal["pin"] = "pin"
     model_id: str
+    # The branch, tag or commit that the config named.
+    asked: str | None = None
     revision: str | None
 
 

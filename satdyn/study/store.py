@@ -1,7 +1,6 @@
 """The append-only store: one JSON Lines file for each writing process, and no locks."""
 
 import json
-import logging
 import os
 import time
 import uuid
@@ -17,17 +16,16 @@ from pydantic import TypeAdapter, ValidationError
 from satdyn.errors import UserError
 from satdyn.study.records import FORMAT, Record, Rollout
 
-log = logging.getLogger(__name__)
-
 # A sync for every record would make a fast server wait for the disk.
 _SYNC_SECONDS = 1.0
 
 
 class Place(NamedTuple):
-    """Where a record starts."""
+    """Where a record stands, in bytes."""
 
     path: Path
     offset: int
+    size: int
 
 
 @contextmanager
@@ -75,24 +73,20 @@ class Store:
         found = (self.folder / "raw").glob("*.jsonl")
         return sorted(path for path in found if not path.name.startswith("."))
 
-    def scan(self, damage: list[str] | None = None) -> Iterator[tuple[Record, Place]]:
-        """Every whole record, duplicates included.
-
-        A damaged line is skipped, and named in `damage` if that is given, else in the log.
-        """
-        for path in self.files():
+    def scan(self, damage: list[str], files: Iterable[Path]) -> Iterator[tuple[Record, Place]]:
+        """Every whole record, duplicates included. A damaged line is named in `damage`."""
+        for path in files:
             with path.open("rb") as file:
                 offset = 0
                 for number, line in enumerate(file, 1):
                     try:
-                        yield _adapter().validate_json(line), Place(path, offset)
+                        yield _adapter().validate_json(line), Place(path, offset, len(line))
                     except ValidationError:
                         # Without its newline, the line is being written or was torn by a kill.
                         if not line.endswith(b"\n"):
                             break
                         if line.strip():
-                            report = log.warning if damage is None else damage.append
-                            report(f"{path}, line {number}, is damaged and was skipped.")
+                            damage.append(f"{path}, line {number}, is damaged and was skipped.")
                     offset += len(line)
 
     def add(self, records: Iterable[Record]) -> None:
@@ -155,7 +149,7 @@ class Writer:
 def read_rollout(place: Place) -> Rollout:
     with place.path.open("rb") as file:
         file.seek(place.offset)
-        return Rollout.model_validate_json(file.readline())
+        return Rollout.model_validate_json(file.read(place.size))
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -37,7 +37,7 @@ class Sat(Family):
     decision = Decision(SAT, UNSAT, commitment_role="sat_commitment", proof_role="unsat_proof")
     rules = _HERE / "rules.yaml"
     row_fields = ("formula",)
-    compared: ClassVar = (
+    compared = (
         "n_chars",
         "n_sentences",
         "density_verification",

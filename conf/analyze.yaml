@@ -1,0 +1,3 @@
+defaults:
+  - study_keys
+  - _self_

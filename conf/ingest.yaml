@@ -1,0 +1,10 @@
+defaults:
+  - study_keys
+  - task: sat
+  - _self_
+
+input: null          # a file or folder: plain rows, or logs of lighteval, lm-eval or Inspect
+name: null           # the model's name, where the file has none
+columns: {}          # columns.response=completion reads our field from your column
+problem_file: null   # what generate wrote, for rows that have only a problem_id
+analyze: true

@@ -1,0 +1,8 @@
+defaults:
+  - study_keys
+  - _self_
+
+shard: null          # i/n does one n-th of the work, and no analysis
+dry_run: false       # show the plan and one request; load nothing
+prefetch: false      # only download weights and data, as on a login node
+analyze: true

@@ -1,0 +1,9 @@
+defaults:
+  - problem_keys
+  - model_keys
+  - _self_
+
+samples: 1           # for each problem and condition
+conditions: [T0]     # T0, D1, D2, or template files of your own
+monitor: null        # loops, or a file from a study's detectors/
+on_flag: stop        # or log, which records the flag and goes on

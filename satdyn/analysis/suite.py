@@ -1,0 +1,64 @@
+"""Every analysis of a task, and the results of all tasks together."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+
+import pandas as pd
+
+from satdyn.analysis import (
+    diagnosis,
+    early_warning,
+    intervention,
+    outcomes,
+    pairs,
+    repair,
+)
+from satdyn.analysis.bursts import suite as bursts
+from satdyn.analysis.contract import Corpus, Findings, Options
+
+_MODEL_COLUMNS = ("model", "wrong_model", "correct_model")
+
+
+def analyse(corpus: Corpus, options: Options) -> Findings:
+    findings = Findings()
+    for analysis in (outcomes, pairs, early_warning, diagnosis, bursts):
+        findings.update(analysis.analyse(corpus, options))
+    _mark_provisional(findings, corpus.originals)
+    follow_ups = intervention.analyse(corpus, options)
+    follow_ups.update(repair.analyse(corpus, options, findings.tables.get("warnings")))
+    _mark_provisional(follow_ups, corpus.rollouts)
+    findings.update(follow_ups)
+    return findings
+
+
+def combine(
+    findings: Mapping[str, Findings],
+) -> tuple[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]:
+    """The results and the tables of all tasks, each with a `task` column."""
+    results = _stack((task, found.results) for task, found in findings.items())
+    results |= bursts.across(results)
+    gaps = [{"task": task} | asdict(gap) for task, found in findings.items() for gap in found.gaps]
+    results["gaps"] = pd.DataFrame(gaps, columns=["task", "analysis", "model", "lacks", "remedy"])
+    return results, _stack((task, found.tables) for task, found in findings.items())
+
+
+def _mark_provisional(findings: Findings, rollouts: pd.DataFrame) -> None:
+    """Mark the rows of each model whose run is unfinished; a row of no model rests on them all."""
+    unfinished = rollouts.loc[rollouts["provisional"], "model"].unique()
+    for name, frame in findings.results.items():
+        models = frame[[column for column in _MODEL_COLUMNS if column in frame]]
+        marks = models.isin(unfinished).any(axis=1) if len(models.columns) else len(unfinished) > 0
+        findings.results[name] = frame.assign(provisional=marks)
+
+
+def _stack(by_task: Iterable[tuple[str, Mapping[str, pd.DataFrame]]]) -> dict[str, pd.DataFrame]:
+    parts = defaultdict(list)
+    for task, frames in by_task:
+        for name, frame in frames.items():
+            parts[name].append(frame.assign(task=task)[["task", *frame.columns]])
+    # An empty frame has no column types, and would undo those of the others.
+    return {
+        name: pd.concat([f for f in frames if len(f)] or frames[:1], ignore_index=True)
+        for name, frames in parts.items()
+    }

@@ -1,0 +1,59 @@
+"""From what people type to what Hydra's override grammar accepts."""
+
+import re
+from pathlib import Path
+
+from hydra.core.override_parser.types import Quote, QuotedString
+
+from satdyn.errors import UserError
+
+# Hydra would refuse `run(1).csv` and `résultats`, and read the name `1.10` as a number.
+_TEXT = re.compile(
+    r"study|input|output|name|select|scorer|monitor|tagger|markers|problem_file|labels|shard"
+    r"|task\.(path|templates|name|_target_)|model\.(id|name|revision|system_prompt)"
+    r"|backend\.base_url|columns\..+"
+)
+_TEXT_LISTS = re.compile(r"conditions|arms|features|viewer\.(task|model|level|condition|ids)")
+_SECRET = re.compile(
+    r"^backend\.((.*\.)?(api_?key|(hf_)?token|key)=|base_url=.*[@?])", re.IGNORECASE
+)
+# A comma inside brackets belongs to a label such as `m (top_k=5, top_p=0.9)`.
+_COMMA = re.compile(r",(?![^()]*\))")
+
+
+def to_override(argument: str, sweep: bool) -> str:
+    key, equals, value = argument.partition("=")
+    if not equals or key.startswith("~") or key.lstrip("+").startswith("hydra"):
+        return argument
+    name = key.lstrip("+")
+    # Before Hydra sees it, since a sweep logs its arguments.
+    if _SECRET.search(f"{name}={value}"):
+        raise UserError(
+            f"{name} may not hold a key or password. Put the key in the environment, as "
+            "OPENAI_API_KEY or under the name in backend.api_key_env."
+        )
+    # Our own schema refuses unknown keys, with a better message, and knows which dicts are open.
+    key = f"++{name}" if "." in name else key
+    if value == "null" or _quoted(value):
+        return f"{key}={value}"
+    if _TEXT_LISTS.fullmatch(name) and value.startswith("["):
+        lists = re.findall(r"\[(.*?)\](?=,\[|$)", value) if value.endswith("]") else None
+        if lists is not None:
+            value = ",".join(f"[{_quote_each(items)}]" for items in lists)
+    elif _TEXT.fullmatch(name) or _TEXT_LISTS.fullmatch(name) or not value.isascii():
+        several = sweep and not Path(value).exists() and name != "model.system_prompt"
+        value = _quote_each(value) if several else quote(value)
+    return f"{key}={value}"
+
+
+def _quoted(value: str) -> bool:
+    return len(value) > 1 and value[0] in "'\"" and value[-1] == value[0]
+
+
+def _quote_each(items: str) -> str:
+    parts = filter(None, map(str.strip, _COMMA.split(items)))
+    return ",".join(part if _quoted(part) else quote(part) for part in parts)
+
+
+def quote(text: str) -> str:
+    return QuotedString(text.replace("${", "\\${"), Quote.single).with_quotes()

@@ -1,0 +1,127 @@
+"""Hydra, driven directly: its decorator hides the results of jobs and writes outside the study."""
+
+import argparse
+import os
+import re
+import sys
+import time
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from hydra import version
+from hydra._internal.hydra import Hydra
+from hydra._internal.utils import create_config_search_path
+from hydra.core.config_store import ConfigStore
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+
+from satdyn.cli.arguments import quote, to_override
+from satdyn.errors import UserError
+from satdyn.tasks.registry import family_class, plugins
+
+_CONF = files("satdyn.conf")
+_GROUPS = ("model", "backend", "task", "experiment")
+
+
+def parse_arguments(command: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog=f"python -m satdyn.{command}", add_help=False)
+    parser.add_argument("overrides", nargs="*", metavar="key=value")
+    parser.add_argument("-h", "--help", action="store_true")
+    parser.add_argument("-m", "--multirun", action="store_true")
+    parser.add_argument("-c", "--cfg", choices=["job"])
+    parser.add_argument("-cd", "--config-dir", type=Path)
+    return parser.parse_intermixed_args()
+
+
+def show_help(command: str, summary: str | None) -> None:
+    """The keys are documented once, by the comments in their config files."""
+    defaults, keys = _read_root(command)
+    print(f"usage: python -m satdyn.{command} [-m] [--cfg job] [--config-dir DIR] key=value ...\n")
+    print(f"{summary}\n")
+    for group in _GROUPS:
+        if default := re.search(rf"- {group}: (\S+)", defaults):
+            options = _options(group) + (sorted(plugins()) if group == "task" else [])
+            print(f"{group}={default[1]}\n    one of {', '.join(options)}")
+    print(f"\n{keys}")
+    print(
+        "\n-m sweeps over values with commas between them. --cfg job shows every key, those under"
+        "\nmodel, sampling, backend and task too. --config-dir adds your own options."
+    )
+
+
+def _read_root(name: str) -> tuple[str, str]:
+    """A root config's defaults list and its keys, with those of the files that it includes."""
+    defaults, _, keys = (_CONF / f"{name}.yaml").read_text(encoding="utf-8").partition("\n\n")
+    for included in re.findall(r"^  - (\w+_keys)$", defaults, re.MULTILINE):
+        more_defaults, more_keys = _read_root(included)
+        defaults, keys = defaults + "\n" + more_defaults, f"{keys.strip()}\n\n{more_keys}"
+    return defaults, keys.strip()
+
+
+def _options(group: str) -> list[str]:
+    return sorted(path.name.removesuffix(".yaml") for path in (_CONF / group).iterdir())
+
+
+class Composer:
+    def __init__(self, command: str, arguments: argparse.Namespace) -> None:
+        self._command = command
+        self._overrides = [to_override(text, arguments.multirun) for text in arguments.overrides]
+        typed = dict(text.lstrip("+").partition("=")[::2] for text in arguments.overrides)
+        if "task._target_" in typed and "task" not in typed:
+            self._overrides.append("task=custom")
+        for task in set(typed.get("task", "").split(",")) - {"", *_options("task")}:
+            _register_plugin(task)
+        version.setbase("1.3")
+        search_path = create_config_search_path("pkg://satdyn.conf")
+        if arguments.config_dir is not None:
+            if not arguments.config_dir.is_dir():
+                raise UserError(f"--config-dir {arguments.config_dir} is not a folder.")
+            # First, or a built-in option of the same name would silently win.
+            search_path.prepend("command-line", f"file://{arguments.config_dir.resolve()}")
+        self._hydra = Hydra.create_main_hydra2(command, search_path)
+        mode = RunMode.MULTIRUN if arguments.multirun else RunMode.RUN
+        self._config = self._compose(mode, typed)
+        self._sweep = arguments.multirun or self._config.hydra.mode == RunMode.MULTIRUN
+        self.study = Path(str(self._config.get("study", "outputs"))).expanduser()
+
+    def _compose(self, mode: RunMode, typed: dict[str, str]) -> DictConfig:
+        # An experiment may be a sweep, so commas are judged only once its config is known.
+        lenient = "experiment" in typed
+        config = self._hydra.compose_config(
+            self._command, self._overrides, RunMode.MULTIRUN if lenient else mode
+        )
+        if lenient and config.hydra.mode != RunMode.MULTIRUN and mode == RunMode.RUN:
+            return self._hydra.compose_config(self._command, self._overrides, mode)
+        return config
+
+    def job_config(self) -> DictConfig:
+        return OmegaConf.masked_copy(self._config, [str(k) for k in self._config if k != "hydra"])
+
+    def launch(self, job: Callable[[DictConfig], Any]) -> list[Any]:
+        """What each job returned."""
+        if not self._sweep:
+            return [job(self.job_config())]
+        # The process id keeps apart the logs of sweeps that start in the same second.
+        logs = self.study / "logs" / f"{time.strftime('%Y%m%dT%H%M%S')}-{os.getpid()}"
+        overrides = [
+            "hydra.mode=MULTIRUN",
+            "hydra/job_logging=none",
+            f"hydra.sweep.dir={quote(str(logs))}",
+            *self._overrides,
+        ]
+        batches = self._hydra.multirun(self._command, job, overrides)
+        return [ended.return_value for batch in batches for ended in batch]
+
+
+def _register_plugin(task: str) -> None:
+    """Make an installed family an option of `task`, with NAME.yaml beside its module as config."""
+    target = plugins().get(task)
+    if target is None:
+        return
+    module = sys.modules[family_class(task, target).__module__]
+    path = Path(module.__file__ or "").with_name(f"{task}.yaml")
+    config = OmegaConf.load(path) if path.is_file() else {}
+    node = OmegaConf.merge({"_target_": target, "name": task}, config)
+    ConfigStore.instance().store(group="task", name=task, node=node)

@@ -1,0 +1,79 @@
+"""The tables that a command prints at its end."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from satdyn.tasks.contract import Outcome
+
+_MOST_ROWS = 150
+_MISSING = "-"
+
+
+def print_outcomes(results: Mapping[str, pd.DataFrame]) -> None:
+    for task, rows in results["outcomes"].groupby("task"):
+        counts = [Outcome.CORRECT, Outcome.WRONG, "wrong_sat", Outcome.FORMAT]
+        _print(
+            f"Outcomes on {task}",
+            "model,level,label,condition,n,correct,wrong,wrong SAT,format,accuracy [95%],truncated",
+            (
+                [
+                    *_keys(row, ["level", "label", "condition", "n", *counts]),
+                    f"{_share(row['accuracy'])} {_interval(row)}",
+                    _share(row[Outcome.TRUNCATED] / row["n"]),
+                ]
+                for row in rows.to_dict("records")
+            ),
+        )
+    for task, rows in results.get("intervention", pd.DataFrame({"task": []})).groupby("task"):
+        _print(
+            f"Intervention on {task}",
+            "model,arm,versus,n,accuracy,corrected,broken,gain [95%]",
+            (
+                [
+                    *_keys(row, ["arm", "versus", "n"]),
+                    _share(row["accuracy"]),
+                    _count(row["corrected"], row["n_wrong_sat"]),
+                    _count(row["broken"], row["n_right_sat"]),
+                    f"{_share(row['gain'])} {_interval(row)}",
+                ]
+                for row in rows.to_dict("records")
+            ),
+        )
+
+
+def _keys(row: Mapping[str, object], columns: Sequence[str]) -> list[str]:
+    model = f"{row['model']}{' (provisional)' if row['provisional'] else ''}"
+    return [model, *(_MISSING if pd.isna(row[name]) else str(row[name]) for name in columns)]
+
+
+def _share(value: float) -> str:
+    return _MISSING if pd.isna(value) else f"{value:.0%}"
+
+
+def _interval(row: Mapping[str, float]) -> str:
+    return "" if pd.isna(row["low"]) else f"[{row['low'] * 100:.0f}, {row['high'] * 100:.0f}]"
+
+
+def _count(part: float, whole: float) -> str:
+    return _MISSING if pd.isna(part) else f"{part:.0f} of {whole:.0f}"
+
+
+def _print(title: str, headings: str, cells: Iterable[list[str]]) -> None:
+    rows = list(cells)
+    table = Table(
+        box=box.SIMPLE_HEAD, title=Text(title), title_justify="left", padding=(0, 1, 0, 0)
+    )
+    for heading in headings.split(","):
+        table.add_column(Text(heading), no_wrap=True)
+    for row in rows[:_MOST_ROWS]:
+        # As Text, so that a name with brackets is not read as markup.
+        table.add_row(*map(Text, row))
+    if len(rows) > _MOST_ROWS:
+        table.caption = f"and {len(rows) - _MOST_ROWS:,} more rows in results/"
+    # Wide enough never to cut a number short; a narrow terminal wraps the line instead.
+    Console(width=400, highlight=False).print(table)

@@ -75,7 +75,7 @@ class TransformersSettings(LocalSettings):
 
 class VllmSettings(LocalSettings):
     name: str = "vllm"
-    engine: dict[str, Any] = {}
+    engine: dict[str, Any] = Field(default_factory=dict)
     concurrency: int | None = Field(default=None, ge=1, le=10_000)
 
     @field_validator("engine")

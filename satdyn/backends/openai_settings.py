@@ -24,7 +24,7 @@ class OpenAISettings(BackendSettings):
     concurrency: int | None = Field(default=None, ge=1, le=10_000)
     idle_timeout: float = Field(default=600, gt=0, allow_inf_nan=False)
     retries: int = Field(default=6, ge=0, le=100)
-    extra_body: dict[str, Any] = {}
+    extra_body: dict[str, Any] = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod

@@ -1,0 +1,90 @@
+"""What the in-process backends share, so that one request means the same on both."""
+
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import TemplateError
+
+from satdyn.backends.contract import Request, RequestFailed
+from satdyn.errors import UserError
+from satdyn.settings import Model, Sampling
+
+_NEUTRAL = {
+    "temperature": 1.0,
+    "top_p": 1.0,
+    "top_k": 0,
+    "min_p": 0.0,
+    "presence_penalty": 0.0,
+    "repetition_penalty": 1.0,
+}
+
+
+class Prompt(NamedTuple):
+    text: str
+    tokens: list[int]
+    # The output budget, clamped to what the context leaves.
+    max_tokens: int
+
+
+def load_tokenizer(folder: Path | str, model: Model) -> Any:
+    from transformers import AutoTokenizer
+
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    except (OSError, ValueError, ImportError) as error:
+        raise UserError(f"Cannot load the tokenizer of {model.id}: {first_line(error)}") from None
+    if not tokenizer.chat_template:
+        raise UserError(
+            f"{model.id} has no chat template, so it cannot be given a conversation. Use its "
+            "instruction-tuned version, or a folder with a chat_template.jinja beside the weights."
+        )
+    if model.thinking is not None and "enable_thinking" not in str(tokenizer.chat_template):
+        raise UserError(
+            f"The chat template of {model.id} has no thinking switch. Add model.thinking=null."
+        )
+    return tokenizer
+
+
+def render(request: Request, tokenizer: Any, model: Model, context: int) -> Prompt:
+    switch = {} if model.thinking is None else {"enable_thinking": model.thinking}
+    try:
+        text = tokenizer.apply_chat_template(
+            request.messages, tokenize=False, add_generation_prompt=True, **switch
+        )
+    except TemplateError as error:
+        raise UserError(f"The chat template of {model.id} refuses the messages: {error}") from None
+    # The template has written any BOS token itself.
+    tokens = tokenizer.encode(text, add_special_tokens=False, verbose=False)
+    room = context - len(tokens)
+    if room < 1:
+        raise RequestFailed(f"the prompt has {len(tokens):,} tokens; the context is {context:,}")
+    return Prompt(text, tokens, min(request.sampling.max_tokens or room, room))
+
+
+def filled(sampling: Sampling, checkpoint: Mapping[str, Any]) -> dict[str, Any]:
+    """Each setting but the budget: the user's, else the checkpoint's, else the neutral value."""
+    return {
+        key: next(v for v in (getattr(sampling, key), checkpoint.get(key), idle) if v is not None)
+        for key, idle in _NEUTRAL.items()
+    }
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Let Ctrl-C break into a download or a load. asyncio would wait until it had ended."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

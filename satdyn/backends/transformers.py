@@ -1,0 +1,181 @@
+"""transformers in this process, on CUDA, MPS or the CPU."""
+
+import asyncio
+import gc
+import logging
+import sys
+from collections.abc import AsyncGenerator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from satdyn.backends import hardware, local, weights
+from satdyn.backends.contract import Backend, Finish, Piece, Request
+from satdyn.backends.decoder import Decoder, Event, Row
+from satdyn.backends.local_settings import TransformersSettings
+from satdyn.backends.sampler import Rule, Sampler
+from satdyn.errors import UserError
+from satdyn.settings import Model
+
+log = logging.getLogger(__name__)
+
+_BATCH_SIZES = {"cuda": 64, "mps": 32, "cpu": 32}
+# Of the memory that the weights leave. The rest is for activations and other programs.
+_CACHE_SHARE = 0.6
+# Requests beyond the batch, so that a row is waiting when one ends.
+_QUEUED = 2
+
+
+class TransformersBackend(Backend):
+    def __init__(self, settings: TransformersSettings, model: Model) -> None:
+        self._settings = settings
+        self._model = model
+        self._decoder: Decoder | None = None
+        self._rows: dict[str, Row] = {}
+        self._aborted: set[str] = set()
+
+    async def start(self) -> None:
+        self._device = hardware.device(self._settings.device)
+        self._dtype = hardware.dtype(self._device, self._settings.dtype)
+        with local.interruptible():
+            config = weights.config(self._model)
+            _check_quantization(self._model, config)
+            self._context = _context(self._model, config)
+            folder = weights.fetch(self._model)
+            self._tokenizer = local.load_tokenizer(folder, self._model)
+            # Measured before loading, since weights mapped from disk look like free memory.
+            free = hardware.free_bytes(self._device)
+            network = self._load(folder)
+        self._defaults = network.generation_config.to_dict()
+        ends = (self._defaults.get("eos_token_id"), self._tokenizer.eos_token_id)
+        self._decoder = Decoder(
+            network,
+            stops={token for end in ends for token in (end if isinstance(end, list) else [end])},
+            max_rows=self._settings.batch_size or _BATCH_SIZES[self._device],
+            max_bytes=_CACHE_SHARE * (free - network.get_memory_footprint()),
+        )
+        self.concurrency = self._decoder.max_rows + _QUEUED
+
+    async def stream(self, request: Request) -> AsyncGenerator[Piece | Finish]:
+        assert self._decoder is not None
+        prompt = local.render(request, self._tokenizer, self._model, self._context)
+        events: asyncio.Queue[Event] = asyncio.Queue()
+        rule = Rule(**local.filled(request.sampling, self._defaults))
+        row = self._rows[request.id] = Row(
+            tokens=list(prompt.tokens),
+            max_length=len(prompt.tokens) + prompt.max_tokens,
+            sampler=Sampler(rule, request.seed, prompt.tokens),
+            send=partial(asyncio.get_running_loop().call_soon_threadsafe, events.put_nowait),
+        )
+        text = Detokenizer(self._tokenizer)
+        self._decoder.add(row)
+        try:
+            while isinstance(event := await events.get(), int):
+                text.tokens.append(event)
+                if request.live and (piece := text.take()):
+                    yield Piece(piece)
+                    # The decoder may be some tokens ahead. The text ends where it was stopped.
+                    if request.id in self._aborted:
+                        event = "abort"
+                        break
+        finally:
+            row.ended = True
+            del self._rows[request.id]
+            self._aborted.discard(request.id)
+        if isinstance(event, Exception):
+            raise event
+        if piece := text.take(last=True):
+            yield Piece(piece)
+        yield Finish(
+            event,
+            # The token that ends a reply counts, as it does in the other engines.
+            n_tokens=len(text.tokens) + (event == "stop"),
+            n_prompt_tokens=len(prompt.tokens),
+            max_tokens=prompt.max_tokens,
+            prompt=prompt.text,
+        )
+
+    async def abort(self, request_id: str) -> None:
+        if row := self._rows.get(request_id):
+            self._aborted.add(request_id)
+            row.end("abort")
+
+    async def close(self) -> None:
+        if self._decoder is not None:
+            self._decoder.close()
+            self._decoder = None
+        gc.collect()
+        torch.cuda.empty_cache()
+        if torch.backends.mps.is_available():
+            torch.mps.empty_cache()
+
+    def made_with(self) -> dict[str, str]:
+        return {
+            "backend": "transformers",
+            "transformers": transformers.__version__,
+            "torch": str(torch.__version__),
+            "device": self._device,
+            "dtype": self._dtype,
+        }
+
+    def _load(self, folder: Path) -> Any:
+        if not sys.stderr.isatty():
+            transformers.logging.disable_progress_bar()
+        try:
+            network, report = transformers.AutoModelForCausalLM.from_pretrained(
+                folder,
+                dtype=self._dtype,
+                # "auto" spreads the layers over the visible GPUs.
+                device_map="auto" if self._device == "cuda" else self._device,
+                trust_remote_code=False,
+                output_loading_info=True,
+            )
+        except Exception as error:
+            raise UserError(f"Cannot load {self._model.id}: {local.first_line(error)}") from error
+        if missing := sorted(report["missing_keys"]):
+            raise UserError(
+                f"{self._model.id} lacks {len(missing)} of its weights, such as {missing[0]}, "
+                "which would be random. Use a whole checkpoint of a language model."
+            )
+        return network
+
+
+class Detokenizer:
+    """Tokens to text as they come. Special tokens are kept, as thinking markers may be such."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self.tokens: list[int] = []
+        self._decode = partial(tokenizer.decode, clean_up_tokenization_spaces=False)
+        # A token's text depends on the one before, so the last piece is decoded again with it.
+        self._previous = self._taken = 0
+
+    def take(self, last: bool = False) -> str:
+        """The text that is new. A character whose bytes are not all there is held back."""
+        old = self._decode(self.tokens[self._previous : self._taken])
+        text = self._decode(self.tokens[self._previous :])
+        if not last and (len(text) <= len(old) or text.endswith("\ufffd")):
+            return ""
+        self._previous, self._taken = self._taken, len(self.tokens)
+        return text[len(old) :]
+
+
+def _check_quantization(model: Model, config: dict[str, Any]) -> None:
+    stored = (config.get("quantization_config") or {}).get("quant_method")
+    if model.quantization not in (None, stored):
+        raise UserError(
+            f"model.quantization={model.quantization}, but the checkpoint {model.id} is "
+            f"{stored or 'not quantised'}, and backend=transformers loads it as it is. Set "
+            "model.id to a checkpoint of that kind, or use backend=vllm."
+        )
+
+
+def _context(model: Model, config: dict[str, Any]) -> int:
+    own = config.get("max_position_embeddings") or config.get("n_positions")
+    if not (own or model.context):
+        raise UserError(f"{model.id} does not state its context. Add model.context=TOKENS.")
+    if own and model.context and own < model.context:
+        log.warning(f"{model.id} has a context of {own:,} tokens only, so that is the limit.")
+    return min(filter(None, (own, model.context)))

@@ -5,12 +5,15 @@ is at least MIN_WORDS words or MIN_CHARS characters long. The numbers of counter
 "42.") are left out first. All other numbers count, so a truth table is no loop.
 """
 
-import re
 from bisect import bisect_left
 from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import regex
 
 COPIES = 3
-MIN_WORDS = 250
+MIN_WORDS = 200
 # For text with few spaces, or with nothing else.
 MIN_CHARS = 2000
 # The longest passage whose repeats are looked for, in characters.
@@ -24,18 +27,24 @@ _PROPOSALS = 4
 # A counter is decided by the characters within this distance of its digits.
 _CONTEXT = 32
 _MASK = "\0"
-_COUNTED = (
-    "step|attempt|try|retry|trial|iteration|round|pass|check|case|option|stage|phase|part|point|"
-    "item|note|thought|idea|approach|method|solution|example|branch|decision|conflict|paragraph"
+# Words whose number is a counter wherever it stands, and those that must head what follows.
+_COUNTING = "step|attempt|iteration|round|retry|trial"
+_HEADING = (
+    "try|pass|check|case|option|stage|phase|part|point|item|line|note|thought|idea|approach|"
+    "method|solution|example|branch|decision|conflict|paragraph"
 )
 
 
 @cache
-def _counter() -> re.Pattern[str]:
-    return re.compile(
-        rf"(?P<named>\b(?:{_COUNTED})[ #*]{{0,3}}|[\n.!?][ \t*#(\[]{{0,8}}(?<!\.))"
-        r"(?P<number>[0-9]{1,6})(?![0-9])",
-        re.IGNORECASE,
+def _counter() -> "regex.Pattern[str]":
+    import regex
+
+    # It starts at a digit and looks back, since most text has few digits.
+    return regex.compile(
+        r"[0-9](?<![\w^{=].)(?:"
+        rf"(?<=\b(?i:{_COUNTING})[ #*]{{1,3}}.)[0-9.]{{0,7}}+|"
+        rf"(?<=(?:\b(?i:{_HEADING})[ #*]{{1,3}}|(?:\n|[.!?] )[ \t*#(\[-]{{0,8}}).)"
+        r"[0-9]{0,5}+(?=[.:)\]][\s*]|\*\*| [-–—] [^\W\d]{2}))"
     )
 
 
@@ -85,7 +94,7 @@ class LoopStream:
 
 def _mask_counters(text: str) -> str:
     """The text at the same length, with a mask over the digits of each counter."""
-    return _counter().sub(lambda match: match["named"] + _MASK * len(match["number"]), text)
+    return _counter().sub(lambda match: _MASK * len(match[0]), text)
 
 
 def _ends_in_loop(text: str) -> bool:

@@ -174,6 +174,7 @@ class _Importer:
         values = row.values
         rest = fields.trace(values)
         task, problem = self.problems.of(values)
+        parent = fields.name("parent_id", values.get("parent_id"))
         entry = Entry(
             id="",
             source_id=fields.name("id", values.get("id")),
@@ -183,8 +184,9 @@ class _Importer:
             condition=fields.name("condition", values.get("condition")) or "T0",
             sample=fields.count("sample", values.get("sample")),
             text_hash=digest(rest["reasoning"], rest["response"]),
+            scored=rest["line_scores"] is not None,
             where=row.where,
-            parent_name=fields.name("parent_id", values.get("parent_id")),
+            parent_name=parent and fields.reference(parent),
         )
         scores = rest["line_scores"]
         if scores is not None:
@@ -215,6 +217,13 @@ class _Importer:
         log.info("%s: %d new, %d already in the study.", path, len(new), len(rows) - len(new))
         if failed:
             log.warning("Skipped failed requests: %d. %s.", len(failed), "; ".join(failed[:3]))
+        if late := [entry.where for entry in rows if self._ledger.adds_to(entry)]:
+            log.warning(
+                "%d stored rows now have line_scores or another level (the first: %s). What is "
+                "stored never changes: to use them, ingest into a new study.",
+                len(late),
+                late[0],
+            )
         models = {entry.model for entry in rows}
         if UNNAMED in models:
             log.warning("%s names no model, so it is %r. name=NAME gives one.", path, UNNAMED)

@@ -81,6 +81,11 @@ def name(field: str, value: Any) -> str | None:
     return None if value is None else text(field, value).strip()
 
 
+def reference(written: str) -> str:
+    """An id as it is compared with a parent_id, whose gaps make pandas write 7 as 7.0."""
+    return written[:-2] if written.endswith(".0") and written[:-2].isdecimal() else written
+
+
 def level(value: Any) -> int | str | None:
     written = name("level", value)
     whole = written and re.fullmatch(r"(0|[1-9][0-9]{0,8})(?:[.,]0+)?", written)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from satdyn.errors import UserError
+from satdyn.study.logs.fields import reference
 from satdyn.study.records import Rollout, Task
 from satdyn.tasks.contract import Problem
 
@@ -23,6 +24,7 @@ class Entry:
     condition: str
     sample: int | None
     text_hash: str
+    scored: bool
     where: str = ""
     # What the row calls its parent, and the entry that this turns out to be.
     parent_name: str | None = None
@@ -30,9 +32,8 @@ class Entry:
 
     @classmethod
     def of(cls, r: Rollout) -> "Entry":
-        return cls(
-            r.id, r.source_id, r.task, r.problem, r.model, r.condition, r.sample, r.text_hash()
-        )
+        text = r.text_hash(), r.line_scores is not None
+        return cls(r.id, r.source_id, r.task, r.problem, r.model, r.condition, r.sample, *text)
 
     @property
     def unit(self) -> tuple[str, str, str]:
@@ -53,13 +54,18 @@ class Ledger:
             self.entries[entry.id] = entry
             self._samples[entry.unit].add(entry.sample)
             if entry.source_id is not None:
-                self._named[entry.source_id, entry.model].append(entry)
+                self._named[reference(entry.source_id), entry.model].append(entry)
+
+    def adds_to(self, row: Entry) -> bool:
+        """Whether a row that the study holds now comes with a level or scores that it lacked."""
+        stored = self.entries[row.id]
+        return row.scored > stored.scored or row.problem.level not in (None, stored.problem.level)
 
     def link(self, rows: Sequence[Entry]) -> None:
         """Find the parent of each new row: among these rows first, then in the study."""
-        local: dict[tuple[str | None, str], list[Entry]] = defaultdict(list)
+        local: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         for row in rows:
-            local[row.source_id, row.model].append(self.entries.get(row.id, row))
+            local[reference(row.source_id or ""), row.model].append(self.entries.get(row.id, row))
         for row in rows:
             if row.parent_name is not None and row.id not in self.entries:
                 row.parent = self._parent(row, local.get((row.parent_name, row.model), []))

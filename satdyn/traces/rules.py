@@ -1,6 +1,7 @@
 """The format of a tagger's rules file, and its checks. docs/roles.md describes it for users."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -66,13 +67,25 @@ def read_rules(text: str, source: str) -> RulesFile:
     """Parse and check a rules file. Every fault is a UserError that says where it is."""
     import yaml
 
-    # The base loaders keep `true`, `no` and `1` as text, which is what a rule means by them.
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    # The base loader keeps `true`, `no` and `1` as text, which is what a rule means by them.
+    class Loader(yaml.BaseLoader):
+        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+            mapping = super().construct_mapping(node, deep)
+            # YAML would silently keep the last, and drop the user's other rules.
+            for key, count in Counter(key.value for key, _ in node.value).items():
+                if count > 1:
+                    raise yaml.YAMLError(f"{key} is given twice in one mapping")
+            return mapping
+
     try:
-        rules = RulesFile.model_validate(yaml.load(text, loader))
+        rules = RulesFile.model_validate(yaml.load(text, Loader))
+    except RecursionError:
+        faults = ["it is nested too deeply"]
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        faults = [f"it is not valid YAML ({error.problem}{line}). Regexes need single quotes"]
     except yaml.YAMLError as error:
-        cause = " ".join(re.sub(r'in "<unicode string>",', "at", str(error)).split())
-        faults = [f"it is not valid YAML ({cause}). Put regular expressions in single quotes"]
+        faults = [str(error).splitlines()[0]]
     except ValidationError as error:
         faults = [_describe(fault) for fault in error.errors()]
     else:

@@ -30,7 +30,7 @@ replace: {
   '```': '```', '`': '', '*': '', '_': '', '$': '', '{': '', '}': '', '’': "'",
   '\(': '', '\)': '', '\[': '', '\]': '', '\,': '', '\;': '', '\\': '', '&=': '=', '\quad': '',
   '\text': '', '\textbf': '', '\texttt': '', '\mathrm': '', '\mathbf': '', '\boxed': '',
-  '\left': '', '\right': '',
+  '\left': '', '\right': '', '<answer>': '', '</answer>': '', '"': '', '“': '', '”': '',
   '\neg': '¬', '\lnot': '¬', '\overline': '¬', '\bar': '¬', '~': '¬', '!x': '¬x',
   '\lor': '∨', '\vee': '∨', '||': '∨', '\land': '∧', '\wedge': '∧', '&&': '∧',
   '->': '→', '-->': '→', '=>': '→', '⇒': '→', '⟹': '→', '⟶': '→',
@@ -41,14 +41,14 @@ replace: {
 }
 
 # Bullets, heading marks, list numbers and step numbers.
-skip: '(?:[-–—#>•·+✓|] ?(?!\d)|[-•#] )*(?:(?:step \d[\d.]*[a-z]? ?[:.)–—-]?|\(?\d[\d.]*[.):]|[a-e][.)]) )?'
+skip: '(?:[-–—#>•·+|☀-➿⬀-⯿🌀-🫿\ufe0f](?<!✗) ?(?!\d|$)|[-•#] )*(?:(?:step \d[\d.]*[a-z]? ?[:.)–—-]?|\(?\d[\d.]*[.):]|[a-e][.)]) )?'
 
 patterns:
   var: 'x\d+'
   literal: '(?:¬ ?|not |-)?{var}'
   value: '(?:true|false|[tf01])\b'
   # x1 = true, x1 is false, x1 to be true
-  valued: '{var}(?: ?[=:←→|] ?| (?:is|to|as|be|to be|is set to|is now|equals) )\(?{value}'
+  valued: '{var}(?: ?[=:←→|] ?| (?:is|to|as|be|to be|is set to|was set to|is now|is already|was|equals) | (?=true|false))\(?{value}'
   or: ' ?∨ ?| or | v | \| '
   disjunction: '\(?{literal}(?:{or}{literal})+\)?'
   clause_name: '(?:clause ?|c)\(?\d+\)?'
@@ -60,13 +60,13 @@ patterns:
     - '\b(?:it|clause set|set of clauses|the clauses|φ|f)'
   is: "(?:'s| is| are| must be| has to be| is found to be| turns out to be| is proven(?: to be)?)"
   states_verdict:
-    - '{subject}(?: as a whole| itself| given| above)?{is}:? {adverbs}"?{verdict}'
+    - '{subject}(?: as a whole| itself| given| above)?{is}:? {adverbs}{verdict}'
     - '\b(?:formula|instance) (?:cannot be|can(?:not|.t)? be|can never be) satisfied'
     - '\b(?:formula|instance) has no (?:satisfying assignment|solution|model)'
     - '\bconclude:? {verdict}'
   condition:
     - '\b(?:if|whether|unless|until|otherwise|suppos\w+|assum\w+|in case|either (?:un)?sat\w*)\b'
-    - '\b(?:to|must|should|will|ll|me|us|s) (?:prove|show|determine|decide|check|verify|see)\b'
+    - '\b(?:to|or|must|should|will|ll|me|us|s) (?:prove|show|determine|decide|check|verify|see)\b'
   hedge:
     - '\b(?:maybe|perhaps|might|may|could|possibly|probably|likely|seems?|appears?|looks? like)\b'
     - '\b(?:think|thought|suspect|believe|guess|suggest\w*|hope\w*|sure|doubt)\b'
@@ -74,11 +74,12 @@ patterns:
   local:
     - '\b(?:in|under|on|for|along|with|given) (?:this|that|these|those|the current) (?:\w+ )?(?:branch|case|subcase|path|choice|assumption|decision)'
     - '\b(?:remaining|reduced|simplified|resulting|residual|current|sub-?) ?(?:formula|problem|instance)'
-    - '\b(?:un|not )sat\w* (?:with|under|when|for|given|here|in case)\b(?! (?:all|any|every|both|\d|no ))'
+    - '\b(?:un|not )sat\w* (?:with|under|when|for|given|here|in case|so far)\b(?! (?:all|any|every|both|\d|no ))'
     - '^(?:(?:so|thus|hence|therefore|then|but),? )?(?:with|under|when|for|given|case \w+:?) (?:{valued}|this|these)[^.;]*\b(?:un|not )sat'
   not_asserted:
-    - '\?'
-    - '{verdict}"? ?(?:or|/) ?(?:it is |final answer: |")?(?:{verdict}|not\b)(?!:? (?:un)?sat)'
+    - '\?|\bor$|{verdict},? (?:only|if|when|unless|provided|as long as)\b|\bso far\b'
+    - '\b(?:claim|hypothesis|possibility|idea|assumption|chance) that\b'
+    - '{verdict} ?(?:or|/) ?(?:it is |final answer: )?(?:{verdict}|not\b)(?!:? (?:un)?sat)'
     - "(?:\\bnot|n't|\\bcannot)(?: yet| necessarily)? (?:mean|imply|prove|show|say|conclude|follow)"
     - '\b(?:earlier|previous\w*|prior) (?:\w+ )?(?:claim|said|answer|attempt|response)'
     - '\b(?:user|question|task|prompt) (?:\w+ )?(?:says|asks|wants|states|mentions)'
@@ -107,7 +108,7 @@ rules:
   # A list of values is the commonest sentence, so it comes early.
   - role: finalization
     within: answer
-    match: '^[(\["]?{answer_item}'
+    match: '^[(\[]?{answer_item}'
     unless: '\b(?:clause|c\d|conflict|contradict|forc|because|since|so\b|branch|decision)|∨'
   - role: assignment
     words: '='
@@ -126,7 +127,7 @@ rules:
   # ---- finalization: the overall result, asserted outright
   - role: finalization
     words: sat unsat satisfiable unsatisfiable
-    match: '^\W*(?:{so} )?(?:(?:the |my )?(?:final |overall |formula )?(?:{report}|satisfiability|formula) ?[:=–—-] ?)?\W*{verdict}(?! (?:solv|problem|instance|formula|clause|means|branch|case|core))'
+    match: '^\W*(?:{so} |s )?(?:(?:the |my )?(?:final |overall |formula )?(?:{report}|satisfiability|formula) ?[:=–—-] ?)?\W*{verdict}(?! (?:solv|problem|instance|formula|clause|means|branch|case|core))'
     unless: ['{not_asserted}', '{local}', '\bif\b']
   - role: finalization
     words: sat unsat satisfiable unsatisfiable
@@ -134,7 +135,7 @@ rules:
   - role: finalization
     words: [sat unsat satisfiable unsatisfiable formula instance, so therefore thus hence consequently]
     match: '{so} (?:the |this |our |that |given |whole |entire |original |3-|final |we |i |can |conclude )*{states_verdict}'
-    unless: ['{not_asserted}', '{local}', '{verdict},? (?:only )?(?:if|when|unless)\b', 'clause[^,]* it{is}']
+    unless: ['{not_asserted}', '{local}', 'clause[^,]* it{is}']
   - role: finalization
     words: sat unsat satisfiable unsatisfiable formula instance
     match: '{states_verdict}'
@@ -145,6 +146,9 @@ rules:
       - '^(?:the )?(?:final |overall |output (?:the )?)?{report}(?: summary| and \w+| \([^)]*\))?\W*$'
       - '^(?:{so} )?(?:the |my )?final {report}(?: is)? ?:'
     unless: ['{not_asserted}', '{condition}', '{var}.*(?:conflict|forc)']
+  - role: finalization
+    words: final
+    match: '^final (?:satisfying |variable |truth )?(?:assignment|solution|value)s?(?: found| \([^)]*\))?(?::|$)'
   - role: finalization
     within: answer
     words: assignment* solution* value* literal* model witness variable*
@@ -161,14 +165,22 @@ rules:
   - role: planning
     words: dpll cdcl algorithm approach strategy procedure method technique*
     match: "\\b(?:will|'ll|let|use|apply|to solve|need to|going to|can|should|try|start|begin|involves|is to)\\b"
-    unless: ['{valued}', '^after\b', '\b(?:i|we) found\b']
+    unless: ['{valued}', '^after\b', '\b(?:i|we) found\b', '\b(?:different|another)\b']
   - role: planning
-    words: if when whenever once until repeat otherwise whether on
+    words: track* keep start* begin
+    match: '\btrack(?:ing)?\b|^(?:let me|we|i.ll|let.s) (?:start|begin) (?:by|with no)'
+    unless: '{var}|\bverif'
+  - role: planning
+    words: if when whenever once until repeat otherwise whether on upon
     match:
       - '^(?:if|when|whenever|once|repeat|continue|otherwise)\b'
-      - '\b(?:when|if|where|as) (?:necessary|needed|possible|applicable|(?:a )?conflicts?)|^backtrack\w* on conflict'
-      - '\b(?:determine|decide|find out|figure out|check|see) (?:if|whether) .*{verdict}'
+      - '\b(?:when|if|where|as) (?:necessary|needed|possible|applicable|(?:a )?conflicts?)|^backtrack\w* (?:up)?on conflict'
+      - '\b(?:determine|decide|find out|figure out|check|see|know) (?:if|whether) .*{verdict}'
     unless: '{var}|{clause_name}'
+  - role: planning
+    words: [to, find show prove determine]
+    match: '^to (?:find|show|prove|determine)\b|\b(?:needs?|have|want|try|is) to (?:find|show|prove)\b'
+    unless: '{valued}'
 
   # ---- backtracking
   - role: backtracking
@@ -179,14 +191,14 @@ rules:
       - '\b(?:undo|revert|retract|reconsider|rethink|flip|unassign\b|revis(?:e|it|ing)|oops)'
     unless: "^(?:i'll|i will|we will|we'll|let me start|after|through)\\b.*(?:,|and|with) backtrack(?:ing\\b|.*conflicts)"
   - role: backtracking
-    words: back instead again different another other opposite alternative* change* changing switch* over scratch abandon* discard* restart*
+    words: back instead again different another other opposite alternative* change* changing switch* over scratch abandon* discard* restart* return*
     match:
       - '\b(?:go|going|goes|step|back up) back\b|^back to\b|\bback up\b'
       - '\b(?:try|set|take|use|choose|pick|make|assign)\w* .*\binstead\b|^(?:so |then )?instead\b'
       - '\b(?:try|start)(?:ing)? (?:again|over)\b|\brestart|scratch that|from scratch'
       - '\b(?:try|trying|take|explore|consider|need|to) (?:an? |the |some )?(?:different|another|other|opposite|alternative) (?:\w+ )?(?:assignment|branch|value|case|option|choice|approach|path|combination|possibilit|route|way)'
       - '\b(?:chang|switch)\w* (?:the value of )?(?:{var}|it\b|that\b|our\b|my\b)|\b(?:abandon|discard) (?:th|it)'
-      - '^alternatively\b'
+      - '^alternatively\b|^return(?:ing)? to\b'
     unless: '^after\b'
   - role: backtracking
     words: wait hold hang actually no mistake* error* wrong incorrect* mis* correction right messed
@@ -199,18 +211,19 @@ rules:
 
   # ---- unsat_proof: the cases are exhausted
   - role: unsat_proof
-    words: [all every each both either any neither no matter regardless whichever whatever exhaust*,
-            conflict* contradict* fail* dead unsat* violat* impossible falsif* exhaust* ruled work* satisf* solution* assignment* tried]
+    words: [all every each both either any neither none no matter regardless whichever whatever exhaust*,
+            conflict* contradict* fail* dead unsat* violat* impossible falsif* exhaust* ruled work* satisf* solution* assignment* tried nor]
     match:
       - '{every} (?:of )?(?:the |these |\d+ |two |four |eight |possible |other |remaining |such |truth )*(?:branch|case|subcase|value|assignment|possibilit|option|path|choice|combination|attempt|way|setting)\w*\b.*{fails}'
       - '{fails}.* (?:in|for|on|under|across) {every} (?:the |possible |\d+ )*(?:branch|case|subcase|value|assignment|path|choice|combination)'
       - '{fails}.* either way|\bboth (?:{valued} and {valued} )?(?:lead|give|end|result|fail|yield|produce)'
       - '\b(?:no matter|regardless|whichever|whatever)\b.*{fails}'
-      - '\bneither (?:value|case|branch|choice|option|assignment|{valued} nor)'
+      - '\bneither (?:value|case|branch|choice|option|assignment|(?:{valued}|{value}) nor)'
+      - '\bnone of (?:the|these) (?:\w+ )?(?:branch|case|assignment|combination|option|possibilit)'
       - '\bno (?:possible |valid |satisfying |such |truth |consistent |single )*(?:assignment|solution|combination)s? (?:of \w+ (?:\w+ )?)?(?:can|could|exist|satisf|work|will|that|makes?|is possible|(?:was |is )?found)'
       - '\bthere(?: is|.s| are| can be) no (?:\w+ )?(?:assignment|solution|way to satisfy all)'
       - '\b(?:exhausted|tried|ruled out) (?:all|both|every)\b|\b(?:are|been) exhausted'
-    unless: ['^(?:if|check|to |let)', '\?', '\bno (?:conflict|contradiction)', '\bwithout (?:a |any )?conflict', 'no solution found with']
+    unless: ['^(?:if|check|to |let)', '\?', '\bno (?:conflict|contradiction)', '\bwithout (?:a |any )?conflict', 'no solution found with', 'branches and conflicts']
   - role: unsat_proof
     words: empty impossible
     match: ['\b(?:deriv|resolv|resolution)\w* .*empty clause', 'impossible to satisfy (?:all|every|the formula)']
@@ -242,19 +255,23 @@ rules:
 
   # ---- contradiction_search: a conflict, a falsified clause or a forced value
   - role: planning
-    words: [unit pure, no look* search*]
-    match: ['\bno (?:\w+ )?(?:unit|pure).*\b(?:so|make|proceed|choose|pick|branch|continue)', '^look\w* for']
+    words: [unit pure, no look* check*]
+    match: ['\bno (?:\w+ )?(?:unit|pure).*\b(?:so|make|proceed|choose|pick|branch|continue)', '^look\w* for|^check\w* for pure']
     unless: '{valued}'
   - role: other
     words: [unit pure, no]
     match: '^(?:there are |there is |initially,? |still |again,? )*no (?:\w+ ){0,2}(?:unit|pure)'
     unless: '{valued}|conflict'
   - role: contradiction_search
-    words: conflict* contradict* violat* falsif* inconsisten* clash* forc* unsatisfied unsatisfiable unsat fail* impossible dead ✗
+    words: conflict* contradict* violat* falsif* inconsisten* clash* forc* unsatisfied fail* impossible dead ✗
     unless:
-      - '^(?:we|i)(?: will|.ll) |^after (?:running|applying|a |systematic|care)|backtracking (?:on|and)|brute.force'
-      - '(?:remaining|the|any) unsatisfied clauses|{verdict} (?:or|/)|\b(?:prove|formula (?:is|might|may|could))\b.*{verdict}'
+      - '^(?:we|i)(?: will|.ll) |^after (?:running|applying)|backtracking (?:on|and)'
+      - '(?:remaining|the|any) unsatisfied clauses|for contradiction|brute.force'
       - '(?:∨|satisfied).*\bno conflict'
+  - role: contradiction_search
+    words: unsat unsatisfiable
+    match: ['{local}', '{var}|{clause_name}|\b(?:branch|case|this|still|clause)\b']
+    unless: '\?|{verdict} (?:or|/)|\b(?:whether|prove|show)\b'
   - role: contradiction_search
     words: not t cannot no problem
     match:
@@ -265,7 +282,7 @@ rules:
     words: [∨ or clause c literals, false f =]
     match:
       - '(?:[=→:]|\b(?:is|to|becomes|gives))(?<!\d[=:])(?<!\d =)(?<!\d is)(?<!\d to) ?\(?(?:false|f|0)\)?[.!]?$'
-      - '^{clause_name}(?::| is| =) (?:now )?false|\b(?:all|both) (?:\w+ )?(?:literals )?(?:are )?false'
+      - '\b{clause_name}(?::| is| =) (?:now )?false\b(?! ∨| or)|\b(?:all|both) (?:\w+ )?(?:literals )?(?:are )?false'
   - role: contradiction_search
     words: must need* require* has have
     match:
@@ -279,12 +296,14 @@ rules:
   - role: contradiction_search
     words: [x, → so thus hence therefore give* get become* yield* leaves means impl* then derive deduce]
     match: '{leads_to}\(?(?:¬ ?)?{var} ?= ?{value}(?!\)? ?(?:or|∨))'
-    unless: ['^(?:decision|branch|case|choose|pick|try|let|first|no unit)', '{so} (?:we have )?{valued},? (?:and )?{valued},? (?:and )?{valued}', '^(?:then|→) ?(?:set|assign)']
+    unless: ['^(?:decision|branch|case|choose|pick|try|let|first|no unit)', '{so} (?:we have )?{valued},? (?:and )?{valued},? (?:and )?{valued}', '^(?:then|→) ?(?:set|assign|{valued}, {valued})']
   - role: contradiction_search
-    words: [unit from due by, clause* c]
+    words: unit from due by
     match:
       - '\bunit clauses?\b.*{var}|{var}.*\bunit clause|\b(?:check|find|identify)\w* (?:for )?(?:\w+ )?unit clauses'
-      - '^from {clause_name}[:,] (?:set )?{valued}\W*$|{valued} \((?:from|due to|by) {clause_name}'
+      - '^(?:from|by) (?:{clause_name}|{bare_clause})[:,]? (?:we )?(?:set |assign |have )?{valued}(?![^(]*(?:∨|\bor\b|satisf|implication))'
+      - '{valued},? \(?(?:from|due to|by) (?:{clause_name}|\(?¬|\({var})'
+    unless: '\bno (?:\w+ )?unit'
 
   # ---- clause_check, as against a list of the clauses
   - {role: other, within: start, words: ∨ or v |, match: '^{bare_clause}(?:[,;]? ?(?:∧|and)? ?{bare_clause})*[ ,;.∧]*(?:and)?$'}
@@ -318,22 +337,23 @@ rules:
   - role: clause_check
     within: [work, listing]
     words: satisf* true ✓ becomes simplifies reduces
-    match: '^(?:yes,? |so |also |already |still )*(?:satisfied|true|✓)|\b(?:is|are|s|so|already) satisfied|\b(?:this|which|that|it) (?:\w+ )?(?:satisfies|becomes|simplifies|reduces)|\bso (?:it.s |it is |this is )?true'
+    match: '^(?:yes,? |so |also |already |still )*(?:satisfie[sd]|true|✓)|\b(?:is|are|s|so|already) satisfied|\b(?:this|which|that|it) (?:\w+ )?(?:satisfies|becomes|simplifies|reduces)|\bso (?:it.s |it is |this is )?true'
     unless: '\b(?:check|verify|if|whether|ensure|sure)\b'
-  - {role: clause_check, within: work, words: '(', match: '^\({literal}\)'}
+  - {role: clause_check, within: work, words: '(', match: '^\((?:{literal}|{value})\)'}
 
   # ---- verification
   - role: verification
-    words: verif* check* recheck* confirm* validat* test* ensure sure plug* evaluat* substitut*
+    words: verif* check* recheck* confirm* validat* test* ensure sure plug* evaluat* through
     match:
       - '\b(?:verif|(?:re-?)?check|confirm|validat|make sure|making sure|to be sure)'
       - '\b(?:test|plug|evaluat)\w* .*\b(?:assignment|clauses?|values|solution|back|this|these)\b'
+      - '\bgo (?:back )?through (?:each|every|all|the) (?:the )?clause'
     unless: 'pure literal'
 
   # ---- assignment
   - role: assignment
     words: x
-    match: ['{valued}', '\b(?:set|assign)\w* (?:¬|not ){var}', '{var} (?:can|may|could) be (?:either|any|set|true|false)', '{var} is (?:free|arbitrary)', '\b(?:true|false) (?:to|for) {var}', '(?:and|,) {var} (?:are |both |all )*(?:true|false)']
+    match: ['{valued}', '^{var} ?=', '\b(?:set|assign)\w* (?:¬|not ){var}', '{var} (?:can|may|could) be (?:either|any|set|true|false)', '{var} is (?:free|arbitrary)', '\b(?:true|false) (?:to|for) {var}', '(?:and|,) {var} (?:are |both |all )*(?:true|false)']
   - role: assignment
     words: assignment*
     match: '^(?:{so} )?(?:the |our |my )?(?:current|final|partial|complete|full|new|updated|variable)? ?assignments?(?: so far| is| now)*:?$'
@@ -347,5 +367,6 @@ rules:
     words: let ll will need* should try* start* begin* next choos* pick* select* branch* decid* decision continu* proceed* apply* use look* consider focus propagate simplify assign update parse repeat maybe perhaps first find identify substitute remove perform make strategy plan approach solve going can appear* occur* how
     match:
       - "\\b(?:let(?:'s| me| us)|(?:i|we)(?:'ll| will| need| should| can| could| must| have to| want| am going|'m going))\\b"
-      - '^(?:(?:now|next|then|first|so|okay|ok|recursively|finally),? )*(?:(?:i|we) (?:\w+ly |now |then )?)?(?:try|start|begin|choose|pick|select|branch on|decide|continue|proceed|apply|use|look|consider|focus|propagate|simplify|assign|update|parse|repeat|find|identify|substitute|remove|perform|make|need|solve)\b'
+      - '^(?:→ ?)?(?:(?:now|next|then|first|so|okay|ok|recursively|finally),? )*(?:(?:i|we) (?:\w+ly |now |then )?)?(?:try|start|begin|choose|pick|select|branch on|decide|continue|proceed|apply|use|look|consider|focus|propagate|simplify|assign|update|parse|repeat|find|identify|substitute|remove|perform|make|need|solve)\b'
+      - '^(?:applying|continuing|looking|starting) (?!with the)|^\w+ decision\b'
       - '^(?:maybe|perhaps|how|next|strategy|plan|approach)\b|{var} (?:appears|occurs)'

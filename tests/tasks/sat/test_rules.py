@@ -1,0 +1,259 @@
+"""The SAT rules on sentences of our own, and against the reference labels."""
+
+from pathlib import Path
+
+import pytest
+
+import satdyn.tasks.sat
+from satdyn.tasks.agreement import agreement, compare, role_scores
+from satdyn.traces.sentences import split_sentences
+from satdyn.traces.tagger import Tagger
+
+RULES = Path(satdyn.tasks.sat.__file__).with_name("rules.yaml")
+
+EXAMPLES = {
+    "finalization": r"""
+        **Final answer:** SAT
+        The final answer is $\boxed{\text{UNSAT}}$.
+        \boxed{SAT}
+        Hence this CNF is not satisfiable.
+        Each of the two cases fails, and so the formula is unsatisfiable.
+        If x1 is true all four clauses hold, so the formula is satisfiable.
+        The formula is satisfiable with x1 = true, x2 = false.
+        Therefore, the given Boolean formula is **unsatisfiable (UNSAT)**.
+        My answer is UNSAT.
+        So, UNSAT.
+        It's satisfiable.
+        Yes, the formula is SAT.
+        I conclude that it is unsatisfiable.
+        Verdict: unsatisfiable
+        ## Final Answer
+        **Answer: SAT**
+        Since no assignment works, the formula is UNSAT.
+        Thus the formula is unsatisfiable under any assignment.
+        {"verdict": "SAT", "assignment": {"x1": true}}
+        s UNSATISFIABLE
+        <answer>UNSAT</answer>
+    """,
+    "backtracking": """
+        Wait, that can't be correct.
+        Hmm, no, I misread C3.
+        Hold on, I made a mistake earlier.
+        Actually, let me redo this.
+        Scratch that.
+        So x2 = true doesn't work, let's go back and take x2 = false.
+        Alternatively, x3 could be false.
+        Let me try a different assignment.
+        Flip x4.
+        Let's set x1 to false instead.
+        But wait, maybe I chose badly.
+        Let me reconsider the value of x2.
+        Now try the other case.
+        Returning to x1, we take the second value.
+    """,
+    "unsat_proof": """
+        Either value of x3 gives a contradiction.
+        In both cases we reach a conflict.
+        Both x1 = true and x1 = false lead to a falsified clause.
+        So x2 can be neither true nor false.
+        No matter how x4 is set, some clause fails.
+        All eight assignments violate at least one clause.
+        Hence no assignment satisfies every clause.
+        We have exhausted all the possibilities.
+        Resolving (x1) with (NOT x1) yields the empty clause.
+        None of the four combinations works.
+        Either way, there is a contradiction.
+        It looks like the formula is unsatisfiable.
+        There is no way to satisfy all the clauses at once.
+    """,
+    "sat_commitment": """
+        That seems to work.
+        Every clause is satisfied.
+        So all five clauses are true.
+        I think the formula is satisfiable.
+        We have found a solution.
+        These values satisfy all of the clauses.
+        Everything checks out.
+        So x1 = true, x2 = false is a satisfying assignment.
+        Looks like it's SAT.
+    """,
+    "contradiction_search": """
+        C2 then forces x4 to be true.
+        So x3 must be false.
+        Then x2 has to be true, by C5.
+        But C4 needs x1 = false, a contradiction.
+        C3: (NOT x1 OR x2) = (false OR false) = false
+        Clause 5 is violated.
+        C7 is not satisfied.
+        That doesn't work.
+        So this branch is unsatisfiable.
+        With x1 = true the formula is unsatisfiable.
+        Under this assumption, the formula is UNSAT.
+        The reduced formula is unsatisfiable.
+        From C1, x2 = true.
+        Is there a conflict anywhere?
+        Wait, clause 2 is false here.
+        So case 1 is impossible.
+    """,
+    "clause_check": r"""
+        C1: (x1 OR NOT x2 OR x3) is true, as x3 is true.
+        C4: (NOT x1 OR x2) becomes (x2).
+        C2: true OR false = true
+        C5 holds.
+        Clause 3 is satisfied by x2 = false.
+        The second clause is fine.
+        \( \neg x_1 \lor x_{2} \) reduces to \( x_2 \).
+        x1 is true, so this one is satisfied.
+        C6: (x2 OR x3)
+        Satisfied.
+        NOT x2 is true, so the clause holds.
+        | C3 | (x1 OR x2) | True |
+    """,
+    "verification": """
+        Let me double-check these values.
+        Wait, let me verify that again.
+        Now I check whether every clause holds.
+        **Verification**
+        Let's test this assignment.
+        Let me go through each clause once more.
+    """,
+    "assignment": """
+        Suppose x1 is true.
+        Case 2: x1 = false
+        **Case 1: $x_3 = \\text{True}$**
+        Let me set x2 to false.
+        What if x4 is true?
+        Take x1 = 1, x2 = 0.
+        Assume x5 false.
+        So far we have x1 = true and x3 = false.
+        Subcase 1a: x2 is true.
+        Let's try setting x1 to True.
+    """,
+    "planning": """
+        I need to decide whether this formula is satisfiable.
+        Maybe I should start with the two-literal clauses.
+        Let's do a case split on x1.
+        If every case ends in a conflict, the formula is UNSAT.
+        I'll attempt a proof by contradiction.
+        To show that the formula is unsatisfiable, we must rule out every assignment.
+        x2 occurs most often, so it is a good place to begin.
+        We need to find an assignment that satisfies all clauses.
+        First, I'll look at the clauses with x3.
+    """,
+    "other": """
+        There are 4 variables and 7 clauses.
+        Number of decisions: 3
+        Hmm.
+        ---
+        Each clause is a disjunction of literals.
+    """,
+}
+
+NOT_THE_RESULT = """
+    Decide whether it is satisfiable (SAT) or unsatisfiable (UNSAT).
+    Finish with your final answer, stating whether the formula is SAT or UNSAT.
+    Final answer: SAT or UNSAT
+    Is the formula satisfiable?
+    So the formula is unsatisfiable?
+    Suppose the formula is satisfiable.
+    Assume, for contradiction, that it is SAT.
+    Maybe the formula is UNSAT.
+    So maybe the formula is unsatisfiable.
+    The formula is satisfiable if some assignment makes every clause true.
+    A formula is satisfiable when one assignment meets all its clauses.
+    The formula is satisfiable only when x1 is false.
+    That doesn't mean the formula is unsatisfiable.
+    I can't yet say that the formula is UNSAT.
+    The earlier answer said that the formula is SAT.
+    So the formula is unsatisfiable when x2 is true.
+    So in this case the formula is unsatisfiable.
+    So for x1 = false, it is unsatisfiable.
+    Case 1 is UNSAT.
+    UNSAT in this branch.
+    So if x1 is true, the formula is unsatisfiable.
+    SAT solvers use unit propagation.
+    Satisfiable means that some assignment works.
+    I need to prove that the formula is unsatisfiable.
+    We want to know if it's satisfiable.
+    Result: conflict in C3
+    Conclusion: x1 must be false.
+    Before giving the final answer, let me check again.
+    Bear in mind that it may be UNSAT.
+    Say SAT only with a full assignment.
+    When each case has ended in a conflict, say UNSAT.
+    Let me try to see why the formula is unsatisfiable.
+    The claim that the formula is satisfiable needs checking.
+    So far the formula is satisfiable.
+"""
+
+
+def lines(text):
+    return [line.strip() for line in text.strip().splitlines()]
+
+
+@pytest.fixture(scope="module")
+def tagger():
+    return Tagger.parse(RULES.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("role", EXAMPLES)
+def test_roles_in_the_middle_of_the_work(tagger, role):
+    given = {line: tagger.tag(["Set x9 = true.", line])[1] for line in lines(EXAMPLES[role])}
+    assert {line: got for line, got in given.items() if got != role} == {}
+
+
+def test_tasks_hypotheses_and_branches_are_not_the_result(tagger):
+    assert [line for line in lines(NOT_THE_RESULT) if tagger.tag([line]) == ["finalization"]] == []
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        """
+        other | The clauses are:
+        other | C1: (x1 OR NOT x2)
+        other | C2: (x2 OR x3 OR NOT x1)
+        assignment | x1 = true
+        clause_check | C1: (x1 OR NOT x2)
+        finalization | The formula is SAT.
+        other | Branches: 1
+        finalization | **Assignment:**
+        other | ```
+        finalization | x1 = true
+        finalization | | x2 | false |
+        other | ```
+        verification | Let me check that.
+        assignment | x1 = true
+        """,
+        """
+        other | ```python
+        other | print("The formula is SAT")
+        other | x1 = True
+        other | ```
+        assignment | x1 = True
+        """,
+    ],
+)
+def test_a_role_depends_on_what_came_before(tagger, script):
+    roles, sentences = zip(*(line.split(" | ", 1) for line in lines(script)), strict=True)
+    assert tagger.tag(sentences) == list(roles)
+
+
+def test_the_six_role_view(tagger):
+    six = ("planning", "assignment", "verification", "backtracking", "finalization", "other")
+    assert tagger.coarse_roles == six
+    assert tagger.coarse["contradiction_search"] == tagger.coarse["clause_check"] == "verification"
+    assert tagger.coarse["unsat_proof"] == tagger.coarse["sat_commitment"] == "finalization"
+
+
+@pytest.mark.parametrize("unit", ["(", "x1 ∨ ", "all cases ", "so the ", "1", "- "])
+def test_an_endless_line_is_one_sentence_with_a_role(tagger, unit):
+    [role] = tagger.tag(split_sentences(unit * (1_000_000 // len(unit))))
+    assert role in tagger.roles
+
+
+def test_agreement_with_the_reference_labels(tagger, data):
+    labelled = compare(data / "sat" / "roles.jsonl", tagger)
+    assert agreement(labelled) >= 0.88
+    scores = role_scores(labelled, tagger.roles).values()
+    assert min(score.f1 for score in scores if score.n_labels >= 20) >= 0.75

@@ -86,12 +86,16 @@ class _Importer:
                     self.add_file(path)
                 except UnknownParent as error:
                     orphans[path] = str(error)
+                except NoTraces as reason:
+                    log.warning("Passed over: %s", reason)
                 except UserError as error:
                     self.result.errors.append(str(error))
             if len(orphans) == len(waiting):
                 self.result.errors += orphans.values()
                 break
             waiting = list(orphans)
+        if self.result == Ingested():
+            raise UserError(f"{folder} holds no file of traces.")
 
     def _trace_files(self, folder: Path) -> list[Path]:
         """The files with traces. Those with problems are taken in, and the rest passed over."""
@@ -112,14 +116,12 @@ class _Importer:
                 with suppress(UserError):
                     self.problems.add_file(path)
                 others.append(str(reason))
-            except UserError as error:
+            except (UserError, OSError) as error:
                 self.result.errors.append(str(error))
         for other in others[:10]:
             log.warning("Passed over: %s", other)
         if others[10:]:
             log.warning("Passed over %d more files without traces.", len(others) - 10)
-        if not found and not self.result.errors:
-            raise UserError(f"{folder} holds no file of traces.")
         return found
 
     def add_file(self, path: Path) -> None:
@@ -152,7 +154,7 @@ class _Importer:
             rows.append(entry)
             sizes.append(spool.write(marshal.dumps(rest)))
         if not rows:
-            raise UserError(f"{path} holds no response{f' ({failed[0]})' if failed else ''}.")
+            raise NoTraces(f"{path} holds no response{f' ({failed[0]})' if failed else ''}.")
 
         occurrences = Counter(self._runs.before(nameless))
         for entry in rows:

@@ -98,12 +98,15 @@ def test_a_mistaken_column_is_refused(study, columns, message):
 def test_finish_reasons_and_failed_requests(study, caplog):
     spelled = {"end_turn": "stop", "FinishReason.STOP": "stop", "MAX_TOKENS": "length", "": None}
     rows = [row(id=f"#{key}", finish_reason=key) for key in [*spelled, "error", "content_filter"]]
-    rows += [row(response=None), row(id="cut", response=None, finish_reason="length", n_tokens=9.0)]
+    rows += [
+        row(response=None),
+        row(id="cut", response=None, finish_reason="length", n_tokens="9,000"),
+    ]
     assert study.add(rows).skipped == 3
     assert "line 5: finish_reason is error" in caplog.text
     found = {key: rollout.finish_reason for key, rollout in study.by_id.items()}
     assert found == {f"#{key}": value for key, value in spelled.items()} | {"cut": "length"}
-    assert study.by_id["cut"].n_tokens == 9
+    assert study.by_id["cut"].n_tokens == 9000
 
 
 @pytest.mark.parametrize(
@@ -193,13 +196,15 @@ def test_a_problem_is_read_once(study):
 def test_a_folder_keeps_its_good_files(study, caplog):
     study.write("a/reruns.jsonl", [row(id="child", parent_id="first")])
     study.write("b/bad.jsonl", [row(), row(sample="x")])
+    study.write("b/headless.jsonl", [{"formula": CLASH}, row()])
     study.write("c/first.jsonl", [row(id="first"), row(id="joined", formula=None, problem_id="p")])
     study.write("d/problems.jsonl", [{"problem_id": "p", "formula": CLASH}])
     study.write("results.json", [{"accuracy": 0.5}])
     study.write("notes.md", [])
     study.write(".backup/old.jsonl", [row(id="hidden")])
-    [error] = study.add(study.inputs).errors
-    assert "bad.jsonl, line 2: sample" in error
+    bad, headless = sorted(study.add(study.inputs).errors)
+    assert "bad.jsonl, line 2: sample" in bad
+    assert "headless.jsonl, line 1: no column 'response'" in headless
     assert set(study.by_id) == {"child", "first", "joined"}
     assert "results.json" in caplog.text and "notes.md" in caplog.text
 

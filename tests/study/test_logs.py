@@ -100,7 +100,7 @@ def test_a_killed_inspect_run_with_a_retry_and_attachments(store, tmp_path):
 @pytest.mark.parametrize("name", ["sums.eval", "sums.json"])
 def test_half_a_log_is_refused(store, tmp_path, name):
     (tmp_path / name).write_bytes((LOGS / "inspect" / name).read_bytes()[:5000])
-    with pytest.raises(UserError, match="is damaged"):
+    with pytest.raises(UserError, match=r"is damaged|not valid JSON"):
         load(store, tmp_path / name)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -27,6 +28,7 @@ _FAILED = re.compile(
 )
 _UNKNOWN = ("unknown", "unspecified", "other", "none", "null", "nan", "na")
 _COUNTS = ("n_tokens", "n_prompt_tokens", "n_reasoning_tokens")
+_THOUSANDS = re.compile(r"[,\s](?=[0-9]{3}\b)")
 _NO_NUMBER = ("na", "n/a", "nan", "none", "null")
 
 
@@ -78,7 +80,7 @@ def text(field: str, value: Any) -> str:
 
 
 def name(field: str, value: Any) -> str | None:
-    return None if value is None else text(field, value).strip()
+    return None if value is None else unicodedata.normalize("NFC", text(field, value).strip())
 
 
 def reference(written: str) -> str:
@@ -96,7 +98,7 @@ def count(field: str, value: Any) -> int | None:
     written = name(field, value)
     if written is None or written.lower() in _NO_NUMBER:
         return None
-    whole = re.fullmatch(r"([0-9]{1,15})(?:[.,]00?)?", written)
+    whole = re.fullmatch(r"([0-9]{1,15})(?:[.,]00?)?", _THOUSANDS.sub("", written))
     if not whole:
         raise UserError(f"{field} is {written[:40]!r}, but must be a whole number from 0 up.")
     return int(whole[1])

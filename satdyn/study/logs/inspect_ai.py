@@ -1,8 +1,8 @@
 """Inspect AI's logs: one JSON document, or an .eval archive with a member for each sample."""
 
-import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +12,21 @@ from satdyn.tasks.rows import Row, parse_json
 
 # A run that is still going, or was killed, has only the second.
 _HEADERS = ("header.json", "_journal/start.json")
-_JSON_START = re.compile(rb'[^{\[]*\{[^{\[]*"eval"\s*:\s*\{')
 # An archive's member is unpacked in memory.
 _MAX_SAMPLE_BYTES = 500_000_000
 
 
-def recognises(path: Path) -> bool:
-    with path.open("rb") as file:
-        head = file.read(4096)
-    if head.startswith(b"PK") and zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            return not set(_HEADERS).isdisjoint(archive.namelist())
-    return path.suffix == ".eval" or (bool(_JSON_START.match(head)) and b'"task_id"' in head)
+def is_archive(path: Path) -> bool:
+    if path.suffix.lower() == ".eval":
+        return True
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return not set(_HEADERS).isdisjoint(archive.namelist())
+    return False
+
+
+def recognises(columns: Collection[str]) -> bool:
+    """By the keys of a JSON log, or of its samples where they were taken for its rows."""
+    return {"eval", "plan"} <= {*columns} or {"epoch", "output", "events"} <= {*columns}
 
 
 def read(path: Path) -> Iterator[Row]:

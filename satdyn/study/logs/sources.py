@@ -16,6 +16,7 @@ FIELDS = (
     *("sample", "finish_reason", "parent_id", "line_scores", "prompt", "messages"),
     *("n_tokens", "n_prompt_tokens", "n_reasoning_tokens"),
 )
+_HARNESSES = {"lighteval": lighteval, "lm-eval": lm_eval, "Inspect": inspect_ai}
 
 
 class NoTraces(UserError):
@@ -43,15 +44,18 @@ class Columns:
         self._of_problem = ("problem_id", "group", "level", *row_fields)
 
     def open(self, path: Path) -> Source:
-        if inspect_ai.recognises(path):
+        if inspect_ai.is_archive(path):
             return Source(self._log(path, "Inspect", inspect_ai.read(path)), is_log=True)
-        rows = read_rows(path, [self._theirs["response"]])
+        response = self._theirs["response"]
+        rows = read_rows(path, [response])
         try:
             first = list(islice(rows, 1))
         except MissingColumn as missing:
-            for name, harness in (("lighteval", lighteval), ("lm-eval", lm_eval)):
+            for name, harness in _HARNESSES.items():
                 if harness.recognises(missing.found):
                     return Source(self._log(path, name, harness.read(path)), is_log=True)
+            if any(response in row.values for row in read_rows(path)):
+                raise
             raise NoTraces(f"{missing} Name yours with columns.response=NAME.") from None
         if not first:
             raise NoTraces(f"{path} holds no rows.")

@@ -9,6 +9,8 @@ from bisect import bisect_left
 from functools import cache
 from typing import TYPE_CHECKING
 
+from satdyn.hashing import digest
+
 if TYPE_CHECKING:
     import regex
 
@@ -46,6 +48,11 @@ def _counter() -> "regex.Pattern[str]":
         rf"(?<=(?:\b(?i:{_HEADING})[ #*]{{1,3}}|(?:\n|[.!?] )[ \t*#(\[-]{{0,8}}).)"
         r"[0-9]{0,5}+(?=[.:)\]][\s*]|\*\*| [-–—] [^\W\d]{2}))"
     )
+
+
+def loops_fingerprint() -> str:
+    """Changes with the definition, so that rollouts stopped under another are kept apart."""
+    return digest(COPIES, MIN_WORDS, MIN_CHARS, MAX_PERIOD, _STRIDE, _counter().pattern)
 
 
 def has_loop(text: str) -> bool:

@@ -105,10 +105,8 @@ class Requests:
                 fixes.append(f"sampling.{key}=null")
             elif key == self._budget_field:
                 fixes.append("a lower sampling.max_tokens")
-            elif key == "chat_template_kwargs":
-                fixes.append("model.thinking=null")
-            elif key == "seed":
-                fixes.append("backend.extra_body.seed=null")
+            elif key in ("chat_template_kwargs", "seed"):
+                fixes.append(f"backend.extra_body.{key}=null")
         return f"Try {' and '.join(fixes)}." if fixes else None
 
     def _budget(self, request: Request) -> int | None:

@@ -1,5 +1,6 @@
 """What the in-process backends share, so that one request means the same on both."""
 
+import logging
 import signal
 import threading
 from collections.abc import Iterator, Mapping
@@ -12,6 +13,8 @@ from jinja2 import TemplateError
 from satdyn.backends.contract import Request, RequestFailed
 from satdyn.errors import UserError
 from satdyn.settings import Model, Sampling
+
+log = logging.getLogger(__name__)
 
 _NEUTRAL = {
     "temperature": 1.0,
@@ -42,10 +45,9 @@ def load_tokenizer(folder: Path | str, model: Model) -> Any:
             f"{model.id} has no chat template, so it cannot be given a conversation. Use its "
             "instruction-tuned version, or a folder with a chat_template.jinja beside the weights."
         )
-    if model.thinking is not None and "enable_thinking" not in str(tokenizer.chat_template):
-        raise UserError(
-            f"The chat template of {model.id} has no thinking switch. Add model.thinking=null."
-        )
+    template = str(tokenizer.chat_template)
+    if "enable_thinking" not in template and model.thinking not in (None, "think" in template):
+        log.warning(f"{model.id} has no thinking switch, so model.thinking changes nothing.")
     return tokenizer
 
 

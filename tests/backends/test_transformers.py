@@ -148,7 +148,6 @@ def test_every_end_token_of_the_checkpoint_stops_a_reply(tmp_path):
     ("template", "model", "message"),
     [
         (None, {}, "no chat template"),
-        ("{{ messages }}", {"thinking": False}, "model.thinking=null"),
         ("{{ raise_exception('no users') }}", {}, "refuses the messages: no users"),
         ("{{ messages }}", {"quantization": "awq"}, "is not quantised"),
     ],

@@ -1,0 +1,127 @@
+"""How correct and wrong traces backtrack (The Shape of Overthinking, sections 3.1, 4 and 6)."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from satdyn.analysis import stats
+from satdyn.analysis.bursts.events import GAPS, STATISTICS, THRESHOLDS
+from satdyn.analysis.bursts.intervals import ratio, student, sum_by
+from satdyn.analysis.bursts.results import Rows
+from satdyn.analysis.bursts.traces import BINS, Traces
+
+_BUCKETS = np.arange(0, 100, 10)
+
+
+def summary(traces: Traces) -> Iterator[Rows]:
+    """The paper's tables 1 and 5."""
+    n_questions = traces.question.max() + 1
+    accuracy = stats.share(~traces.wrong, traces.group)
+    row = {
+        "n_questions": n_questions,
+        "n_traces": len(traces),
+        "traces_per_question": len(traces) / n_questions,
+        "n_wrong": traces.wrong.sum(),
+        "n_cut": traces.rollouts["cut"].sum(),
+        "accuracy": accuracy.value,
+        "low": accuracy.low,
+        "high": accuracy.high,
+        "mean_words": traces.words.mean(),
+        "median_words": np.median(traces.words),
+        "median_segments": np.median(traces.lines.count()),
+    }
+    for name, members in traces.classes():
+        row[f"median_words_{name}"] = np.median(traces.words[members])
+        for threshold in (20, 50):
+            row[f"k2_{threshold}_{name}"] = traces.statistics(threshold)["k2"][members].mean()
+    yield row
+
+
+def histogram(traces: Traces) -> Iterator[Rows]:
+    """Segments by score, in buckets of ten. The last bucket includes 100."""
+    lines = traces.lines
+    for name, members in traces.classes():
+        scores = lines.score[members[lines.trace]]
+        at_least = np.array([np.count_nonzero(scores >= bucket) for bucket in _BUCKETS])
+        counts = -np.diff(at_least, append=0)
+        shares = counts / (counts.sum() or np.nan)
+        yield {"class": name, "bucket": _BUCKETS, "n_segments": counts, "share": shares}
+
+
+def timing(traces: Traces) -> Iterator[Rows]:
+    """The share of traces with an event, and the depth of the first in those that have one."""
+    for threshold in THRESHOLDS:
+        first = traces.events(threshold).first_depth(np.nan)
+        for name, members in traces.classes():
+            seen = ~np.isnan(first[members])
+            rate = stats.share(seen, traces.group[members])
+            row = {
+                "threshold": threshold,
+                "class": name,
+                "n": len(seen),
+                "n_with_event": seen.sum(),
+            }
+            row |= {"event_rate": rate.value, "low": rate.low, "high": rate.high}
+            if seen.any():
+                q1, median, q3 = np.quantile(first[members][seen], [0.25, 0.5, 0.75])
+                row |= {"median_first_depth": median, "first_depth_q1": q1, "first_depth_q3": q3}
+            yield row
+
+
+def profiles(traces: Traces) -> Iterator[Rows]:
+    """By bin of progress: events per scored segment, and multi-bursts begun per trace."""
+    for threshold in THRESHOLDS:
+        events = traces.binned(traces.events(threshold))
+        starts = traces.binned(traces.events(threshold).multi_burst_starts())
+        for name, members in traces.classes():
+            group = traces.group[members]
+            segments = sum_by(group, traces.scored_per_bin[members])
+            probability = ratio(sum_by(group, events[members]), segments)
+            begun = ratio(sum_by(group, starts[members]), np.bincount(group)[:, None])
+            low, high = np.clip(student(*probability), 0, 1)
+            starts_low, starts_high = np.maximum(student(*begun), 0)
+            yield {
+                "threshold": threshold,
+                "class": name,
+                "bin": np.arange(1, BINS + 1),
+                "n_segments": segments.sum(axis=0).astype(int),
+                "n_events": events[members].sum(axis=0),
+                "probability": probability[0],
+                "low": low,
+                "high": high,
+                "burst_starts": begun[0],
+                "starts_low": starts_low,
+                "starts_high": starts_high,
+            }
+
+
+def contrasts(traces: Traces) -> Iterator[Rows]:
+    """Class means of each burst statistic, and wrong minus correct with a clustered interval.
+
+    Longer traces have more of everything, so `rate`, per 1,000 words, stands beside them.
+    """
+    names = np.array([*STATISTICS, "rate"])
+    wrong = traces.wrong[:, None]
+    n_correct, n_wrong = sum_by(traces.group, ~wrong), sum_by(traces.group, wrong)
+    for threshold, gap in product(THRESHOLDS, GAPS):
+        values = np.column_stack([traces.statistics(threshold, gap)[name] for name in names])
+        correct_mean, correct_parts, in_correct = ratio(
+            sum_by(traces.group, values * ~wrong), n_correct
+        )
+        wrong_mean, wrong_parts, in_wrong = ratio(sum_by(traces.group, values * wrong), n_wrong)
+        delta = wrong_mean - correct_mean
+        # The smaller class sets how well the variance is known.
+        low, high = student(delta, wrong_parts - correct_parts, np.minimum(in_correct, in_wrong))
+        yield {
+            "threshold": threshold,
+            "gap": gap,
+            "statistic": names,
+            "n_correct": int(n_correct.sum()),
+            "n_wrong": int(n_wrong.sum()),
+            "correct_mean": correct_mean,
+            "wrong_mean": wrong_mean,
+            "delta": delta,
+            "low": low,
+            "high": high,
+        }

@@ -1,0 +1,51 @@
+"""The columns of each result, which it has even when it has no rows."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# Some rows of a result: for each column an array, or one value that they share.
+Rows = dict[str, Any]
+
+_KEYS = "model scorer population"
+_COLUMNS = {
+    "burst_scorers": """model scorer used n_traces n_hidden n_unscored n_unreadable n_segments
+        n_missing""",
+    "burst_corpus": f"""{_KEYS} n_questions n_traces traces_per_question n_wrong n_cut accuracy low
+        high mean_words median_words median_segments median_words_correct median_words_wrong
+        k2_20_correct k2_20_wrong k2_50_correct k2_50_wrong""",
+    "burst_scores": f"{_KEYS} class bucket n_segments share",
+    "burst_timing": f"""{_KEYS} threshold class n n_with_event event_rate low high
+        median_first_depth first_depth_q1 first_depth_q3""",
+    "burst_profiles": f"""{_KEYS} threshold class bin n_segments n_events probability low high
+        burst_starts starts_low starts_high""",
+    "burst_statistics": f"""{_KEYS} threshold gap statistic n_correct n_wrong correct_mean
+        wrong_mean delta low high""",
+    "burst_tests": f"{_KEYS} depth threshold n_questions n_traces lr df p_lr p p_holm",
+    "filters": f"""{_KEYS} filter depth n_questions n_traces n_scored n_dropped
+        accuracy_per_question low high accuracy_pooled accuracy_random accuracy_random_within gain
+        gain_low gain_high p p_holm drop words_saved auroc auroc_low auroc_high auroc_within
+        within_low within_high""",
+    "filter_curves": f"""{_KEYS} filter depth drop accuracy_per_question accuracy_pooled
+        accuracy_random words_saved""",
+}
+RESULTS = {name: tuple(columns.split()) for name, columns in _COLUMNS.items()}
+_TEXT = ("model", "scorer", "population", "class", "statistic", "filter")
+
+
+def frame(name: str, parts: Iterable[Rows]) -> pd.DataFrame:
+    """The result `name`. A column that a part leaves out is missing there."""
+    sized = [(part, _length(part)) for part in parts]
+    columns = {}
+    for column in RESULTS[name]:
+        values = [(part.get(column, np.nan), n) for part, n in sized]
+        pieces = [v if isinstance(v, np.ndarray) else np.full(n, v) for v, n in values]
+        columns[column] = np.concatenate(pieces) if pieces else np.empty(0)
+    types = dict.fromkeys(_TEXT, "str") | {"depth": "Int64", "used": "bool"}
+    return pd.DataFrame(columns).astype({k: v for k, v in types.items() if k in columns})
+
+
+def _length(part: Rows) -> int:
+    return next((len(value) for value in part.values() if isinstance(value, np.ndarray)), 1)

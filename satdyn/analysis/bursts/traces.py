@@ -1,0 +1,83 @@
+"""The traces of one model under one scorer, as the arrays that every burst analysis reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from satdyn.analysis.bursts.events import GAP, Lines, burst_statistics
+from satdyn.analysis.stats import codes
+from satdyn.tasks.contract import Outcome
+
+BINS = 20
+# The columns of the rollouts table that `Traces` reads.
+COLUMNS = ("rollout_id", "group", "problem_id", "outcome", "cut", "n_thinking_words")
+
+
+class Traces:
+    """`rollouts` has one row for each trace of `lines`, in the same order."""
+
+    def __init__(self, rollouts: pd.DataFrame, lines: Lines) -> None:
+        self.rollouts = rollouts
+        self.lines = lines
+        self.words = rollouts["n_thinking_words"].to_numpy(dtype=np.int64)
+        self.wrong = (rollouts["outcome"] != Outcome.CORRECT).to_numpy()
+        # Means are over questions. Folds and intervals keep the questions of a group together.
+        self.group, self.group_names = pd.factorize(rollouts["group"], sort=True)
+        self.question = codes(self.group * len(rollouts) + codes(rollouts["problem_id"]))
+        self._events: dict[int, Lines] = {}
+        self._statistics: dict[tuple[int, int], dict[str, np.ndarray]] = {}
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def complete(self) -> Traces | None:
+        """The traces that ended in an answer that could be graded, if there are any."""
+        chosen = self.rollouts["outcome"].isin([Outcome.CORRECT, Outcome.WRONG]).to_numpy()
+        if chosen.all():
+            return self
+        return Traces(self.rollouts[chosen], self.lines.of_traces(chosen)) if chosen.any() else None
+
+    def running(self, depth: int | None) -> np.ndarray:
+        """The traces that go on past `depth`; all of them for None, which stands for their end."""
+        return self.words > (-1 if depth is None else depth)
+
+    def classes(self) -> Iterator[tuple[str, np.ndarray]]:
+        """The name and mask of each class that has a trace."""
+        for name, members in (("correct", ~self.wrong), ("wrong", self.wrong)):
+            if members.any():
+                yield name, members
+
+    def events(self, threshold: int) -> Lines:
+        if threshold not in self._events:
+            lower = max((known for known in self._events if known < threshold), default=None)
+            source = self.lines if lower is None else self._events[lower]
+            self._events[threshold] = source.events(threshold)
+        return self._events[threshold]
+
+    def statistics(self, threshold: int, gap: int = GAP) -> dict[str, np.ndarray]:
+        """Each trace's burst statistics, and its `rate` of events per 1,000 words."""
+        if (threshold, gap) not in self._statistics:
+            found = burst_statistics(self.events(threshold), gap)
+            found["rate"] = found["n_events"] / np.maximum(self.words, 1) * 1000
+            self._statistics[threshold, gap] = found
+        return self._statistics[threshold, gap]
+
+    def binned(self, lines: Lines) -> np.ndarray:
+        """Traces × 20: the lines that start in each twentieth of a trace's words."""
+        bins = np.minimum(lines.depth * BINS // np.maximum(self.words, 1)[lines.trace], BINS - 1)
+        counts = np.bincount(lines.trace * BINS + bins, minlength=len(self) * BINS)
+        return counts.reshape(-1, BINS)
+
+    @cached_property
+    def scored_per_bin(self) -> np.ndarray:
+        """M_b: a segment whose label is missing is not counted."""
+        missing = self.lines.where(np.isnan(self.lines.score))
+        return self.binned(self.lines) - self.binned(missing)
+
+    def profile(self, threshold: int) -> np.ndarray:
+        """p_b = C_b / M_b, the share of a bin's scored segments that are events; 0 with none."""
+        return self.binned(self.events(threshold)) / np.maximum(self.scored_per_bin, 1)

@@ -115,6 +115,8 @@ class DynamicsDetector(Detector):
     # The coarse role of each fine one, and the fine role that ends the scoring.
     coarse: dict[str, str]
     final: str
+    # The levels of the traces that fitted it or set its threshold.
+    strata: list[str]
     score: Score
     # The share of correct traces that `threshold` is meant to flag.
     target: float

@@ -240,6 +240,7 @@ class _Trial:
             held_out={key: None if pd.isna(value) else value for key, value in figures.items()},
             coarse=self.tagger.coarse,
             final=self.tagger.final,
+            strata=sorted(calibration["stratum"].unique(), key=frames.natural),
             score=score,
             target=target,
             threshold=threshold,

@@ -82,7 +82,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
 
 
 def compared_features(corpus: Corpus, tagger: Tagger) -> list[str]:
-    """The family's choice, then the user's own. Other rules may lack roles that the family names."""
+    """The family's choice, then the user's own. A user's rules may lack the family's roles."""
     named = corpus.family.compared
     features = [name for name in named if name in corpus.rollouts]
     if not named or len(features) < len(named):

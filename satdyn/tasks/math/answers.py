@@ -1,6 +1,7 @@
 """Find the answer in a response and bring it to a plain form. Nothing here sees the gold answer."""
 
 import re
+from contextlib import suppress
 
 # Longer text is no final answer, and the bound keeps every later step cheap.
 LONGEST_ANSWER = 2000
@@ -25,7 +26,13 @@ _CHANGES_A_NUMBER = re.compile(
 _WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm|normal)?|math(?:bf|rm|it)|mbox|bm)\s*\{([^{}]*)\}")
 _DECORATION = re.compile(r"\\(?:left|right|displaystyle)(?![a-z])|\\[!,;:()\[\]$]|\$")
 _DEGREES = re.compile(r"(?:\^ ?\\circ|\^\{ ?\\circ ?\}|°|\\degree| degrees?)$")
-_INTEGER = re.compile(r"([-+]?) ?([1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.0*)?", re.ASCII)
+_INTEGER = re.compile(r"([-+]?) ?([1-9]\d{0,2}(?:[, ]\d{3})+|\d+)(?:\.0*)?", re.ASCII)
+# A trailing word is a unit if it is set as text, or stands apart from a bare number.
+_WITH_UNIT = re.compile(
+    r"(?P<value>.*?(?:[\d}]|\\pi))(?:[ ~]|\\[ ,;!])*+"
+    r"(?P<unit>\\?%|\\(?:text|mathrm|mbox)\{(?![ie]\})[A-Za-z ./]+\}(?:\^\{?\d\}?)?)"
+    r"|(?P<number>-?[\d.,]+) (?P<word>[A-Za-z]{2}[A-Za-z /]*)"
+)
 _LETTER = re.compile(
     r"(?:(?:option|choice|answer):? ?)?(?:\(([A-D])\)|([A-D])(?:[).:]| [-–(]|$))", re.IGNORECASE
 )
@@ -53,9 +60,27 @@ def plain(answer: str) -> str:
     text = " ".join(re.sub(r"\\[dt]frac", r"\\frac", text).split())
     text = _DEGREES.sub("", text.lstrip("* ").rstrip("*. ")).strip()
     if integer := _INTEGER.fullmatch(text):
-        digits = integer[2].replace(",", "").lstrip("0")
+        digits = re.sub("[, ]", "", integer[2]).lstrip("0")
         return integer[1].strip("+") + digits if digits else "0"
     return text
+
+
+def split_unit(answer: str) -> tuple[str, str]:
+    """LaTeX without its delimiters, and its unit or percent sign, which may be empty."""
+    latex = " ".join(re.sub(r"(?<!\\)(?:\\?\$|\\[()\[\]])", "", answer).split())
+    latex = latex if latex.endswith("\\right.") else latex.removesuffix(".")
+    found = _WITH_UNIT.fullmatch(latex)
+    unit = plain(found["unit"] or found["word"]).lstrip("\\") if found else ""
+    if found is None or _CHANGES_A_NUMBER.search(unit):
+        return latex, ""
+    return found["value"] or found["number"], unit
+
+
+def final_answer(solution: str) -> str:
+    """The end of a reference that is a worked solution, as those of GSM8K and MATH are."""
+    with suppress(NoAnswer):
+        solution = _boxed(solution) or solution
+    return solution.rpartition("####")[2].strip()
 
 
 def is_integer(plain_answer: str) -> bool:

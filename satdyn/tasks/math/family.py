@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.tasks.contract import Family, Grade, Problem, Selection
-from satdyn.tasks.math.answers import LONGEST_ANSWER
+from satdyn.tasks.math.answers import LONGEST_ANSWER, final_answer
 from satdyn.tasks.math.grader import grade_expression, settle_appeal
 from satdyn.tasks.math.sources import rows_at
 from satdyn.tasks.rows import MissingColumn, Row
@@ -67,8 +67,8 @@ class MathFamily(Family):
         return {"questions": problem.data["set"]} if "set" in problem.data else {}
 
     def read_problem(self, row: Mapping[str, Any]) -> Problem:
-        answer, question = cell(row, "answer"), cell(row, "question")
-        if answer is None:
+        answer, question = final_answer(cell(row, "answer") or ""), cell(row, "question")
+        if not answer:
             raise UserError("the answer is empty. Every question needs its right answer.")
         if len(answer) > LONGEST_ANSWER:
             raise UserError(

@@ -5,8 +5,16 @@ from dataclasses import replace
 
 from satdyn.settings import Message
 from satdyn.tasks.contract import Grade, Outcome
-from satdyn.tasks.math.answers import NoAnswer, find_answer, is_integer, option_letter, plain
+from satdyn.tasks.math.answers import (
+    NoAnswer,
+    find_answer,
+    is_integer,
+    option_letter,
+    plain,
+    split_unit,
+)
 from satdyn.tasks.math.symbolic import compare
+from satdyn.traces.labels import conclusion
 
 _SYMBOLIC = {
     "equal": (Outcome.CORRECT, "equivalent"),
@@ -15,7 +23,7 @@ _SYMBOLIC = {
     "failed": (Outcome.FORMAT, "grader_failed"),
     "timeout": (Outcome.FORMAT, "grader_timeout"),
 }
-_WORDS = re.compile(r"[^\W\d_]{3,}(?:[ ,'-]+[^\W\d_]+)*")
+_WORDS = re.compile(r"[^\W\d_]{4,}(?:[ ,'-]+[^\W\d_]+)*")
 
 _APPEAL = """\
 Decide whether a student's final answer to a problem means the same as the reference answer. \
@@ -45,18 +53,8 @@ def grade_expression(gold: str, response: str, question: str | None, *, appeals:
         answer = find_answer(response)
     except NoAnswer as reason:
         return Grade(Outcome.FORMAT, str(reason))
-    claim, expected = plain(answer), plain(gold)
-    # As algebra, two words with the same letters would be one product.
-    words = bool(_WORDS.fullmatch(claim) and _WORDS.fullmatch(expected))
-    if claim == expected or (words and claim.casefold() == expected.casefold()):
-        return Grade(Outcome.CORRECT, "same_text", claim)
-    if is_integer(claim) and is_integer(expected):
-        return Grade(Outcome.WRONG, "other_integer", claim)
-    if words:
-        grade = Grade(Outcome.WRONG, "other_words", claim)
-    else:
-        grade = Grade(*_SYMBOLIC[compare(_latex(gold), _latex(answer))], claim)
-    if not appeals or grade.outcome is Outcome.CORRECT:
+    grade = Grade(*_compare(gold, answer), plain(answer))
+    if not appeals or grade.outcome is Outcome.CORRECT or grade.detail == "other_integer":
         return grade
     text = _APPEAL.format(question=question or "(not recorded)", gold=gold, answer=answer)
     return replace(grade, appeal=[Message(role="user", content=text)])
@@ -76,7 +74,7 @@ def grade_letter(gold: str, response: str) -> Grade:
 
 def settle_appeal(grade: Grade, reply: str) -> Grade:
     """The judge's last verdict decides. A reply with none leaves the grade and its appeal."""
-    verdicts = _VERDICT.findall(reply)
+    verdicts = _VERDICT.findall(conclusion(reply))
     if not verdicts:
         return grade
     if verdicts[-1].lower() == "same":
@@ -84,7 +82,27 @@ def settle_appeal(grade: Grade, reply: str) -> Grade:
     return Grade(Outcome.WRONG, "judged_different", grade.claim)
 
 
-def _latex(answer: str) -> str:
-    """math-verify reads units and words from the typesetting, so only integers go in plain."""
-    text = plain(answer)
-    return text if is_integer(text) else re.sub(r"(?<!\\)(?:\\?\$|\\[()\[\]])", "", answer).strip()
+def _compare(gold: str, answer: str) -> tuple[Outcome, str]:
+    expected, claim = plain(gold), plain(answer)
+    # As algebra, two words with the same letters would be one product.
+    words = _WORDS.fullmatch(expected) and _WORDS.fullmatch(claim)
+    if claim == expected or (words and claim.casefold() == expected.casefold()):
+        return Outcome.CORRECT, "same_text"
+    if option_letter(answer) == expected:
+        return Outcome.CORRECT, "same_letter"
+    if is_integer(claim) and is_integer(expected):
+        return Outcome.WRONG, "other_integer"
+    if words:
+        return Outcome.WRONG, "other_words"
+    (gold, gold_unit), (answer, unit) = split_unit(gold), split_unit(answer)
+    if gold_unit and unit and gold_unit.rstrip("s") != unit.rstrip("s"):
+        return Outcome.WRONG, "other_unit"
+    if plain(gold) == plain(answer):
+        return Outcome.CORRECT, "equivalent"
+    # math-verify's parser fails on a percent sign under the antlr that Hydra needs.
+    return _SYMBOLIC[compare(_latex(gold, gold_unit), _latex(answer, unit))]
+
+
+def _latex(value: str, unit: str) -> str:
+    value = plain(value) if is_integer(plain(value)) else value
+    return f"\\frac{{{value}}}{{100}}" if unit == "%" else value

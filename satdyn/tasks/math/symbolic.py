@@ -6,14 +6,16 @@ Here the kernel ends the child. It counts CPU time, so a busy machine changes no
 
 import atexit
 import json
+import math
 import os
 import signal
 import subprocess
 import sys
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from satdyn.errors import UserError
 
@@ -91,10 +93,14 @@ def _serve() -> None:
     import psutil
     from math_verify import LatexExtractionConfig, parse, verify
 
-    def read(latex: str) -> list[object]:
+    # Its removal of units would also take the m from 2m.
+    config = LatexExtractionConfig(boxed_match_priority=0)
+    config = replace(config, normalization_config=replace(config.normalization_config, units=False))
+
+    def read(latex: str) -> list[Any]:
         return parse(
             f"\\boxed{{{latex}}}",
-            [LatexExtractionConfig(boxed_match_priority=0)],
+            [config],
             fallback_mode="no_fallback",
             extraction_mode="first_match",
             parsing_timeout=None,
@@ -107,6 +113,11 @@ def _serve() -> None:
             if not expected or not found:
                 return "unparsed"
             equal = verify(expected, found, timeout_seconds=None, raise_on_error=True)
+            # It rounds to six decimals, which makes all tiny numbers alike.
+            pair = (expected[0], found[0])
+            if equal and any(getattr(each, "is_Float", False) for each in pair):
+                with suppress(TypeError):
+                    equal = math.isclose(*map(float, pair), rel_tol=1e-4)
         except Exception:
             return "failed"
         return "equal" if equal else "different"

@@ -10,8 +10,10 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache, reduce
 from operator import or_
+from pathlib import Path
 from typing import NamedTuple
 
+from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.traces.rules import START, WORD, Rule, RulesFile, read_rules
 
@@ -78,6 +80,16 @@ class Tagger:
     def parse(yaml_text: str, source: str = "the rules file") -> Tagger:
         """The tagger of a rules file. `source` names the file in errors."""
         return Tagger(read_rules(yaml_text, source))
+
+    @staticmethod
+    def read(path: Path) -> Tagger:
+        """The tagger of the rules file at `path`."""
+        try:
+            return Tagger.parse(path.read_text(encoding="utf-8-sig"), str(path))
+        except UnicodeDecodeError:
+            raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        except OSError as error:
+            raise UserError(f"Cannot read the tagger rules in {path}: {error.strerror}.") from None
 
     def tag(self, sentences: Iterable[str]) -> list[str]:
         """The role of each sentence of one trace."""

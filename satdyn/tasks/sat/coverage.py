@@ -102,7 +102,7 @@ def _times_numbered(text: str, n_clauses: int) -> list[int]:
     """How often each clause is named. A range marks its two ends, so its length costs nothing."""
     patterns = _patterns()
     lists = {named or listed for named, listed in patterns.numbered.findall(text)}
-    if any(f"{ending} clause" in text for ending in ("st", "nd", "rd", "th")):
+    if any(f"{ending} clause" in text for ending in ("st", "ond", "2nd", "rd", "th")):
         words = " ".join(patterns.ordinals.findall(text)).replace(",", "").split()
         lists.update(str(_ORDINALS.index(w) + 1) if w in _ORDINALS else w for w in words)
     steps = [0] * (n_clauses + 1)

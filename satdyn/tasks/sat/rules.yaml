@@ -41,7 +41,7 @@ replace: {
 }
 
 # Bullets, heading marks, list numbers and step numbers.
-skip: '(?:[-–—#>•·+|☀-➿⬀-⯿🌀-🫿\ufe0f](?<!✗) ?(?!\d|$)|[-•#] )*(?:(?:step \d[\d.]*[a-z]? ?[:.)–—-]?|\(?\d[\d.]*[.):]|[a-e][.)]) )?'
+skip: '[-–—#>•·+| ✓\ufe0f\U0001f300-\U0001faff]*(?:(?:step \d[\d.]*[a-z]? ?[:.)–—-]?|\(?\d[\d.]*[.):]|[a-e][.)]) )?'
 
 patterns:
   var: 'x\d+'
@@ -115,7 +115,7 @@ rules:
     match: '^(?:{var} ?= ?{value}[,;. ]*)+$'
 
   # Counts of branches and conflicts.
-  - {role: other, match: '^\W*\d*\W*$', unless: '[✓✗]'}
+  - {role: other, match: '^\W*+\d*+\W*+$', unless: '✗'}
   - role: other
     words: branches conflicts decisions backtracks count* points
     match:
@@ -280,9 +280,13 @@ rules:
     unless: '\b(?:if|whether)\b'
   - role: contradiction_search
     words: [∨ or clause c literals, false f =]
-    match:
-      - '(?:[=→:]|\b(?:is|to|becomes|gives))(?<!\d[=:])(?<!\d =)(?<!\d is)(?<!\d to) ?\(?(?:false|f|0)\)?[.!]?$'
-      - '\b{clause_name}(?::| is| =) (?:now )?false\b(?! ∨| or)|\b(?:all|both) (?:\w+ )?(?:literals )?(?:are )?false'
+    match: '(?:=|→|:|is|to|becomes|gives)(?<!\d[=:])(?<!\d =)(?<!\d is)(?<!\d to) ?\(?(?:false|f|0)\)?[.!]?$'
+  - role: contradiction_search
+    words: [clause c, 'false']
+    match: 'c(?:lause ?)?\d+(?::| is| =) (?:now )?false\b(?! ∨| or)'
+  - role: contradiction_search
+    words: [∨ or clause c literals, all both, 'false']
+    match: '\b(?:all|both) (?:\w+ )?(?:literals )?(?:are )?false'
   - role: contradiction_search
     words: must need* require* has have
     match:
@@ -294,19 +298,21 @@ rules:
     match: '(?:satisfied|✓)\W*$'
     unless: '^(?:now,? )?(?:let|check (?:if|that|whether)|verify|we need|ensure|make sure|set|assign|choose|try)|\bif\b.*\ball\b'
   - role: contradiction_search
-    words: [x, → so thus hence therefore give* get become* yield* leaves means impl* then derive deduce]
+    words: [x, '=', → so thus hence therefore give* get become* yield* leaves means impl* then derive deduce]
     match: '{leads_to}\(?(?:¬ ?)?{var} ?= ?{value}(?!\)? ?(?:or|∨))'
     unless: ['^(?:decision|branch|case|choose|pick|try|let|first|no unit)', '{so} (?:we have )?{valued},? (?:and )?{valued},? (?:and )?{valued}', '^(?:then|→) ?(?:set|assign|{valued}, {valued})']
   - role: contradiction_search
-    words: unit from due by
-    match:
-      - '\bunit clauses?\b.*{var}|{var}.*\bunit clause|\b(?:check|find|identify)\w* (?:for )?(?:\w+ )?unit clauses'
-      - '^(?:from|by) (?:{clause_name}|{bare_clause})[:,]? (?:we )?(?:set |assign |have )?{valued}(?![^(]*(?:∨|\bor\b|satisf|implication))'
-      - '{valued},? \(?(?:from|due to|by) (?:{clause_name}|\(?¬|\({var})'
+    words: [unit, clause*]
+    match: '{var}|\b(?:check|find|identify)\w* (?:for )?(?:\w+ )?unit clauses'
     unless: '\bno (?:\w+ )?unit'
+  - role: contradiction_search
+    words: from due by
+    match:
+      - '^(?:from|by) (?:{clause_name}|{bare_clause})[:,]? (?:we )?(?:set |assign |have )?{valued}(?![^(]*(?:∨|\bor\b|satisf|implication|no constraint))'
+      - '{valued},? \(?(?:from|due to|by) (?:{clause_name}|\(?¬|\({var})'
 
   # ---- clause_check, as against a list of the clauses
-  - {role: other, within: start, words: ∨ or v |, match: '^{bare_clause}(?:[,;]? ?(?:∧|and)? ?{bare_clause})*[ ,;.∧]*(?:and)?$'}
+  - {role: other, within: start, words: ∨ or v |, match: '^(?>{bare_clause})(?>[,;]? ?(?:∧|and)? ?{bare_clause})*[ ,;.∧]*(?:and)?$'}
   - {role: other, within: listing, words: ∨ or, match: '^(?:{clause_name}:? )?\(?{literal}(?:{or}{literal}){2}\)?\W*$'}
   - {role: clause_check, within: listing, words: x, match: '^{bare_clause}', then: listing}
   - role: other
@@ -324,9 +330,10 @@ rules:
     words: set* assign* choose pick try let decision decide branch case assume suppose
     match: "^(?:(?:now|next|first|then|so),? )?(?:let's |let me |we |i )?(?:set|assign|choose|pick|try|let|decision|decide|branch|case|assume|suppose)\\b[^∨]{0,25}?{valued}"
     unless: '∨.*(?:→|becomes)|\b(?:check|verify)'
+  - {role: clause_check, words: ∨}
   - role: clause_check
-    words: ∨ or v |
-    match: '(?:{var}|{value})\)?(?:∨| ∨| or | v ) ?\(?(?:¬|not |-?{var})|∨|\((?:not )?{value} or|{var} or {value}|{value} or {value}(?: or| ?[=→)]| is)'
+    words: or v |
+    match: '(?:{var}|{value})\)?{or}\(?(?:¬|not |-?{var})|\((?:not )?{value} or|{var} or {value}|{value} or {value}(?: or| ?[=→)]| is)'
     unless: '{var} (?:=|can be|is) \(?(?:either )?true or false'
   - role: clause_check
     words: clause* c

@@ -1,0 +1,165 @@
+"""Whether wrong traces backtrack more, later and in bursts."""
+
+import pandas as pd
+
+from satdyn.analysis.bursts.detector import DEPTHS
+from satdyn.analysis.bursts.events import GAP, GAPS
+from satdyn.analysis.bursts.results import RESULTS
+from satdyn.report import wording
+from satdyn.report.contract import Analysed, Plot, Section, Table
+from satdyn.report.sections import burst_corpora, burst_figures
+from satdyn.report.sections.burst_series import Series, depth_name, where
+
+
+def build(analysed: Analysed) -> Section | None:
+    series = Series.of(analysed)
+    findings = [text for scorer in series.scorers if (text := _finding(series, scorer))]
+    # On short traces this is a side result, and stays off the top of the report.
+    headlines = [] if series.short else findings[:1]
+    return Section(
+        name="backtracking bursts",
+        question="Do wrong traces backtrack more, later and in bursts?",
+        headlines=headlines,
+        blocks=[*findings[len(headlines) :], *_blocks(series)] if len(series) else [],
+        results=tuple(name for name in RESULTS if name.startswith("burst_")),
+    )
+
+
+def _blocks(series: Series) -> list[str | Plot | Table]:
+    corpus = series.rows("burst_corpus", population="all")
+    summary = pd.DataFrame({"Model": corpus["series"]} | burst_corpora.signature(corpus))
+    blocks: list[str | Plot | Table] = [
+        *_left_out(series),
+        Table(summary, f"{burst_corpora.CAPTION} {series.scored_by}", folded=series.short),
+    ]
+    if series.rows("burst_statistics")["low"].notna().any():
+        blocks.append(burst_figures.differences(series))
+    tests = series.rows("burst_tests").dropna(subset="p")
+    blocks += [_tested(series, scorer, rows) for scorer, rows in tests.groupby("scorer")]
+    if series.short:
+        return [
+            *blocks,
+            f"Few of these traces reach {DEPTHS[0]:,} words, and events up to {GAP} words apart "
+            "count as one burst, so bursts say little here that the number of events does not. "
+            "Timing, profiles and tests are in `results/burst_*.csv`.",
+        ]
+    plots = (
+        *(burst_figures.structure, burst_figures.timing, burst_figures.profiles),
+        *(burst_figures.starts, burst_figures.histogram),
+    )
+    blocks += [*(plot(series) for plot in plots), _gaps_table(series)]
+    return [*blocks, _tests_table(series, tests)] if len(tests) else blocks
+
+
+def _finding(series: Series, scorer: str) -> str | None:
+    """Multi-bursts at threshold 20, and whether truncation or length accounts for them."""
+    found = series.rows("burst_statistics", scorer=scorer, threshold=20, gap=GAP)
+    found = found.dropna(subset="low").set_index("model")
+    whole = where(found, statistic="k2", population="all")
+    if whole.empty:
+        return None
+    complete = where(found, statistic="k2", population="complete")
+    rate = where(found, statistic="rate", population="all")
+    corpus = series.rows("burst_corpus", scorer=scorer, population="all").set_index("model")
+    n = wording.count(corpus.loc[whole.index, "n_traces"].sum(), "trace")
+    more, fewer = whole.index[whole["low"] > 0], whole.index[whole["high"] < 0]
+    holds = complete.index[complete["low"] > 0]
+    doubtful = [model for model in more if model not in holds and corpus.at[model, "n_cut"]]
+    if len(whole) == 1:
+        row, questions = whole.iloc[0], corpus.at[whole.index[0], "n_questions"]
+        text = (
+            f"By {scorer}, a wrong trace of {series.whose(whole.index)} has "
+            f"{wording.number(row['wrong_mean'], 2)} multi-bursts and a correct one "
+            f"{wording.number(row['correct_mean'], 2)}: a difference of {_delta(whole)}, over {n} "
+            f"on {wording.count(questions, 'question')}"
+            f"{'' if len(more) or len(fewer) else ', which chance could explain'}."
+        )
+        if len(complete) and complete.iloc[0]["n_wrong"] < row["n_wrong"]:
+            text += f" Among complete traces it is {_delta(complete)}."
+        text += f" In events per 1,000 words the difference is {_delta(rate)}."
+    else:
+        text = (
+            f"By {scorer}, wrong traces have more multi-bursts than correct ones for "
+            f"{wording.out_of(len(more), len(whole))} models, and fewer for {len(fewer)} (95% "
+            f"intervals that exclude 0; {n}). Among complete traces they have more for "
+            f"{len(holds)}, and they have more events per 1,000 words for {(rate['low'] > 0).sum()}."
+        )
+    if doubtful:
+        text += (
+            f" For {series.whose(doubtful)} the finding may be only truncation: it does not hold "
+            "without the traces that were cut."
+        )
+    return text
+
+
+def _delta(rows: pd.DataFrame) -> str:
+    return wording.interval(*rows.iloc[0][["delta", "low", "high"]], digits=2)
+
+
+def _tested(series: Series, scorer: str, tests: pd.DataFrame) -> str:
+    tests = where(tests, population="all")
+    passed = tests[tests["p_holm"] < wording.ALPHA]
+    text = (
+        f"By {scorer}, burst structure adds to the plain count of events in "
+        f"{wording.out_of(len(passed), len(tests))} tests over depths and thresholds"
+    )
+    if len(passed):
+        text += f", for {series.whose(passed['model'].unique())}"
+    return (
+        f"{text} (clustered by question, with Holm's correction for each model). Taking traces as "
+        f"independent and correcting nothing, as the paper does, "
+        f"{(tests['p_lr'] < wording.ALPHA).sum()} would pass."
+    )
+
+
+def _left_out(series: Series) -> list[str]:
+    sentences = []
+    for scorer, rows in where(series.results["burst_scorers"], used=True).groupby("scorer"):
+        n = rows.sum(numeric_only=True)
+        reasons = {
+            "n_hidden": "with hidden reasoning",
+            "n_unscored": "without scores",
+            "n_unreadable": "with most labels unreadable",
+        }
+        left = [f"{wording.count(n[k], 'trace')} {why}" for k, why in reasons.items() if n[k]]
+        if left:
+            sentences.append(f"Left out under {scorer}: {wording.listed(left)}.")
+        if n["n_missing"]:
+            sentences.append(
+                f"{wording.out_of(n['n_missing'], n['n_segments'])} labels from {scorer} could not "
+                "be read. Those segments count neither as events nor as calm."
+            )
+    return [" ".join(sentences)] if sentences else []
+
+
+def _gaps_table(series: Series) -> Table:
+    found = series.rows("burst_statistics", population="all", statistic="k2")
+    table = pd.DataFrame({"Model": series.names})
+    for threshold in (20, 50):
+        for gap in GAPS:
+            means = where(found, threshold=threshold, gap=gap)[["correct_mean", "wrong_mean"]]
+            table[f"Score ≥ {threshold}, gap {gap:,}"] = [
+                " / ".join(wording.number(mean, 2) for mean in both) for both in means.to_numpy()
+            ]
+    caption = "Mean multi-bursts, correct / wrong, with other gaps between a burst's events."
+    return Table(table, f"{caption} {series.scored_by}", folded=True)
+
+
+def _tests_table(series: Series, tests: pd.DataFrame) -> Table:
+    rows = where(tests, population="all")
+    rows = rows[rows["threshold"].isin((20, 40)) | (rows["p_holm"] < wording.ALPHA)]
+    table = {
+        "Model": rows["series"],
+        "Depth": [depth_name(depth) for depth in rows["depth"]],
+        "Threshold": rows["threshold"],
+        "Traces": rows["n_traces"].map(wording.amount),
+        "Likelihood ratio": [wording.number(lr, 2) for lr in rows["lr"]],
+        "p, if independent": rows["p_lr"].map(wording.p_value),
+        "p, clustered": rows["p"].map(wording.p_value),
+        "p, Holm": [wording.p_value(p) + wording.stars(p) for p in rows["p_holm"]],
+    }
+    caption = (
+        "What burst statistics add to the count of events: the tests at thresholds 20 and 40, and "
+        "any other that passes."
+    )
+    return Table(pd.DataFrame(table), f"{caption} {series.scored_by}", folded=True)

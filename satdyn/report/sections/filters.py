@@ -1,0 +1,175 @@
+"""Whether dropping traces by their backtracking beats a length limit, or chance."""
+
+import pandas as pd
+
+from satdyn.analysis.bursts.detector import DEPTHS, BurstDetector
+from satdyn.report import wording
+from satdyn.report.contract import Analysed, Plot, Section, Table
+from satdyn.report.sections import filter_figures
+from satdyn.report.sections.burst_series import Series, where
+from satdyn.report.sections.filter_figures import NAMES, name_of
+
+
+def build(analysed: Analysed) -> Section | None:
+    series = Series.of(analysed)
+    findings = [text for scorer in series.scorers if (text := _finding(series, scorer))]
+    headlines = [] if series.short else findings[:1]
+    blocks: list[str | Plot | Table] = [*findings[len(headlines) :]]
+    if findings:
+        blocks += [text for scorer in series.scorers if (text := _ranking(series, scorer))]
+        blocks += [*_few_samples(series), *_policies(analysed), *_plots(series), *_tables(series)]
+    return Section(
+        name="filters",
+        question="Does dropping traces by their backtracking beat a length limit, or chance?",
+        headlines=headlines,
+        blocks=blocks,
+        results=("filters", "filter_curves"),
+    )
+
+
+def _finding(series: Series, scorer: str) -> str | None:
+    found = series.rows("filters", scorer=scorer)
+    rows = where(found, population="all")
+    judged = rows.loc[rows["p"].notna() | (rows["filter"] == "hybrid"), "model"]
+    plain = where(rows, filter="none").set_index("model").loc[judged.unique()]
+    if plain.empty:
+        return None
+    n = wording.count(plain["n_traces"].sum(), "trace")
+    winners = rows[rows["p_holm"] < wording.ALPHA]
+    if winners.empty:
+        who = series.whose(plain.index) if len(plain) == 1 else f"any of {len(plain)} models"
+        return (
+            f"By {scorer}, no filter beats dropping as many traces at random, for {who} ({n}, "
+            "accuracy per question, with Holm's correction)."
+        )
+    lift = winners["accuracy_per_question"] - winners["model"].map(plain["accuracy_per_question"])
+    best, models = winners.loc[lift.idxmax()], winners["model"].unique()
+    text = f"By {scorer}, "
+    if len(plain) > 1:
+        text += (
+            f"some filter beats random dropping for {wording.out_of(len(models), len(plain))} "
+            "models, with Holm's correction. Of those, "
+        )
+    text += (
+        f"the filter that does best is “{name_of(best['filter'], best['depth'])}” for "
+        f"{best['series']}: it drops {wording.share(best['drop'])} of "
+        f"{wording.count(best['n_traces'], 'trace')} and leaves {_accuracy(best)} per question, "
+        f"against {wording.share(plain.at[best['model'], 'accuracy_per_question'])} with no filter. "
+        "Its gain over dropping as many at random is "
+        f"{wording.points_interval(best['gain'], best['gain_low'], best['gain_high'])}."
+    )
+    if lift.max() < 1e-9:
+        text += " So none beats keeping every trace."
+    complete = where(found, population="complete")
+    holds = set(complete.loc[complete["p_holm"] < wording.ALPHA, "model"])
+    cut = series.rows("burst_corpus", scorer=scorer, population="all").set_index("model")["n_cut"]
+    if doubtful := [model for model in models if model not in holds and cut[model]]:
+        text += (
+            f" For {series.whose(doubtful)} this may be only truncation: among complete traces no "
+            "filter beats random dropping."
+        )
+    return text
+
+
+def _accuracy(row: pd.Series) -> str:
+    return wording.share_interval(row["accuracy_per_question"], row["low"], row["high"])
+
+
+def _ranking(series: Series, scorer: str) -> str | None:
+    """Bursts against plain length, both named in advance, so that nothing is picked for winning."""
+    rows = series.rows("filters", scorer=scorer, population="all")
+    bursts = where(rows, filter="burst_only").set_index("model")
+    if bursts.empty:
+        return None
+    length = where(rows, filter="hard_cutoff", depth=DEPTHS[0]).set_index("model").loc[bursts.index]
+    if len(bursts) == 1:
+        told = [_aurocs(each.iloc[0]) for each in (bursts, length)]
+        return (
+            f"By {scorer}, bursts alone rank the wrong traces of {series.whose(bursts.index)} with "
+            f"an AUROC of {told[0]}. Length alone has {told[1]}."
+        )
+    return (
+        f"By {scorer}, the median AUROC over {len(bursts)} models is "
+        f"{wording.number(bursts['auroc'].median(), 2)} for bursts alone and "
+        f"{wording.number(length['auroc'].median(), 2)} for length alone. The interval is above "
+        f"0.5 for {(bursts['auroc_low'] > 0.5).sum()} and {(length['auroc_low'] > 0.5).sum()} of "
+        f"them, and bursts are ahead of length for {(bursts['auroc'] > length['auroc']).sum()}."
+    )
+
+
+def _aurocs(row: pd.Series) -> str:
+    text = wording.interval(row["auroc"], row["auroc_low"], row["auroc_high"], 2)
+    if pd.isna(row["auroc_within"]):
+        return text
+    within = wording.interval(row["auroc_within"], row["within_low"], row["within_high"], 2)
+    return f"{text} pooled and {within} within question"
+
+
+def _few_samples(series: Series) -> list[str]:
+    corpus = series.rows("burst_corpus", population="all")
+    few = corpus.loc[corpus["traces_per_question"] <= 2, "model"].unique()
+    if not len(few):
+        return []
+    return [
+        f"There are at most two traces a question for {series.whose(few)}. A question with no "
+        "trace left counts as wrong, so a fitted cutoff then drops little or nothing: read the "
+        "AUROC instead, or run more `samples=`."
+    ]
+
+
+def _policies(analysed: Analysed) -> list[str]:
+    saved = [d for d in analysed.findings.detectors.values() if isinstance(d, BurstDetector)]
+    if not saved:
+        return []
+    text = f"`detectors/` holds {wording.count(len(saved), 'prefix policy', 'prefix policies')}"
+    text += " for `monitor=FILE`, fitted on cues."
+    if idle := sum(detector.cutoff == 1 for detector in saved):
+        text += (
+            f" For {wording.out_of(idle, len(saved))}, no cutoff raised accuracy on the questions "
+            "that fitted it, so it would never stop a trace."
+        )
+    return [text]
+
+
+def _plots(series: Series) -> list[Plot]:
+    plots = [filter_figures.aurocs]
+    if not series.short:
+        plots = [filter_figures.words_spent, *plots, filter_figures.kept_accuracy]
+    return [plot(series) for plot in plots]
+
+
+def _tables(series: Series) -> list[Table]:
+    found = series.rows("filters")
+    # A limit that no trace reaches is the same as no filter.
+    found = found[(found["filter"] != "hard_cutoff") | (found["n_dropped"] > 0)]
+    main = found["filter"].isin(NAMES)
+    caption = (
+        "Every filter, on all traces. Accuracy is a mean over questions; a star marks a gain over "
+        "dropping as many traces at random, after Holm's correction."
+    )
+    tables = [(where(found[main], population="all"), caption, len(series) > 1 or series.short)]
+    if not series.short:
+        tables += [
+            (where(found[main], population="complete"), "The same on complete traces.", True),
+            (where(found[~main], population="all"), "Each single signal, on all traces.", True),
+        ]
+    return [
+        Table(_table(series, rows), f"{text} {series.scored_by}", folded)
+        for rows, text, folded in tables
+        if len(rows)
+    ]
+
+
+def _table(series: Series, rows: pd.DataFrame) -> pd.DataFrame:
+    table = {
+        "Model": rows["series"],
+        "Filter": list(map(name_of, rows["filter"], rows["depth"])),
+        "Accuracy": [_accuracy(row) + wording.stars(row["p_holm"]) for _, row in rows.iterrows()],
+        "At random": rows["accuracy_random"].map(wording.share),
+        "Pooled": rows["accuracy_pooled"].map(wording.share),
+        "Dropped": rows["drop"].map(wording.share),
+        "Words saved": rows["words_saved"].map(wording.share),
+        "AUROC": [wording.number(area, 2) for area in rows["auroc"]],
+        "Within question": [wording.number(area, 2) for area in rows["auroc_within"]],
+    }
+    return pd.DataFrame(table).iloc[:, int(len(series) == 1) :]

@@ -1,6 +1,7 @@
 """Refuse a model that cannot fit in memory, before its weights are downloaded."""
 
 import re
+from typing import Any
 
 from satdyn.backends import hardware, weights
 from satdyn.errors import UserError
@@ -11,18 +12,23 @@ _HEADROOM = 1.1
 _GB = 1e9
 
 
-def check(model: Model, device: str, dtype: str) -> None:
+def check(model: Model, device: str, dtype: str, n_gpus: int) -> None:
+    """`n_gpus` is how many of the visible GPUs the weights are split over."""
     size = _weight_bytes(model, dtype)
     memory = hardware.total_bytes(device)
+    if device == "cuda":
+        memory = memory * n_gpus // hardware.n_gpus()
     if size is None or size * _HEADROOM <= memory:
         return
-    have = {"cuda": f"its {hardware.n_gpus()} visible GPU(s) have", "mps": "its GPU has"}.get(
-        device, "it runs on the CPU here, which has"
-    )
+    have = {
+        "cuda": f"the GPUs that it can use ({n_gpus} of {hardware.n_gpus()} visible) have",
+        "mps": "the GPU has",
+        "cpu": "the CPU, on which it would run here, has",
+    }[device]
     lines = [
         f"{model.name} does not fit on this machine: it needs about {size * _HEADROOM / _GB:.3g} "
         f"GB of memory, and {have} {memory / _GB:.3g} GB. The ways out:",
-        "  more GPUs: all that CUDA_VISIBLE_DEVICES shows are used",
+        "  more GPUs: it is split over those in CUDA_VISIBLE_DEVICES, best 2, 4 or 8",
         "  a server: backend=openai backend.base_url=http://HOST:8000/v1",
         "  a quantised checkpoint: model.id=ITS_ID model.quantization=awq (or gptq, fp8, ...)",
         "  a smaller model: model=smollm2-360m runs on a CPU",
@@ -31,6 +37,17 @@ def check(model: Model, device: str, dtype: str) -> None:
     if model.gated:
         lines.append(weights.gated_advice(model))
     raise UserError("\n".join(lines))
+
+
+def tensor_parallel_size(config: dict[str, Any], n_gpus: int) -> int:
+    """The most GPUs that share the heads evenly. A power of two, which the vocabulary needs."""
+    heads = config.get("num_attention_heads") or 1
+    kv_heads = config.get("num_key_value_heads") or heads
+    return max(
+        size
+        for size in (2**power for power in range(n_gpus.bit_length()))
+        if heads % size == 0 and (kv_heads % size == 0 or size % kv_heads == 0)
+    )
 
 
 def _weight_bytes(model: Model, dtype: str) -> float | None:

@@ -33,11 +33,11 @@ class Prompt(NamedTuple):
     max_tokens: int
 
 
-def load_tokenizer(folder: Path | str, model: Model) -> Any:
+def load_tokenizer(folder: Path | str, model: Model, trust_remote_code: bool = False) -> Any:
     from transformers import AutoTokenizer
 
     try:
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
     except (OSError, ValueError, ImportError) as error:
         raise UserError(f"Cannot load the tokenizer of {model.id}: {first_line(error)}") from None
     if not tokenizer.chat_template:

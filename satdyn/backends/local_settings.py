@@ -1,5 +1,6 @@
 """The settings of the backends that load the weights themselves."""
 
+import math
 from importlib.util import find_spec
 from typing import Any, Literal
 
@@ -19,6 +20,7 @@ _OURS = {
     "max_model_len": "model.context",
     "dtype": "backend.dtype",
     "seed": "seed",
+    "hf_token": "HF_TOKEN in the environment",
 }
 # Engine arguments that change the distribution of the text, not just how fast it comes.
 _DECISIVE = {
@@ -28,10 +30,14 @@ _DECISIVE = {
     "hf_config_path",
     "hf_overrides",
     "kv_cache_dtype",
+    "kv_cache_dtype_skip_layers",
+    "kv_sharing_fast_prefill",
     "logits_processors",
+    "masked_token_ids",
     "mamba_cache_dtype",
     "mamba_ssm_cache_dtype",
-    "override_attention_dtype",
+    "model_class_overrides",
+    "model_weights",
     "override_generation_config",
     "quantization_config",
     "reasoning_config",
@@ -40,7 +46,9 @@ _DECISIVE = {
     "tokenizer",
     "tokenizer_mode",
     "tokenizer_revision",
+    "watermark_config",
 }
+_PARALLEL = ("tensor_parallel_size", "pipeline_parallel_size", "data_parallel_size")
 
 
 class LocalSettings(BackendSettings):
@@ -65,7 +73,7 @@ class TransformersSettings(LocalSettings):
     def check(self, model: Model) -> None:
         device = hardware.device(self.device)
         if self.check_fit:
-            fit.check(model, device, hardware.dtype(device, self.dtype))
+            fit.check(model, device, hardware.dtype(device, self.dtype), hardware.n_gpus())
 
     def open(self, model: Model) -> Backend:
         from satdyn.backends.transformers import TransformersBackend
@@ -83,7 +91,10 @@ class VllmSettings(LocalSettings):
     def _not_ours(cls, engine: dict[str, Any]) -> dict[str, Any]:
         for argument, key in _OURS.items():
             if argument in engine:
-                raise ValueError(f"{argument} is recorded with each rollout, so set it as {key}.")
+                raise ValueError(f"{argument} is not passed on. Set {key} instead.")
+        for key in _PARALLEL:
+            if not isinstance(engine.get(key) or 1, int):
+                raise ValueError(f"{key} must be a whole number.")
         return engine
 
     def decisive(self) -> dict[str, Any]:
@@ -102,7 +113,20 @@ class VllmSettings(LocalSettings):
         elsewhere = {"cpu_offload_gb", "distributed_executor_backend", "nnodes"} & set(self.engine)
         if self.check_fit and not elsewhere:
             device = "cuda" if hardware.n_gpus() else "cpu"
-            fit.check(model, device, "bfloat16" if self.dtype == "auto" else self.dtype)
+            dtype = "bfloat16" if self.dtype == "auto" else self.dtype
+            fit.check(model, device, dtype, hardware.n_gpus())
+            sizes = self.parallel_sizes(model)
+            used = sizes["tensor_parallel_size"] * sizes["pipeline_parallel_size"]
+            if used < hardware.n_gpus() and not self.engine.get("enable_expert_parallel"):
+                fit.check(model, device, dtype, used)
+
+    def parallel_sizes(self, model: Model) -> dict[str, int]:
+        """As the user set them; by default, tensor parallelism over as many GPUs as can be."""
+        sizes = {key: self.engine.get(key) or 1 for key in _PARALLEL}
+        spare = hardware.n_gpus() // math.prod(sizes.values())
+        if spare > 1 and not self.engine.get("tensor_parallel_size"):
+            sizes["tensor_parallel_size"] = fit.tensor_parallel_size(weights.config(model), spare)
+        return sizes
 
     def open(self, model: Model) -> Backend:
         from satdyn.backends.vllm import VllmBackend

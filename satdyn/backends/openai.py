@@ -5,7 +5,7 @@ import json
 import math
 import os
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -197,7 +197,7 @@ class OpenAIBackend(Backend):
                 )
             )
         if status in (404, 408, 409, 425, 429) or status >= 500:
-            return RequestFailed(cause, retry=True, wait=_wait(response))
+            return RequestFailed(cause, retry=True, wait=_wait(response.headers))
         if not self._accepted:
             self._n_refused += 1
             advice = self._requests.advice(body, complaint)
@@ -236,9 +236,8 @@ def _count(values: object, key: str) -> int | None:
     return value if isinstance(value, int) else None
 
 
-def _wait(response: aiohttp.ClientResponse) -> float | None:
+def _wait(headers: Mapping[str, str]) -> float | None:
     """The pause that the server asks for, within bounds."""
-    headers = response.headers
     try:
         if "retry-after-ms" in headers:
             seconds = float(headers["retry-after-ms"]) / 1000

@@ -27,6 +27,7 @@ class Completion:
         self.done = False
         self._partial_line: list[bytes] = []
         self._partial_event: list[bytes] = []
+        self._half_pair = ""
 
     def feed(self, block: bytes) -> Iterator[Piece]:
         """The text in the next bytes of the stream. An empty block is its end."""
@@ -74,11 +75,10 @@ class Completion:
                 self.usage = dict(usage)
             for choice in event.get("choices") or ():
                 if delta := choice.get("delta"):
-                    # Concatenating fails on anything but text.
                     if text := delta.get("reasoning") or delta.get("reasoning_content"):
-                        pieces.append(Piece("" + text, True))
+                        pieces.append(Piece(self._whole(text), True))
                     if text := delta.get("content"):
-                        pieces.append(Piece("" + text))
+                        pieces.append(Piece(self._whole(text)))
                 if reason := choice.get("finish_reason"):
                     if reason not in _REASONS:
                         raise RequestFailed(
@@ -90,6 +90,15 @@ class Completion:
             raise RequestFailed("the stream holds something that is no chat chunk") from None
         self.n_chunks += bool(pieces)
         return pieces
+
+    def _whole(self, text: str) -> str:
+        """Holds back the first half of a surrogate pair until the second comes."""
+        if text.isascii() and not self._half_pair:
+            return text
+        text = self._half_pair + text
+        self._half_pair = text[-1] if "\ud800" <= text[-1] <= "\udbff" else ""
+        whole = text.removesuffix(self._half_pair)
+        return whole.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def error_text(error: Any) -> str:

@@ -7,6 +7,8 @@ from hydra.core.override_parser.types import Quote, QuotedString
 
 from satdyn.errors import UserError
 
+GROUPS = ("model", "backend", "task", "experiment")
+
 # Hydra would refuse `run(1).csv` and `résultats`, and read the name `1.10` as a number.
 _TEXT = re.compile(
     r"study|input|output|name|select|scorer|monitor|tagger|markers|problem_file|labels|shard"
@@ -33,7 +35,7 @@ def to_override(argument: str, sweep: bool) -> str:
             "OPENAI_API_KEY or under the name in backend.api_key_env."
         )
     # Our own schema refuses unknown keys, with a better message, and knows which dicts are open.
-    key = f"++{name}" if "." in name else key
+    key = key if name in GROUPS or (key != name and "." not in name) else f"++{name}"
     if value == "null" or _quoted(value):
         return f"{key}={value}"
     if _TEXT_LISTS.fullmatch(name) and value.startswith("["):

@@ -17,12 +17,11 @@ from hydra.core.config_store import ConfigStore
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from satdyn.cli.arguments import quote, to_override
+from satdyn.cli.arguments import GROUPS, quote, to_override
 from satdyn.errors import UserError
 from satdyn.tasks.registry import family_class, plugins
 
 _CONF = files("satdyn.conf")
-_GROUPS = ("model", "backend", "task", "experiment")
 
 
 def parse_arguments(command: str) -> argparse.Namespace:
@@ -40,7 +39,7 @@ def show_help(command: str, summary: str | None) -> None:
     defaults, keys = _read_root(command)
     print(f"usage: python -m satdyn.{command} [-m] [--cfg job] [--config-dir DIR] key=value ...\n")
     print(f"{summary}\n")
-    for group in _GROUPS:
+    for group in GROUPS:
         if default := re.search(rf"- {group}: (\S+)", defaults):
             options = _options(group) + (sorted(plugins()) if group == "task" else [])
             print(f"{group}={default[1]}\n    one of {', '.join(options)}")

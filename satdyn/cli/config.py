@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from satdyn.analysis.contract import Options
 from satdyn.report.options import ViewerOptions
@@ -101,6 +101,13 @@ class RunConfig(ModelConfig, ProblemConfig):
     conditions: OneOrMore[str]
     monitor: str | None
     on_flag: Literal["stop", "log"]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_reruns(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if cls is RunConfig and values.keys() & {"trigger", "arms"}:
+            raise ValueError("Triggers and arms belong to `python -m satdyn.intervene`.")
+        return values
 
 
 class InterveneConfig(RunConfig):

@@ -1,6 +1,7 @@
 """The frame around every command: Hydra, sweeps, errors and the exit status."""
 
 import logging
+import re
 import sys
 import traceback
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from hydra.errors import HydraException
+from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -97,11 +98,21 @@ def _reported(work: Callable[[], None]) -> bool:
     try:
         work()
     except (UserError, HydraException, OmegaConfBaseException, OSError) as error:
-        # Hydra appends its search path, which helps nobody who mistyped a name.
-        message = str(error).partition("Config search path:")[0].strip()
-        print(f"Error: {message}", file=sys.stderr, flush=True)
+        print(f"Error: {_message(error)}", file=sys.stderr, flush=True)
     except Exception:
         traceback.print_exc()
     else:
         return True
     return False
+
+
+def _message(error: Exception) -> str:
+    """Hydra's own messages speak of search paths and interpolations, which users never wrote."""
+    if isinstance(error, MissingConfigException) and error.options:
+        group, _, name = str(error.missing_cfg_file).rpartition("/")
+        return f"{group}={name} is not one of {', '.join(error.options)}."
+    if missing := re.search(r"Missing mandatory value: (\S+)", str(error)):
+        return f"{missing[1]} is required: add {missing[1]}=..."
+    if several := re.match(r"Ambiguous value for argument '\+*(.+?)=(.*)'", str(error)):
+        return f"{several[1]} has several values. Sweep with -m, or give a list: [{several[2]}]."
+    return str(error).partition("Config search path:")[0].strip()

@@ -87,7 +87,7 @@ class Reader:
             return Grade(Outcome.TRUNCATED, "stopped_by_monitor")
         if not parts.closed:
             return Grade(Outcome.TRUNCATED, UNCLOSED)
-        if not parts.answer.strip() and (parts.thinking is not None or rollout.n_reasoning_tokens):
+        if not parts.answer.strip():
             return Grade(Outcome.TRUNCATED, "nothing_after_thinking")
         family = self.family(rollout.task)
         grade = family.grade(rollout.problem, parts.answer)

@@ -1,0 +1,122 @@
+"""The launcher behind `hydra/launcher=slurm`.
+
+Hydra's submitit launcher asks for the same resources for every job of a sweep. This one runs jobs
+through it, but submits one array for each number of GPUs.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from hydra._internal.core_plugins.basic_launcher import BasicLauncher
+from hydra.core.plugins import Plugins
+from hydra.core.singleton import Singleton
+from hydra.core.utils import JobReturn, filter_overrides
+from hydra.experimental.callback import Callback
+from omegaconf import DictConfig, OmegaConf
+
+from satdyn.errors import UserError
+
+_LOG_LINES = 12
+
+
+class Registration(Callback):
+    """Hydra makes its callbacks before its launcher, which it takes only by a name of its own."""
+
+    def __init__(self) -> None:
+        Plugins.instance().class_name_to_class["hydra_plugins.satdyn.SlurmLauncher"] = SlurmLauncher
+
+
+class SlurmLauncher(BasicLauncher):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__()
+        self._settings: Any = OmegaConf.to_container(OmegaConf.create(settings), resolve=True)
+
+    def launch(
+        self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int
+    ) -> Sequence[JobReturn]:
+        assert self.config is not None and self.hydra_context is not None
+        load = self.hydra_context.config_loader.load_sweep_config
+        configs = [load(self.config, list(overrides)) for overrides in job_overrides]
+        # These need no GPU, and may need the network that only the login node has.
+        if all(config.get("dry_run") or config.get("prefetch") for config in configs):
+            return super().launch(job_overrides, initial_job_idx)
+        by_gpus: dict[int, dict[int, list[str]]] = defaultdict(dict)
+        for number, config in enumerate(configs):
+            by_gpus[self._gpus(config)][initial_job_idx + number] = list(job_overrides[number])
+        jobs = {}
+        for gpus, array in by_gpus.items():
+            for (number, overrides), job in zip(
+                array.items(), self._submit(gpus, array), strict=True
+            ):
+                jobs[number] = job
+                print(f"Job {job.job_id}, {gpus} GPUs: {' '.join(filter_overrides(overrides))}")
+        print(f"Logs: {self.config.hydra.sweep.dir}", flush=True)
+        return _wait([jobs[number] for number in sorted(jobs)])
+
+    def _gpus(self, config: DictConfig) -> int:
+        gpus = self._settings["gpus_per_node"]
+        if gpus is None:
+            served = OmegaConf.select(config, "backend.name") == "openai"
+            gpus = 0 if served else OmegaConf.select(config, "model.gpus", default=0)
+        if not isinstance(gpus, int) or gpus < 0:
+            raise UserError(f"A job cannot have {gpus} GPUs. Set model.gpus to a whole number.")
+        return gpus
+
+    def _submit(self, gpus: int, array: dict[int, list[str]]) -> list[Any]:
+        try:
+            import submitit
+            from hydra_plugins.hydra_submitit_launcher.submitit_launcher import BaseSubmititLauncher
+        except ImportError:
+            raise UserError("Slurm needs an extra: pip install 'satdyn[slurm]'.") from None
+        assert self.config and self.hydra_context and self.task_function
+        # Requeued, it runs the same command again, and that goes on from what is stored.
+        worker = BaseSubmititLauncher()
+        worker.setup(
+            hydra_context=self.hydra_context, task_function=self.task_function, config=self.config
+        )
+        settings = dict(self._settings, gpus_per_node=gpus or None, name="satdyn")
+        settings |= {f"slurm_{key}": value for key, value in settings.pop("slurm").items()}
+        cluster = settings.pop("cluster")
+        requeues = {f"{cluster}_max_num_timeout": settings.pop("max_num_timeout")}
+        folder = Path(self.config.hydra.sweep.dir) / "jobs" / "%j"
+        try:
+            executor = submitit.AutoExecutor(folder, cluster, **requeues)
+            executor.update_parameters(**settings)
+            with executor.batch():
+                return [
+                    executor.submit(
+                        worker, overrides, "hydra.sweep.dir", number, "", Singleton.get_state()
+                    )
+                    for number, overrides in array.items()
+                ]
+        except (RuntimeError, ValueError, NameError, AssertionError) as error:
+            raise UserError(
+                f"Cannot submit to {cluster}: {error}\nCheck the keys under hydra.launcher. "
+                "hydra.launcher.cluster=local runs the jobs here."
+            ) from None
+
+
+def _wait(jobs: list[Any]) -> list[JobReturn]:
+    """Each job's result, once all have ended. A failed one shows the end of its log."""
+    ended = []
+    for job in jobs:
+        try:
+            ended.append(job.result())
+            if ended[-1].return_value.ok:
+                continue
+        except RuntimeError:
+            # submitit's errors for a job that died, or was cancelled, before it could answer.
+            pass
+        tail = (job.stderr() or "").splitlines()[-_LOG_LINES:]
+        print(
+            f"Job {job.job_id} failed. {job.paths.stderr} ends:", *tail, sep="\n", file=sys.stderr
+        )
+    if len(ended) < len(jobs):
+        raise UserError(
+            f"{len(jobs) - len(ended)} of {len(jobs)} jobs were killed. What they stored is safe, "
+            "and the same command goes on from there."
+        )
+    return ended

@@ -52,13 +52,6 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     )
 
 
-def intervene_command(corpus: Corpus, model: str, keys: str = "") -> str:
-    """The command that reruns a model's rollouts. Its label may differ from its config's name."""
-    whose = "MODEL" if corpus.setups.get(model) else "MODEL_TO_ASK"
-    command = f"python -m satdyn.intervene model={whose} select={shlex.quote(model)} {keys}"
-    return f"`{command.strip()}`"
-
-
 def _arms(model: str, cases: pd.DataFrame, seed: int) -> Iterator[Row]:
     arms = {key["arm"]: rows.set_index("parent_id") for key, rows in frames.cells(cases, "arm")}
     n_parents = cases["parent_id"].nunique()
@@ -185,12 +178,18 @@ def _gaps(corpus: Corpus, result: pd.DataFrame) -> Iterator[Gap]:
         if len(short):
             counts = ", ".join(f"{row.n_missing:,} under {row.arm}" for row in short.itertuples())
             lacks = f"reruns of cases that another arm has ({counts})"
-            remedy = f"Run {intervene_command(corpus, model)} with the same triggers."
+            remedy = f"Run {_command(model)} with the same triggers."
             yield Gap("intervention", model, lacks, remedy)
         for column, trigger, lacks in (
             ("n_wrong_sat", wrong, f"reruns of {wrong} answers, to measure a gain"),
             ("n_right_sat", right, f"reruns of {right} answers, to measure harm"),
         ):
             if not arms[column].any():
-                command = intervene_command(corpus, model, f"trigger={trigger}")
+                command = _command(model, f"trigger={trigger}")
                 yield Gap("intervention", model, lacks, f"Run {command} once it has some.")
+
+
+def _command(model: str, keys: str = "") -> str:
+    """A model's label in the tables need not be the name of its config."""
+    command = f"python -m satdyn.intervene model=MODEL select={shlex.quote(model)} {keys}"
+    return f"`{command.strip()}`"

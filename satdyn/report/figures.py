@@ -38,11 +38,15 @@ class Gallery:
         return stem, png
 
     def remove_stale(self) -> None:
-        """Delete the figures of earlier reports, which would pass for current ones."""
+        """Delete the last report's figures that this one lacks, and nothing of the user's."""
+        listing = self._folder / ".written"
+        before = set(listing.read_text(encoding="utf-8").split()) if listing.exists() else set()
         for suffix in _FORMATS:
             for path in self._folder.glob(f"*.{suffix}"):
-                if path.stem not in self._stems:
-                    path.unlink(missing_ok=True)
+                if path.stem in before - self._stems:
+                    path.unlink()
+        with replacing(listing) as partial:
+            partial.write_text("\n".join(sorted(self._stems)), encoding="utf-8")
 
     def _stem(self, name: str) -> str:
         """Safe on every file system, and distinct even where case is ignored."""

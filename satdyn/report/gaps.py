@@ -41,7 +41,10 @@ def _sentence(whose: Sequence[str | None], what: str, models: Sequence[str]) -> 
     what = what.rstrip(".")
     if None in whose:
         return f"The study lacks {what}."
-    if len(whose) > 1 and set(whose) == set(models):
+    others = wording.in_order(set(models) - set(whose))
+    if len(whose) > 1 and not others:
         return f"Every model lacks {what}."
+    if len(whose) > max(3, len(others)):
+        return f"Every model but {wording.listed(others, None)} lacks {what}."
     verb = "lacks" if len(whose) == 1 else "lack"
     return f"{wording.listed(wording.in_order(whose), None)} {verb} {what}."

@@ -20,7 +20,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
 
 class ViewerOptions(Frozen):
     # The sample ends at whichever of these two limits comes first.
-    traces: int = Field(default=1000, ge=0)
+    traces: int = Field(default=3000, ge=0)
     megabytes: float = Field(default=12, gt=0, allow_inf_nan=False)
     # A longer trace is shown by its start and its end.
     trace_chars: int = Field(default=200_000, ge=1000)

@@ -120,10 +120,17 @@ def _block(block: str | Plot | Table, task: str, gallery: Gallery) -> str | dict
     return {
         "headings": list(cells.columns),
         "rows": cells.to_numpy().tolist(),
-        "numeric": [all(map(_NUMERIC.match, column)) for _, column in cells.items()],
+        "kinds": [_kind(list(column)) for _, column in cells.items()],
         "caption": block.caption,
         "folded": block.folded,
     }
+
+
+def _kind(cells: Sequence[str]) -> str:
+    """A column's CSS class: numbers go right, and only long text may wrap."""
+    if all(map(_NUMERIC.match, cells)):
+        return "n"
+    return "short" if max(map(len, cells)) <= 30 else "long"
 
 
 def _scope(analysed: Sequence[Analysed]) -> str:
@@ -133,9 +140,9 @@ def _scope(analysed: Sequence[Analysed]) -> str:
         wording.count(sum(map(len, tables)), "rollout"),
         wording.count(len(models), "model"),
         wording.count(sum(rollouts["problem_id"].nunique() for rollouts in tables), "problem"),
-        wording.listed(task.corpus.task for task in analysed),
+        *(f"task {task.corpus.task}" for task in analysed),
     )
-    return " · ".join(filter(None, sizes))
+    return " · ".join(sizes)
 
 
 def _provisional(analysed: Sequence[Analysed]) -> str | None:

@@ -11,7 +11,7 @@ from satdyn.tasks.contract import Outcome
 
 COLUMNS = (
     *("rollout_id", "source_id", "task", "model", "stratum", "condition", "outcome"),
-    *("problem_id", "parent_id", "monitor"),
+    *("problem_id", "parent_id", "monitor", "has_dynamics"),
 )
 _STRATA = ["task", "model", "stratum", "condition", "outcome", "monitor"]
 # From the closest match for a failed rollout to the loosest.
@@ -84,6 +84,8 @@ def _matches(rollouts: pd.DataFrame) -> dict[str, str]:
     """For each rollout that failed, a correct original on the same problem."""
     is_correct = rollouts["outcome"] == Outcome.CORRECT.value
     correct = rollouts[is_correct & rollouts["parent_id"].isna()]
+    # One that shows its reasoning is the more instructive.
+    correct = correct.sort_values("has_dynamics", ascending=False, kind="stable")
     found: dict[str, str] = {}
     for keys in reversed(_MATCHES):
         first = correct.drop_duplicates(keys)[[*keys, "rollout_id"]]

@@ -7,7 +7,7 @@ import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from itertools import cycle
+from itertools import accumulate, cycle
 
 import matplotlib.style
 from matplotlib.artist import Artist
@@ -27,7 +27,7 @@ BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PURPLE, SKY, YELLOW = "#CC79A7", "#56B4E9", "#F0E442"
 INDIGO, WINE, OLIVE = "#332288", "#882255", "#999933"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, INDIGO, WINE, OLIVE, YELLOW)
-INK, GREY, FAINT = "#222222", "#8A8A8A", "#E4E4E4"
+INK, GREY, SILVER, FAINT = "#222222", "#8A8A8A", "#C4C4C4", "#E4E4E4"
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 
 CORRECT, WRONG = BLUE, VERMILION
@@ -86,7 +86,10 @@ def shades(colour: str) -> Colormap:
 def role_colours(roles: Sequence[str], coarse: Mapping[str, str]) -> dict[str, str]:
     """Colours for a tagger's fine and coarse roles. A name in both views keeps one colour."""
     merged = dict.fromkeys(coarse[role] for role in roles)
-    fine = colours([*(name for name in merged if name in roles), *roles])
+    ordered = [*(name for name in merged if name in roles), *roles]
+    # The catch-all recedes, so that the roles which mean something stand out.
+    fine = colours(role for role in ordered if role != "other")
+    fine |= {role: SILVER for role in roles if role == "other"}
     return {coarse[role]: fine[role] for role in reversed(roles)} | fine
 
 
@@ -167,8 +170,9 @@ def legend(figure: Figure, entries: Mapping[str, str | Artist], columns: int = 5
         Patch(color=entry) if isinstance(entry, str) else entry for entry in entries.values()
     ]
     names = [literal(name, 40) for name in entries]
-    longest = max((len(line) for name in names for line in name.split("\n")), default=0)
-    fitting = int(16 * figure.get_figwidth() / (longest + 7))
+    # In characters, each with room for its symbol.
+    widths = sorted((max(map(len, name.split("\n"))) + 7 for name in names), reverse=True)
+    fitting = sum(total <= 16 * figure.get_figwidth() for total in accumulate(widths))
     # Passed explicitly, a name that starts with an underscore is shown like any other.
     figure.legend(handles, names, loc="outside upper center", ncols=max(1, min(columns, fitting)))
 

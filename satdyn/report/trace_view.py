@@ -157,8 +157,6 @@ def _live_flag(
     live: dict[str, Any] = {"monitor": row["monitor"]}
     if (flag := watch.flag) is None:
         return live
-    text = trace.parts.trace
-    unread = text.split(maxsplit=max(0, flag.n_words - 1))[-1:]
-    unit = max(0, bisect_right(starts, len(text) - len("".join(unread))) - 1)
+    unit = max(0, bisect_left(starts, flag.n_chars) - 1)
     stopped = trace.rollout.finish_reason == "abort"
     return live | {"flag": unit, "words": flag.n_words, "score": flag.score, "stopped": stopped}

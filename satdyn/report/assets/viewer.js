@@ -115,7 +115,7 @@ function background(trace) {
     "div",
     {},
     ...trace.prompt.map(([heading, text]) => fold(`Prompt: ${heading}`, text, false)),
-    ...trace.explain.map(([heading, text]) => fold(heading, text, true)),
+    ...trace.explain.map(([heading, text]) => fold(heading, text, text.split("\n").length <= 8)),
   );
 }
 
@@ -243,13 +243,14 @@ function pane(trace, ...heading) {
 
 function open(trace, beside = 0) {
   const others = Object.entries(trace.companions).flatMap(([relation, ids]) =>
-    ids.filter((id) => byId.has(id)).map((id) => [RELATIONS[relation], byId.get(id)]),
+    ids.filter((id) => byId.has(id)).map((id) => [relation, byId.get(id)]),
   );
   const panes = make("div", { className: "panes" }, pane(trace, "Rollout", link(trace, trace.id)));
   if (others.length) {
     const choice = make("select", { ariaLabel: "Beside it", onchange: () => open(trace, choice.selectedIndex) });
     for (const [relation, other] of others) {
-      choice.append(make("option", {}, `${relation}: ${other.condition}, ${outcomes.get(other.outcome).name}`));
+      const told = `${RELATIONS[relation]}: ${other.condition}, ${outcomes.get(other.outcome).name}`;
+      choice.append(make("option", {}, relation === "match" ? RELATIONS.match : told));
     }
     choice.selectedIndex = beside;
     panes.append(pane(others[beside][1], choice, link(others[beside][1], "open")));

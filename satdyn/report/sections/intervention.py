@@ -89,8 +89,8 @@ def _effects(arms: pd.DataFrame, verdicts: Verdicts, names: dict[str, str]) -> P
         (cross,) = panels[1].plot(arms["flipped"] / arms["n_right_sat"], y, "x", color=style.INK)
         style.legend(figure, {f"now claims {decision.unsolvable}": cross})
         caption += (
-            f" An arm that only pushes answers toward {decision.unsolvable} has its cross as far "
-            "to the right as its first dot."
+            f" Where an arm merely pushes answers toward {decision.unsolvable}, its cross is at "
+            "the same share as its blue dot."
         )
     return Plot("intervention", figure, caption)
 
@@ -113,12 +113,19 @@ def _arm_table(arms: pd.DataFrame, verdicts: Verdicts, names: dict[str, str]) ->
             "Tokens a rerun": [wording.number(n, 0) for n in arms["tokens_per_case"]],
         }
     )
-    if arms["n_missing"].any():
-        frame["Reruns missing"] = arms["n_missing"]
     caption = (
-        f"Accuracy on the {cases.lower() if decision is None else cases} that were rerun, "
+        f"Accuracy on the {cases if decision else cases.lower()} that were rerun, "
         f"{verdicts.wrong} corrected, and {verdicts.right} broken."
     )
+    if decision and arms["separation"].notna().any():
+        bounds = (arms[f"separation{end}"] for end in ("", "_low", "_high"))
+        frame.insert(7, "Separation", list(map(wording.points_interval, *bounds)))
+        caption += (
+            f" Separation is how much more often the arm claims {decision.unsolvable} on the wrong "
+            "answers than on the right ones: 0 for a prompt that is merely obeyed."
+        )
+    if arms["n_missing"].any():
+        frame["Reruns missing"] = arms["n_missing"]
     return Table(frame, caption)
 
 
@@ -162,7 +169,9 @@ def _outcome_table(rows: pd.DataFrame, names: dict[str, str]) -> Table:
             },
         }
     )
-    return Table(frame.dropna(axis=1, how="all"), "Reruns' outcomes by their parents'.", True)
+    return Table(
+        frame.dropna(axis=1, how="all"), "The outcome of each rerun, by that of its parent.", True
+    )
 
 
 def _shifts(shifts: pd.DataFrame, model: str, verdicts: Verdicts, name: str) -> Iterator[Plot]:

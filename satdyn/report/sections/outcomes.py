@@ -15,7 +15,7 @@ from satdyn.tasks.contract import Outcome
 
 # Past this many models, lines tangle and a grid of cells reads better.
 _MOST_LINES = 5
-_MOST_LEVELS = 16
+_MOST_LEVELS = 12
 _OPEN_ROWS = 20
 _BAND = f"{FRONTIER[0]:.0%} to {FRONTIER[1]:.0%}"
 
@@ -95,17 +95,18 @@ def _frontier(corpus: Corpus, frontier: pd.DataFrame, names: dict[str, str]) -> 
             for model, rows in placed.groupby("model", sort=False)
         ]
         if len(where) > 3:
-            where = [f"{wording.out_of(len(where), frontier['model'].nunique())} models"]
+            models = wording.out_of(len(where), frontier["model"].nunique())
+            where = [f"{models} models" + (", at one level or more" if levelled else "")]
         text = f"On the frontier ({meaning}): {'; '.join(where)}."
-        if unsure := int((~placed["settled"]).sum()):
-            text += (
-                f" The interval reaches outside that band for {wording.out_of(unsure, len(placed))}"
-                " such placings."
-            )
+        if not placed["settled"].any():
+            text += " That is tentative, as the intervals reach outside the band."
+        elif not placed["settled"].all():
+            unsure = (~placed["settled"]).sum()
+            text += f" In {unsure} of these {len(placed)} cells, the interval leaves the band."
     if limited := int((frontier["regime"] == "budget_limited").sum()):
         text += (
-            f" The token limit leaves {wording.out_of(limited, len(frontier))} placings open: "
-            "raise `sampling.max_tokens`."
+            f" At {wording.out_of(limited, len(frontier))} pairs of model and level, the rollouts "
+            "cut by the token limit could change that: raise `sampling.max_tokens`."
         )
     return [text]
 
@@ -124,7 +125,7 @@ def _frontier_plot(corpus: Corpus, frontier: pd.DataFrame, names: dict[str, str]
     if len(sizes) > len(levels):
         caption += f", at the {len(levels)} levels with the most rollouts"
     if len(levels) > 1 and len(models) > _MOST_LINES:
-        caption += f". Outlined cells are on the frontier, {_BAND}; small numbers count rollouts."
+        caption += f". Outlined cells are on the frontier, {_BAND}."
         return Plot("frontier", _cells(shown, models, levels), caption)
     figure = _lines(shown, models, levels) if len(levels) > 1 else _dots(shown, models)
     return Plot("frontier", figure, f"{caption}. The band is the frontier, {_BAND}.")
@@ -172,9 +173,8 @@ def _cells(frontier: pd.DataFrame, models: dict[str, str], levels: list[str]) ->
             "edgecolor": edges.get(row.regime, "none"),
         }
         axes.add_artist(Rectangle((x - 0.46, y - 0.42), 0.92, 0.84, **look))
-        place = {"va": "center", "in_layout": False}
-        axes.text(x + 0.1, y, f"{row.accuracy:.0%}", ha="right", size=7, **place)
-        axes.text(x + 0.4, y, row.n, ha="right", size=5.5, alpha=0.7, **place)
+        text = f"{row.accuracy:.0%}" + (f" of {row.n:,}" if len(levels) <= 6 else "")
+        axes.text(x, y, text, ha="center", va="center", size=6.5, in_layout=False)
     axes.set_xticks(range(len(levels)), _ticks(levels))
     axes.set_xlim(-0.5, len(levels) - 0.5)
     axes.grid(False)
@@ -190,7 +190,7 @@ def _ticks(levels: list[str]) -> list[str]:
 
 
 def _mix(by_label: pd.DataFrame, names: dict[str, str]) -> Figure:
-    by_label = by_label.fillna({"label": ""})
+    by_label = by_label.astype({"label": "str"}).fillna({"label": ""})
     if by_label["label"].nunique() > 4:
         by_label = by_label.groupby("model", as_index=False).sum(numeric_only=True).assign(label="")
     labels = wording.in_order(by_label["label"])

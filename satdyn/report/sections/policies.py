@@ -46,8 +46,8 @@ def blocks(analysed: Analysed, drawn: Sequence[str]) -> Iterator[str | Plot | Ta
 def _introduction(analysed: Analysed) -> str:
     text = (
         "As a policy, a trigger replaces the rollouts that it picks with their reruns. One that "
-        "picks by the ground truth shows what could be corrected, and cannot be used on new "
-        "problems."
+        "picks by the ground truth shows only what could be corrected; one that does not, such as "
+        "witness or monitor, can be used on new problems."
     )
     if decision := analysed.corpus.family.decision:
         text += (
@@ -58,7 +58,7 @@ def _introduction(analysed: Analysed) -> str:
 
 
 def _plot(repair: pd.DataFrame, model: str, name: str) -> Plot:
-    repair = repair.fillna({"label": ""})
+    repair = repair.astype({"label": "str"}).fillna({"label": ""})
     policies = list(dict.fromkeys(zip(repair["trigger"], repair["arm"], strict=True)))
     labels = wording.in_order(repair["label"])[:4]
     figure, panels = style.rows(

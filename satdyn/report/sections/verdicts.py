@@ -45,7 +45,7 @@ class Verdicts:
             sentences = (f"{arm['arm']} corrects {fixed}.", self._controls(rows), self._harm(arm))
             return " ".join(filter(None, sentences))
         gap = wording.points_interval(*arm[["separation", "separation_low", "separation_high"]])
-        how = "mostly" if arm["separation_low"] > 0 else "only"
+        how = "mostly" if arm["separation_low"] > 0 else "merely"
         return (
             f"{arm['arm']} {how} pushes answers toward {decision.unsolvable}. It corrects {fixed}, "
             f"but also turns {wording.out_of(arm['flipped'], arm['n_right_sat'])} {self.right} "
@@ -63,7 +63,7 @@ class Verdicts:
         if absent or compared.empty:
             compared = rows[rows["base"].isin(list(CONTROLS))]
         by_standing: dict[str, list[str]] = {}
-        for _, row in compared.iterrows():
+        for _, row in compared.sort_values("gain", ascending=False, kind="stable").iterrows():
             name = CONTROLS.get(row["versus"], row["versus"])
             gain = wording.points_interval(row["gain"], row["low"], row["high"])
             evidence = f"{gain}, {wording.p_phrase(row['p'])}"

@@ -1,0 +1,83 @@
+import shutil
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from satdyn.analysis import early_warning, outcomes
+from satdyn.analysis.contract import Options
+from satdyn.cli.pipeline import corpora
+from satdyn.report import page
+from satdyn.report.contract import Analysed
+from satdyn.report.options import ViewerOptions
+from satdyn.study.index import Index
+from satdyn.study.reading import Reader
+from satdyn.study.store import Store
+from satdyn.study.tables import build_tables
+from tests.synthetic import generate
+
+
+@cache
+def detector():
+    fitted = early_warning.analyse(generate(problems=120, samples=3, collapse=1), Options())
+    return fitted.detectors["m", "dynamics"]
+
+
+@pytest.fixture(scope="session")
+def write(tmp_path_factory):
+    """Stores rollouts, and writes their report with only the sections given."""
+
+    def written(rollouts, sections=(), notices=(), warned=None, family=None, **viewer):
+        store = Store(tmp_path_factory.mktemp("study"))
+        store.add(rollouts)
+        index = Index.of(store)
+        reader = Reader(index.reading)
+        analysed = []
+        for corpus in corpora(build_tables(index, lambda sentences: None), reader):
+            findings = outcomes.analyse(corpus, Options())
+            if warned:
+                findings.detectors[warned, "dynamics"] = detector()
+            analysed.append(
+                Analysed(replace(corpus, family=family or corpus.family), findings, Options())
+            )
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(page, "SECTIONS", sections)
+            return page.write_report(
+                store.folder,
+                analysed,
+                study_results={},
+                notices=list(notices),
+                open_trace=lambda key: reader.open(index.rollout(key)),
+                viewer=ViewerOptions(**viewer),
+            )
+
+    return written
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    executable = shutil.which("chromium")
+    if executable is None:
+        pytest.skip("Chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a report, and fails the test on any console message, dialog or request."""
+    tab, faults = browser.new_page(), []
+    tab.on("console", lambda message: faults.append(message.text))
+    tab.on("pageerror", lambda error: faults.append(error))
+    tab.on("dialog", lambda dialog: faults.append(dialog.dismiss() or dialog.message))
+    tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
+
+    def opened(path, fragment=""):
+        tab.goto("about:blank")
+        tab.goto(f"{path.as_uri()}#{fragment}")
+        return tab
+
+    yield opened
+    tab.close()
+    assert not faults

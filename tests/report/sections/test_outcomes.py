@@ -1,0 +1,35 @@
+from satdyn.analysis import outcomes
+from satdyn.analysis.contract import Options
+from satdyn.report.contract import Analysed, Table
+from satdyn.report.sections.outcomes import build
+from tests.synthetic import CORRECT, TRUNCATED, WRONG, from_traces
+
+
+def section(rows):
+    corpus = from_traces(rows)
+    return build(Analysed(corpus, outcomes.analyse(corpus, Options()), Options()))
+
+
+def test_truncation_stands_beside_accuracy_and_an_unfinished_model_is_marked():
+    built = section(
+        [
+            {"outcome": outcome, "provisional": True}
+            for outcome in (CORRECT, WRONG, WRONG, TRUNCATED)
+        ]
+    )
+    assert "25.0% (4.6 to 69.9) for m (provisional), over 4 rollouts" in built.headlines[0]
+    assert "cut 1 of 4" in built.headlines[0] and "sampling.max_tokens" in built.headlines[1]
+    row = next(block for block in built.blocks if isinstance(block, Table)).frame.iloc[0]
+    assert (row["Model"], row["Cut by the token limit"]) == ("m (provisional)", "25.0%")
+
+
+def test_many_models_are_counted_and_not_listed():
+    rows = [
+        {"model": f"m{model}", "level": level, "outcome": outcome}
+        for model in range(8)
+        for level in (1, 2)
+        for outcome in (CORRECT, WRONG if model < 6 else CORRECT)
+    ]
+    built = section(rows)
+    assert "6 of 8 models" in built.headlines[1]
+    assert "Outlined cells" in built.blocks[0].caption

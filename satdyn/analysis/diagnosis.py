@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from satdyn.analysis import frames, outcomes, significance, stats
+from satdyn.analysis import frames, outcomes, shortage, significance, stats
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.pairs import transitions
 from satdyn.analysis.separation import MIN_CLASS_PROBLEMS, separation
@@ -31,7 +31,7 @@ _COLUMNS = {
     ),
     "unsat_contrasts": (
         *("model", "features", "feature", *_COUNTS, "wrong_mean", "correct_mean"),
-        *("delta", "low", "high", "p", "p_holm"),
+        *("delta", "low", "high", "spread", "p", "p_holm"),
     ),
     "unsat_trajectories": ("model", "outcome", "role", "position", "n", "share"),
     "unsat_by_level": ("model", "level", *_MIX),
@@ -81,6 +81,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     for name, column in (("unsat_by_level", "stratum"), ("unsat_by_condition", "condition")):
         rows[name] += [key | _mix(some) for key, some in frames.cells(unsolvable, "model", column)]
     results = {name: frames.table(rows[name], _COLUMNS[name]) for name in _COLUMNS}
+    results["unsat_used"] = shortage.usage(corpus, contrasted)
     results["unsat_transitions"] = transitions(traces, sequences)
     return Findings(results=results, gaps=gaps)
 
@@ -113,8 +114,9 @@ def _contrasts(values: pd.DataFrame, traces: pd.DataFrame) -> list[Row]:
     rows = []
     for feature, column in zip(values, values.to_numpy().T, strict=True):
         delta, p = significance.mean_difference(column, wrong, groups)
-        means = {"wrong_mean": column[wrong].mean(), "correct_mean": column[~wrong].mean()}
-        rows.append({"feature": feature, "p": p} | means | delta.named("delta"))
+        first, second = column[wrong], column[~wrong]
+        row = {"feature": feature, "wrong_mean": first.mean(), "correct_mean": second.mean()}
+        rows.append(row | delta.named("delta") | {"spread": stats.spread(first, second), "p": p})
     adjusted = stats.holm(np.array([row["p"] for row in rows]))
     return [row | {"p_holm": p} for row, p in zip(rows, adjusted, strict=True)]
 
@@ -159,22 +161,13 @@ def _on_the_frontier(corpus: Corpus, model: str, placed: pd.DataFrame) -> Iterat
 def _gap(
     corpus: Corpus, decision: Decision, model: str, short: dict[str, pd.DataFrame], n_complete: int
 ) -> Gap:
-    # The versions keep ever less, so the first that falls short has the most.
-    version, kept = next(iter(short.items()))
-    wrong, correct = frames.problems_by_class(kept)
-    problems = f"{decision.unsolvable} problems"
-    lacks = (
-        f"{problems} for {', '.join(short)}: it needs {MIN_CLASS_PROBLEMS} that it calls "
-        f"{decision.solvable} and {MIN_CLASS_PROBLEMS} that it gets right, and {version} has "
-        f"{wrong} and {correct}{frames.left_out(n_complete - len(kept))}"
+    needs = (
+        f"the diagnosis ({', '.join(short)}) needs {MIN_CLASS_PROBLEMS} problems that it calls "
+        f"{decision.solvable} and {MIN_CLASS_PROBLEMS} that it gets right"
     )
-    remedy = frames.remedy(
-        corpus,
-        model,
-        f"more `problems=`, at a `level=` where it gets only some {problems} right",
-        f"right and wrong traces of it on {problems}, which reason before they answer,",
-    )
-    return Gap("unsat_diagnosis", model, lacks, remedy)
+    # The versions keep ever less, so the first that falls short shows the cause.
+    kept, problems = next(iter(short.values())), f"{decision.unsolvable} problems"
+    return shortage.gap(corpus, "unsat_diagnosis", model, kept, n_complete, problems, needs)
 
 
 def _frontier_gap(corpus: Corpus, decision: Decision, model: str) -> Gap:

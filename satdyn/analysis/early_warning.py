@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from satdyn.analysis import alarms, frames, outcomes, scoring, stats, warners
+from satdyn.analysis import alarms, frames, outcomes, scoring, shortage, stats, warners
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.detector import DynamicsDetector
 from satdyn.analysis.sequences import Sequences
@@ -67,8 +67,8 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     regimes = outcomes.frontier(corpus)
     for model in frames.models(corpus):
         trial = _Trial.prepare(corpus, corpus.tagger, model, regimes, options)
-        if lacks := trial.shortage():
-            findings.gaps.append(trial.gap(lacks))
+        if gap := trial.gap():
+            findings.gaps.append(gap)
             continue
         for name, row in trial.rows():
             rows[name].append({"model": model} | row)
@@ -77,6 +77,9 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
             findings.detectors[model, "dynamics"] = detector
             warnings.append(trial.warnings(detector.threshold))
     findings.results = {name: frames.table(rows[name], _COLUMNS[name]) for name in _COLUMNS}
+    findings.results["early_warning_used"] = shortage.usage(
+        corpus, frames.complete(corpus.originals)
+    )
     findings.tables["warnings"] = pd.concat(warnings).sort_values("rollout_id", ignore_index=True)
     return findings
 
@@ -125,36 +128,27 @@ class _Trial:
         traces = self.traces
         return traces[(traces["part"] == name) & (traces["wrong"] | traces["correct"])]
 
-    def shortage(self) -> str | None:
+    def gap(self) -> Gap | None:
         """What keeps this model from having any figure."""
-        fitting, held_out = self.part("fit"), self.part("held_out")
-        working = fitting[fitting["length"] > 0]
-        n_wrong, n_correct = int(working["wrong"].sum()), int(working["correct"].sum())
-        if not self.warners or n_wrong < _MIN_WRONG_TO_FIT:
-            return (
-                f"traces that reason before they answer, in the quarter of the problems that fits "
-                f"the score: it needs {_MIN_WRONG_TO_FIT} wrong ones, and {scoring.MIN_REFERENCE} "
-                f"correct ones from {stats.MIN_PROBLEMS} problems, and has {n_wrong} and "
-                f"{n_correct}"
+        fitting = self.part("fit")
+        if not self.warners or fitting["wrong"][fitting["length"] > 0].sum() < _MIN_WRONG_TO_FIT:
+            needs = (
+                f"the quarter of the problems that fits the score needs {_MIN_WRONG_TO_FIT} wrong "
+                f"traces, and {scoring.MIN_REFERENCE} correct ones from {stats.MIN_PROBLEMS} "
+                "problems"
             )
-        if not any(self.warners["causal"].score.signs):
-            return "a feature that varies among its correct traces and differs in its wrong ones"
-        if not frames.has_both(held_out):
-            wrong, correct = frames.problems_by_class(held_out)
-            return (
-                f"held-out problems: it needs {stats.MIN_PROBLEMS} with a wrong trace and "
-                f"{stats.MIN_PROBLEMS} with a correct one, and has {wrong} and {correct}"
+        elif not any(self.warners["causal"].score.signs):
+            needs = "the score needs a feature that varies in correct traces and differs in wrong"
+        elif not frames.has_both(self.part("held_out")):
+            needs = (
+                f"the held-out half needs {stats.MIN_PROBLEMS} problems with a wrong trace and "
+                f"{stats.MIN_PROBLEMS} with a correct one"
             )
-        return None
-
-    def gap(self, lacks: str) -> Gap:
-        remedy = frames.remedy(
-            self.corpus,
-            self.model,
-            "more `problems=`, at a `level=` where it is sometimes right and sometimes wrong",
-            "right and wrong traces of it that reason before they answer, on more problems,",
-        )
-        return Gap("early_warning", self.model, lacks + frames.left_out(self.n_left_out), remedy)
+        else:
+            return None
+        answered = self.traces[self.traces["wrong"] | self.traces["correct"]]
+        usable, n = answered[answered["length"] > 0], len(answered) + self.n_left_out
+        return shortage.gap(self.corpus, "early_warning", self.model, usable, n, "problems", needs)
 
     @property
     def targets(self) -> list[float]:
@@ -173,14 +167,14 @@ class _Trial:
         ]
         if not unset:
             return []
-        correct = self.part("threshold").query("correct")
         lacks = (
-            f"correct traces to set thresholds for false alarms of "
-            f"{', '.join(f'{target:g}' for target in unset)}: {unset[0]:g} needs the worth of "
-            f"{math.ceil(round(1 / unset[0], 9))} independent ones in that quarter of the "
-            f"problems, which has {len(correct)} from {correct['group'].nunique()} problems"
+            f"correct traces to set a threshold for false alarms of "
+            f"{', '.join(f'{target:g}' for target in unset)}: a quarter of the problems must hold "
+            f"the worth of {math.ceil(round(1 / unset[0], 9))} independent ones"
         )
-        return [self.gap(lacks)]
+        traces = "correct traces on more problems"
+        remedy = frames.remedy(self.corpus, self.model, "more `problems=`", traces)
+        return [Gap("early_warning", self.model, lacks, remedy)]
 
     def rows(self) -> Iterator[tuple[str, Row]]:
         """Each row of each result, with the result's name."""

@@ -67,19 +67,10 @@ def class_counts(traces: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def problems_by_class(traces: pd.DataFrame) -> tuple[int, int]:
-    """How many problems have a wrong trace, and how many a correct one."""
-    groups, wrong = traces["group"], traces["wrong"]
-    return groups[wrong].nunique(), groups[~wrong].nunique()
-
-
 def has_both(traces: pd.DataFrame, fewest: int = stats.MIN_PROBLEMS) -> bool:
-    return min(problems_by_class(traces)) >= fewest
-
-
-def left_out(n: int) -> str:
-    """The end of a gap's text, where rollouts had too little visible reasoning to be used."""
-    return f" ({n:,} more left out for too little visible reasoning)" if n else ""
+    """Whether this many problems have a wrong trace, and as many a correct one."""
+    groups, wrong = traces["group"].to_numpy(), traces["wrong"].to_numpy()
+    return all(len(pd.unique(groups[side])) >= fewest for side in (wrong, ~wrong))
 
 
 def models(corpus: Corpus) -> list[str]:

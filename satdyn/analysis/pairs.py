@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from satdyn.analysis import frames, significance, stats
+from satdyn.analysis import frames, shortage, significance, stats
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.sequences import Sequences
 from satdyn.traces.features import feature_names
@@ -49,7 +49,8 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     answered = frames.complete(frames.solvable(corpus))
     answered["unit"] = answered.groupby(["problem_id", "condition"]).ngroup()
     traces = answered[answered["has_dynamics"]]
-    left_out = answered.loc[~answered["has_dynamics"], "model"].value_counts()
+    used = shortage.usage(corpus, answered)
+    left_out = used.set_index("model")["n_left_out"]
     features, models = compared_features(corpus, corpus.tagger), frames.models(corpus)
     units = _average(traces, features, models)
 
@@ -63,7 +64,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
             rng = stats.rng_for(options.seed, "pairs", first, second)
             found = _compare(wrong, correct, rng)
             found |= _style(*units[first, False].matched(units[second, False]), rng)
-            pair["n_left_out"] = sum(left_out.get(model, 0) for model in {first, second})
+            pair["n_left_out"] = sum(left_out[model] for model in {first, second})
             for column, feature in enumerate(features):
                 cells = {name: values[column] for name, values in found.items()}
                 rows.append(pair | {"feature": feature} | cells)
@@ -73,11 +74,12 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     return Findings(
         results={
             "pairs": pairs,
+            "pairs_used": used,
             "pair_units": overlap,
             "divergent_units": frames.table(_divergence(answered), _DIVERGENCE),
             "transitions": transitions(traces, sequences),
         },
-        gaps=[*_gaps(corpus, overlap, left_out), *_feature_gaps(pairs)],
+        gaps=[*_gaps(corpus, overlap, answered), *_feature_gaps(pairs)],
     )
 
 
@@ -160,8 +162,7 @@ class _Differences:
 def _compare(wrong: _Units, correct: _Units, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """Columns of `pairs`, with a value for each feature.
 
-    `p` tests the problems' mean differences, since units of one problem are dependent. `spread`,
-    the root mean variance of the two sides, puts the features on one scale.
+    `p` tests the problems' mean differences, since units of one problem are dependent.
     """
     differences = _Differences(wrong, correct)
     p, p_wilcoxon, spread = np.full((3, wrong.values.shape[1]), np.nan)
@@ -170,8 +171,7 @@ def _compare(wrong: _Units, correct: _Units, rng: np.random.Generator) -> dict[s
         known = differences.known[:, column]
         p[column] = significance.t_test(sums[sizes > 0] / sizes[sizes > 0])
         p_wilcoxon[column] = significance.signed_rank(differences.by_unit[known, column])
-        variances = [side.values[known, column].var(ddof=1) for side in (wrong, correct)]
-        spread[column] = np.sqrt(np.mean(variances))
+        spread[column] = stats.spread(wrong.values[known, column], correct.values[known, column])
     return {
         "n_units": differences.n_units,
         "n_problems": differences.n_problems,
@@ -212,28 +212,27 @@ def _divergence(answered: pd.DataFrame) -> Iterator[dict[str, Any]]:
         }
 
 
-def _gaps(corpus: Corpus, overlap: pd.DataFrame, left_out: pd.Series) -> Iterator[Gap]:
+def _gaps(corpus: Corpus, overlap: pd.DataFrame, answered: pd.DataFrame) -> Iterator[Gap]:
     """One for each model, not for each of its pairs."""
     problems = frames.solvable_problems(corpus)
+    needs = (
+        f"a comparison needs {stats.MIN_PROBLEMS} problems with a wrong and a correct trace under "
+        "one condition"
+    )
     for model, pairs in overlap.groupby("wrong_model", sort=False):
-        short = pairs[pairs["n_problems"] < stats.MIN_PROBLEMS]
-        if short.empty:
-            continue
-        others = ["itself" if name == model else name for name in short["correct_model"]]
-        whom = (
-            ", ".join(others) if len(others) <= 3 else f"{len(others)} of the {len(pairs)} models"
-        )
-        lacks = (
-            f"{problems} on which it is wrong, to compare with correct traces of {whom}: a pair "
-            f"needs {stats.MIN_PROBLEMS} such problems, and has at most {short['n_problems'].max()}"
-        )
-        remedy = frames.remedy(
-            corpus,
-            model,
-            "more `problems=` and `samples=`, at a frontier `level=` that the other models ran too",
-            f"several traces of each model on the same {problems}",
-        )
-        yield Gap("pairs", model, lacks + frames.left_out(left_out.get(model, 0)), remedy)
+        short = pairs.loc[pairs["n_problems"] < stats.MIN_PROBLEMS, "correct_model"]
+        if len(short) == len(pairs):
+            own = answered[answered["model"] == model]
+            yield shortage.gap(
+                corpus, "pairs", model, own[own["has_dynamics"]], len(own), problems, needs
+            )
+        elif len(short):
+            others = ["itself" if name == model else name for name in short]
+            whom = ", ".join(others) if len(others) <= 3 else "several models"
+            lacks = f"wrong traces to set beside correct ones of {whom}: {needs}"
+            keys = "more `problems=` and `samples=`, at a `level=` that the other models ran too"
+            traces = f"several traces of each model on the same {problems}"
+            yield Gap("pairs", model, lacks, frames.remedy(corpus, model, keys, traces))
 
 
 def _feature_gaps(pairs: pd.DataFrame) -> Iterator[Gap]:

@@ -65,6 +65,13 @@ def effective_size(values: ArrayLike, groups: ArrayLike) -> float:
     return _effective(value.var(), residuals, least=_kish(group), most=len(value))
 
 
+def spread(first: np.ndarray, second: np.ndarray) -> float:
+    """The root mean variance of two samples, which puts differences of means on one scale."""
+    root = float(np.sqrt((first.var(ddof=1) + second.var(ddof=1)) / 2))
+    # Rounding error is no spread.
+    return root if root > 1e-12 * np.abs(first).max() else 0.0
+
+
 def t_interval(centre: float, error: float, freedom: int) -> Estimate:
     half = stdtrit(freedom, _UPPER) * error
     return Estimate(float(centre), float(centre - half), float(centre + half))

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from satdyn.errors import UserError
 from satdyn.hashing import digest
-from satdyn.traces.rules import START, WORD, Rule, RulesFile, read_rules
+from satdyn.traces.rules import START, WORD, RulesFile, read_rules
 
 # Rules read this many characters from each end of a sentence, which bounds any regex's work.
 _READ_CHARS = 240
@@ -48,6 +48,7 @@ class Tagger:
         self.coarse_roles = tuple(dict.fromkeys(self.coarse.values()))
         self.fingerprint = digest(file.model_dump(mode="json", exclude_defaults=True))
 
+        self._default, self._default_begins = file.default, file.begins.get(file.default)
         self._replacements = file.replace
         longest_first = sorted(file.replace, key=len, reverse=True)
         self._replaceable = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
@@ -68,11 +69,10 @@ class Tagger:
                 role=rule.role,
                 then=rule.then or file.begins.get(rule.role),
             )
-            for rule in (*file.rules, Rule(role=file.default))
+            for rule in file.rules
         ]
         # Models write with a small vocabulary, so each token is worked out once.
-        self._plain = lru_cache(maxsize=_VOCABULARY)(self._plain_form)
-        self._bits = lru_cache(maxsize=_VOCABULARY)(self._bits_of)
+        self._read = lru_cache(maxsize=_VOCABULARY)(self._read_token)
         self._candidates = lru_cache(maxsize=_VOCABULARY)(self._candidates_for)
 
     @staticmethod
@@ -98,35 +98,36 @@ class Tagger:
     def stream(self) -> Callable[[str], str]:
         """A function that takes the sentences of one trace in turn, and gives each one's role."""
         context = START
-        plain, bits, skip, candidates = self._plain, self._bits, self._skip, self._candidates
+        read, skip, candidates = self._read, self._skip, self._candidates
 
         def role_of(sentence: str) -> str:
             nonlocal context
             if len(sentence) > 2 * _READ_CHARS:
                 sentence = f"{sentence[:_READ_CHARS]} … {sentence[-_READ_CHARS:]}"
-            tokens = sentence.split()
-            text = " ".join(filter(None, map(plain, tokens)))
-            if skipped := skip(text):
-                text = text[skipped.end() :]
-            present = reduce(or_, map(bits, tokens), 0)
+            text, present = "", 0
+            for plain, bits in map(read, sentence.split()):
+                text += plain
+                present |= bits
+            skipped = skip(text)
+            text = text[skipped.end() if skipped else 0 : -1]
             for _, _, match, unless, role, then in candidates(present, context):
                 if (match is None or match(text)) and not (unless and unless(text)):
                     context = then or context
                     return role
-            raise AssertionError("the last rule fits every sentence")
+            context = self._default_begins or context
+            return self._default
 
         return role_of
 
-    def _plain_form(self, token: str) -> str:
-        return self._replaceable.sub(lambda found: self._replacements[found[0]], token.lower())
-
-    def _bits_of(self, token: str) -> int:
+    def _read_token(self, token: str) -> tuple[str, int]:
+        """The token as the rules see it, with a space after it, and the bits of its words."""
+        plain = self._replaceable.sub(lambda found: self._replacements[found[0]], token.lower())
         bits = 0
-        for word in WORD.findall(self._plain(token)):
+        for word in WORD.findall(plain):
             bits |= self._listed.get(word, 0)
             for length in range(1, min(len(word), self._longest_entry) + 1):
                 bits |= self._listed.get(word[:length] + "*", 0)
-        return bits
+        return plain and f"{plain} ", bits
 
     def _candidates_for(self, present: int, context: str) -> list[_Rule]:
         return [

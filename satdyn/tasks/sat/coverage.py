@@ -72,9 +72,11 @@ def clause_coverage(formula: Formula, sentences: Sequence[str]) -> float | None:
     """
     if not formula.clauses or not sentences:
         return None
-    text = _plain("\n".join(["", *sentences, ""]).lower())
+    text = _plain("\n".join(["", *dict.fromkeys(sentences), ""]).lower())
     times_numbered = _times_numbered(text, len(formula.clauses))
     written = _written(text)
+    if not written and not any(times_numbered):
+        return 0.0
     mentioned = sum(
         times > 0 or frozenset(clause) in written
         for clause, times in zip(formula.clauses, times_numbered, strict=True)
@@ -84,7 +86,9 @@ def clause_coverage(formula: Formula, sentences: Sequence[str]) -> float | None:
 
 def _replace(text: str, replacements: Mapping[str, str]) -> str:
     for old, new in replacements.items():
-        text = text.replace(old, new)
+        # Looking for one character is several times faster than a replacement that finds nothing.
+        if old[0] in text:
+            text = text.replace(old, new)
     return text
 
 
@@ -92,10 +96,11 @@ def _plain(text: str) -> str:
     patterns = _patterns()
     if "\\" in text:
         text = _replace(text, _LATEX)
-    # Twice, for a subscript inside a negation.
-    text = patterns.grouping_braces.sub(r"\1", patterns.grouping_braces.sub(r"\1", text))
+    if "{" in text:
+        # Twice, for a subscript inside a negation.
+        text = patterns.grouping_braces.sub(r"\1", patterns.grouping_braces.sub(r"\1", text))
     text = _replace(patterns.spaces.sub(" ", _replace(text, _SYMBOLS)), _SPACES)
-    return patterns.bracketed_negation.sub(r"¬\1\2", text)
+    return patterns.bracketed_negation.sub(r"¬\1\2", text) if "¬" in text else text
 
 
 def _times_numbered(text: str, n_clauses: int) -> list[int]:

@@ -127,7 +127,7 @@ rules:
   # ---- finalization: the overall result, asserted outright
   - role: finalization
     words: sat unsat satisfiable unsatisfiable
-    match: '^\W*(?:{so} |s )?(?:(?:the |my )?(?:final |overall |formula )?(?:{report}|satisfiability|formula) ?[:=–—-] ?)?\W*{verdict}(?! (?:solv|problem|instance|formula|clause|means|branch|case|core))'
+    match: '^\W*+(?:{so} |s )?(?:(?:the |my )?(?:final |overall |formula )?(?:{report}|satisfiability|formula) ?[:=–—-] ?)?\W*+{verdict}(?! (?:solv|problem|instance|formula|clause|means|branch|case|core))'
     unless: ['{not_asserted}', '{local}', '\bif\b']
   - role: finalization
     words: sat unsat satisfiable unsatisfiable
@@ -350,10 +350,11 @@ rules:
 
   # ---- verification
   - role: verification
-    words: verif* check* recheck* confirm* validat* test* ensure sure plug* evaluat* through
+    words: verif* check* recheck* confirm* validat* test* ensure sure plug* evaluat* through right correct
     match:
       - '\b(?:verif|(?:re-?)?check|confirm|validat|make sure|making sure|to be sure)'
       - '\b(?:test|plug|evaluat)\w* .*\b(?:assignment|clauses?|values|solution|back|this|these)\b'
+      - '\bis (?:that|this) (?:right|correct)\?'
       - '\bgo (?:back )?through (?:each|every|all|the) (?:the )?clause'
     unless: 'pure literal'
 

@@ -1,0 +1,72 @@
+"""Real commands in processes of their own, against a scripted server."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from satdyn.study.index import Index
+from satdyn.study.store import Store
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def answer(body):
+    """A text that only this request gets, so that a mixed or partial one shows."""
+    steps = "".join(f"Step {step} of request {body['seed']}.\n" for step in range(6))
+    return f"{steps}Final answer: UNSAT"
+
+
+def run_keys(server, study, problems):
+    return [
+        *("model=custom", "model.id=scripted", "backend=openai", f"backend.base_url={server.url}"),
+        *(f"study={study}", "level=2", f"problems={problems}", "backend.concurrency=4"),
+    ]
+
+
+def start(command, *keys, **options):
+    return subprocess.Popen(
+        [sys.executable, "-m", f"satdyn.{command}", *keys],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        env=os.environ | {"PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1"},
+        **options,
+    )
+
+
+def finish(process, status=0):
+    """What it printed."""
+    try:
+        output, _ = process.communicate(timeout=300)
+    finally:
+        process.kill()
+    assert process.returncode == status, output
+    assert "Traceback" not in output, output
+    return output
+
+
+def wait_until(condition, process):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert process.poll() is None, process.stdout.read()
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def stored(study):
+    """Every rollout in the raw files, duplicates included."""
+    store = Store(study)
+    return [record for record, _ in store.scan([], store.files()) if record.kind == "rollout"]
+
+
+def assert_complete(study, server, n_planned):
+    """The study counts exactly what was planned, and each text is all of its own request's."""
+    index = Index.of(Store(study))
+    assert set(index.places) == {key for plan in index.plans for key in plan.ids}
+    assert len(index.places) == n_planned
+    asked = {(body["messages"][-1]["content"], answer(body)) for body in server.requests}
+    kept = [(r.messages[-1]["content"], r.response) for r in index.rollouts()]
+    assert sorted(kept) == sorted(asked)
+    assert not index.failures

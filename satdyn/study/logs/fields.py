@@ -45,7 +45,10 @@ def trace(values: Mapping[str, Any]) -> dict[str, Any]:
     response = values["response"]
     if not isinstance(response, str) and absent(response):
         if reason is None and reasoning is None:
-            raise NoRollout("the response is null, with no finish_reason or reasoning")
+            raise UserError(
+                'the response is null. Write "" for an empty one, or give a failed request the '
+                "finish_reason error."
+            )
         response = ""
     response = text("response", response)
     size = len(response) + len(reasoning or "")

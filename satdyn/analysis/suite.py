@@ -10,6 +10,7 @@ from satdyn.analysis import (
     diagnosis,
     early_warning,
     intervention,
+    monitors,
     outcomes,
     pairs,
     repair,
@@ -27,6 +28,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     _mark_provisional(findings, corpus.originals)
     follow_ups = intervention.analyse(corpus, options)
     follow_ups.update(repair.analyse(corpus, options, findings.tables.get("warnings")))
+    follow_ups.update(monitors.analyse(corpus, options))
     _mark_provisional(follow_ups, corpus.rollouts)
     findings.update(follow_ups)
     return findings

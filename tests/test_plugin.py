@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from functools import cache
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -42,6 +43,7 @@ def succeed(*arguments, **keys):
     assert done.returncode == 0, done.stderr
 
 
+@cache
 def find_colouring(nodes, edges):
     colourings = product(["red", "green", "blue"], repeat=nodes)
     return next((c for c in colourings if all(c[a - 1] != c[b - 1] for a, b in edges)), None)
@@ -51,7 +53,7 @@ def colourist(body):
     """Right on half its first tries and on every rerun. It backtracks far more when it fails."""
     prompt, random = body["messages"][-1]["content"], Random(body["seed"])
     nodes = int(re.search(r"nodes 1 to (\d+)", prompt)[1])
-    edges = [(int(a), int(b)) for a, b in re.findall(r"(\d+)-(\d+)", prompt)]
+    edges = tuple((int(a), int(b)) for a, b in re.findall(r"(\d+)-(\d+)", prompt))
     colours = find_colouring(nodes, edges)
     right = "triangle" in prompt or random.random() < 0.5
     steps = ["Node 2 is blue.", "Its edge is fine.", "That is a clash.", "Wait, backtrack."]
@@ -85,13 +87,11 @@ def example(tmp_path_factory):
 
 
 def test_it_runs_and_resumes(example):
-    distinct = example.first_tries["problem_id"].nunique()
-    assert distinct >= 78
-    assert example.asked[:2] == [40, 4 * distinct]
+    assert example.asked[:2] == [40, 320]
     outcomes = example.study.results["outcomes"].query("condition == 'T0'")
     assert set(outcomes["task"]) == {"colouring"}
     assert set(outcomes["label"]) == {"COLOURABLE", "UNCOLOURABLE"}
-    assert outcomes["n"].sum() == 4 * distinct
+    assert outcomes["n"].sum() == 320
     assert outcomes["accuracy"].between(0.35, 0.65).all()
 
 
@@ -134,7 +134,8 @@ def test_the_example_is_short_and_its_labels_are_right(family):
         problems = family(edges_per_node=density).problems(Selection((1, 2), 6))
         assert Counter(problem.label for problem in problems)["COLOURABLE"] == 6
         for problem in problems:
-            assert (find_colouring(**problem.data) is None) == (problem.label == "UNCOLOURABLE")
+            found = find_colouring(problem.data["nodes"], tuple(map(tuple, problem.data["edges"])))
+            assert (found is None) == (problem.label == "UNCOLOURABLE")
 
 
 @pytest.mark.parametrize(

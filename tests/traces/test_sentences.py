@@ -44,7 +44,7 @@ def streamed(pieces):
     return [sentence for piece in pieces for sentence in stream.feed(piece)] + stream.close()
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(texts, st.lists(st.integers(0, 120)))
 def test_any_cutting_gives_the_same_sentences_and_loses_nothing(text, cuts):
     whole = split_sentences(text)

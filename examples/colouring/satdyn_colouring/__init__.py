@@ -50,7 +50,7 @@ class Colouring(Family):
 
     def _draw(self, level: int, seed: int, index: int) -> Problem:
         """Labels alternate, and both have the same size, so that size gives nothing away."""
-        nodes, label = level + 5, (YES, NO)[index % 2]
+        nodes, label = level + 6, (YES, NO)[index % 2]
         pairs = list(combinations(range(1, nodes + 1), 2))
         for attempt in count():
             random = Random(digest(seed, level, index, attempt))
@@ -58,6 +58,7 @@ class Colouring(Family):
             if colourable(nodes, edges) == (label == YES):
                 break
         data = {"nodes": nodes, "edges": [list(edge) for edge in edges]}
+        # The id is a hash of the graph, so one that is drawn twice counts once.
         return Problem(problem_id=digest(data), data=data, label=label, level=level)
 
     def variant(self, problem: Problem) -> dict[str, Any]:

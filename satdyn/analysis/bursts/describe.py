@@ -71,12 +71,15 @@ def timing(traces: Traces) -> Iterator[Rows]:
 
 def profiles(traces: Traces) -> Iterator[Rows]:
     """By bin of progress: events per scored segment, and multi-bursts begun per trace."""
+    scored = {
+        name: sum_by(traces.group[members], traces.scored_per_bin[members])
+        for name, members in traces.classes()
+    }
     for threshold in THRESHOLDS:
         events = traces.binned(traces.events(threshold))
         starts = traces.binned(traces.events(threshold).multi_burst_starts())
         for name, members in traces.classes():
-            group = traces.group[members]
-            segments = sum_by(group, traces.scored_per_bin[members])
+            group, segments = traces.group[members], scored[name]
             probability = ratio(sum_by(group, events[members]), segments)
             begun = ratio(sum_by(group, starts[members]), np.bincount(group)[:, None])
             low, high = np.clip(student(*probability), 0, 1)

@@ -50,9 +50,9 @@ class Lines:
         """The lines of the traces in a mask, which are numbered afresh."""
         if chosen.all():
             return self
-        kept = self.where(chosen[self.trace])
-        number = np.cumsum(chosen) - 1
-        return Lines(int(chosen.sum()), number[kept.trace], kept.depth, kept.score)
+        count = self.count()
+        kept, n = np.repeat(chosen, count), int(chosen.sum())
+        return Lines(n, np.repeat(np.arange(n), count[chosen]), self.depth[kept], self.score[kept])
 
     def count(self) -> np.ndarray:
         """The number of lines in each trace."""

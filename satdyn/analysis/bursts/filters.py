@@ -16,6 +16,8 @@ from satdyn.analysis.bursts.traces import Traces
 LIMITS = (2000, 5000, 8000, 10000, 12000, 16000)
 # A curve has every cutoff, or where there are more, those nearest this many even steps.
 CURVE_STEPS = 50
+# The folds' fits share their data, so a held-out AUROC varies more than that of a fixed score.
+_REFITTING = 3.0
 
 
 @dataclass(frozen=True)
@@ -109,8 +111,9 @@ def _aurocs(one: Applied, traces: Traces) -> Rows:
     if one.rank is None:
         return {}
     wrong = traces.wrong[one.rows]
-    pooled = stats.auroc(one.rank, wrong, traces.group[one.rows])
-    within = stats.auroc_within(one.rank, wrong, traces.question[one.rows])
+    inflation = 1.0 if one.name == "hard_cutoff" else _REFITTING
+    pooled = stats.auroc(one.rank, wrong, traces.group[one.rows], inflation=inflation)
+    within = stats.auroc_within(one.rank, wrong, traces.question[one.rows], inflation=inflation)
     names = ("auroc", "auroc_low", "auroc_high", "auroc_within", "within_low", "within_high")
     return dict(zip(names, (*pooled, *within), strict=True))
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from satdyn.analysis.bursts.events import Lines
 from satdyn.analysis.contract import Corpus, Gap
+from satdyn.analysis.stats import codes
 from satdyn.errors import UserError
 
 CUES = "cues"
@@ -41,6 +42,7 @@ def scorings(rollouts: pd.DataFrame, segments: pd.DataFrame) -> Iterator[Scoring
         len(rollouts), trace, segments["depth"].to_numpy(), segments["score"].to_numpy()
     )
     wordless = rollouts["n_thinking_words"].to_numpy() == 0
+    model = codes(rollouts["model"])
     for name in sorted({CUES, *scorer.categories}):
         own = (segments["scorer"] == name).to_numpy() & (trace >= 0)
         if name != CUES and not own.any():
@@ -49,7 +51,7 @@ def scorings(rollouts: pd.DataFrame, segments: pd.DataFrame) -> Iterator[Scoring
         n_segments = lines.count()
         n_missing = lines.where(np.isnan(lines.score)).count()
         scored = n_segments > 0
-        at_work = rollouts["model"].isin(rollouts["model"][scored].unique()).to_numpy()
+        at_work = np.isin(model, model[scored])
         covered = scored | wordless & (at_work | (name == CUES))
         yield Scoring(name, lines, n_segments, n_missing, covered)
 

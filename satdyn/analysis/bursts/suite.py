@@ -23,7 +23,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     needed = [*COLUMNS, "model", "hidden_reasoning"]
     rollouts = corpus.rollouts[needed].sort_values("rollout_id", ignore_index=True)
     scorings = list(scorers.scorings(rollouts, corpus.segments))
-    original = rollouts["rollout_id"].isin(corpus.originals["rollout_id"]).to_numpy()
+    original = pd.Index(corpus.originals["rollout_id"]).get_indexer(rollouts["rollout_id"]) >= 0
     suite = _Suite(corpus, options, rollouts)
     for model in frames.models(corpus):
         own = original & (rollouts["model"] == model).to_numpy()

@@ -1,4 +1,4 @@
-"""Figures of backtracking in correct and wrong traces (The Shape of Overthinking, figures 2 to 5)."""
+"""Backtracking in correct and wrong traces (The Shape of Overthinking, figures 2 to 5)."""
 
 from collections.abc import Mapping
 
@@ -25,22 +25,25 @@ _LINES = {20: "-", 50: ":"}
 
 
 def differences(series: Series) -> Plot:
-    titles = _STATISTICS | {"rate": "events per 1,000 words"}
+    names = _STATISTICS | {"rate": "events per 1,000 words"}
+    cells = [("k2", 20), ("k2", 50), ("m_max", 50), ("rate", 20), ("rate", 50)]
+    titles = [f"{names[statistic]} (≥{threshold})" for statistic, threshold in cells]
+    height = 0.26 if len(series) > FEW else 0.5
     figure, panels = style.rows(
-        series.names, list(titles.values()), xlabel="wrong − correct", sharex=False, row_height=0.26
+        series.names, titles, xlabel="wrong − correct", sharex=False, row_height=height
     )
-    found = series.rows("burst_statistics", threshold=20, gap=GAP)
-    for axes, statistic in zip(panels, titles, strict=True):
+    found = series.rows("burst_statistics", gap=GAP)
+    for axes, (statistic, threshold) in zip(panels, cells, strict=True):
         axes.axvline(0, color=style.GREY, linewidth=0.8)
         axes.locator_params(axis="x", nbins=3)
         for shift, (population, colour) in zip((-0.16, 0.16), POPULATIONS.items(), strict=True):
-            rows = where(found, statistic=statistic, population=population)
+            rows = where(found, statistic=statistic, threshold=threshold, population=population)
             dots(axes, rows["place"] + shift, rows, ("delta", "low", "high"), colour)
     style.legend(figure, key(POPULATIONS, " traces"))
     caption = (
-        "How wrong traces differ from correct ones, for events that score 20 or more, with 95% "
-        "intervals clustered by question. Complete traces are those with a readable answer. The "
-        "last panel allows for length; the others do not."
+        "How wrong traces differ from correct ones, with 95% intervals clustered by question. In "
+        "brackets is the score that makes a segment an event. Complete traces are those with a "
+        "readable answer. Only the rates allow for length."
     )
     return Plot("burst-differences", figure, f"{caption} {series.scored_by}")
 
@@ -49,7 +52,7 @@ def structure(series: Series) -> Plot:
     found = series.rows("burst_statistics", population="all", gap=GAP)
     means = pd.concat(found.assign(value=found[f"{c}_mean"], **{"class": c}) for c in CLASSES)
     quantities = {title: where(means, statistic=name) for name, title in _STATISTICS.items()}
-    figure = _by_threshold(series, quantities, (20,))
+    figure = _by_threshold(series, quantities, (50,))
     return Plot("burst-structure", figure, f"Mean burst statistics of a trace. {series.scored_by}")
 
 
@@ -70,7 +73,7 @@ def _by_threshold(
     """Each quantity's `value` by class: at every threshold, or for many series at those chosen."""
     if len(series) > FEW:
         cells = [(title, threshold) for title in quantities for threshold in chosen]
-        titles = [f"{title} (≥ {threshold})" for title, threshold in cells]
+        titles = [f"{title} (≥{threshold})" for title, threshold in cells]
         figure, panels = style.rows(series.names, titles, sharex=False)
         for axes, (title, threshold) in zip(panels, cells, strict=True):
             for shift, (name, colour) in zip((-0.08, 0.08), CLASSES.items(), strict=True):
@@ -89,7 +92,7 @@ def _by_threshold(
                 rows = where(quantities[title], place=place, **{"class": name})
                 axes.plot(rows["threshold"], rows["value"], "o-", color=colour, markersize=3)
             axes.set_xticks(THRESHOLDS)
-            axes.update_datalim([(THRESHOLDS[0], 0)])
+            axes.set_ylim(bottom=0)
     style.legend(figure, key(CLASSES))
     return figure
 
@@ -145,7 +148,7 @@ def histogram(series: Series) -> Plot:
         left = np.maximum(rows["right"] - rows["share"], 0)
         axes.barh(rows["place"], rows["share"], 0.7, left, color=colours)
         style.as_percent(axes.xaxis)
-    style.legend(figure, {f"{b}–{b + 9 + (b == 90)}": c for b, c in shades.items()}, columns=9)
+    style.legend(figure, {f"{b}–{b + 9 + (b == 90)}": c for b, c in shades.items()}, columns=5)
     caption = (
         "Segments by backtrack score; the rest score under 10. Scorers spread their scores "
         "differently, so a threshold does not carry over from one to another."

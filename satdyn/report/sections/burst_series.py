@@ -60,7 +60,7 @@ class Series:
         return bool((cutoffs["drop"] < _LONG_SHARE).all())
 
     def rows(self, result: str, **values: Any) -> pd.DataFrame:
-        """The rows of a result that have these values, with the `series` name and `place` of each."""
+        """The rows of a result with these values, and the `series` name and `place` of each."""
         rows = where(self.results[result], **values)
         keys = list(zip(rows["model"], rows["scorer"], strict=True))
         places = {key: place for place, key in enumerate(self.labels)}

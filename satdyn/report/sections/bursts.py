@@ -8,7 +8,9 @@ from satdyn.analysis.bursts.results import RESULTS
 from satdyn.report import wording
 from satdyn.report.contract import Analysed, Plot, Section, Table
 from satdyn.report.sections import burst_corpora, burst_figures
-from satdyn.report.sections.burst_series import Series, depth_name, where
+from satdyn.report.sections.burst_series import POPULATIONS, Series, depth_name, where
+
+_THRESHOLDS = (20, 50)
 
 
 def build(analysed: Analysed) -> Section | None:
@@ -34,7 +36,7 @@ def _blocks(series: Series) -> list[str | Plot | Table]:
     ]
     if series.rows("burst_statistics")["low"].notna().any():
         blocks.append(burst_figures.differences(series))
-    tests = series.rows("burst_tests").dropna(subset="p")
+    tests = series.rows("burst_tests", population="all").dropna(subset="p")
     blocks += [_tested(series, scorer, rows) for scorer, rows in tests.groupby("scorer")]
     if series.short:
         return [
@@ -52,52 +54,57 @@ def _blocks(series: Series) -> list[str | Plot | Table]:
 
 
 def _finding(series: Series, scorer: str) -> str | None:
-    """Multi-bursts at threshold 20, and whether truncation or length accounts for them."""
-    found = series.rows("burst_statistics", scorer=scorer, threshold=20, gap=GAP)
-    found = found.dropna(subset="low").set_index("model")
-    whole = where(found, statistic="k2", population="all")
+    """Multi-bursts at the paper's two thresholds, and whether truncation accounts for them."""
+    found = series.rows("burst_statistics", scorer=scorer, gap=GAP).dropna(subset="low")
+    found = found[found["threshold"].isin(_THRESHOLDS)]
+    whole, complete = (where(found, statistic="k2", population=name) for name in POPULATIONS)
     if whole.empty:
         return None
-    complete = where(found, statistic="k2", population="complete")
-    rate = where(found, statistic="rate", population="all")
     corpus = series.rows("burst_corpus", scorer=scorer, population="all").set_index("model")
-    n = wording.count(corpus.loc[whole.index, "n_traces"].sum(), "trace")
-    more, fewer = whole.index[whole["low"] > 0], whole.index[whole["high"] < 0]
-    holds = complete.index[complete["low"] > 0]
-    doubtful = [model for model in more if model not in holds and corpus.at[model, "n_cut"]]
-    if len(whole) == 1:
-        row, questions = whole.iloc[0], corpus.at[whole.index[0], "n_questions"]
+    corpus = corpus.loc[whole["model"].unique()]
+    n = wording.count(corpus["n_traces"].sum(), "trace")
+    rate = where(found, statistic="rate", population="all")
+    if len(corpus) == 1:
         text = (
-            f"By {scorer}, a wrong trace of {series.whose(whole.index)} has "
-            f"{wording.number(row['wrong_mean'], 2)} multi-bursts and a correct one "
-            f"{wording.number(row['correct_mean'], 2)}: a difference of {_delta(whole)}, over {n} "
-            f"on {wording.count(questions, 'question')}"
-            f"{'' if len(more) or len(fewer) else ', which chance could explain'}."
+            f"By {scorer}, the multi-bursts in a wrong trace of {series.whose(corpus.index)}, less "
+            f"those in a correct one, are {_deltas(whole)}, over {n} on "
+            f"{wording.count(corpus['n_questions'].sum(), 'question')}."
         )
-        if len(complete) and complete.iloc[0]["n_wrong"] < row["n_wrong"]:
-            text += f" Among complete traces it is {_delta(complete)}."
-        text += f" In events per 1,000 words the difference is {_delta(rate)}."
+        if ((whole["low"] <= 0) & (whole["high"] >= 0)).all():
+            text += " Chance could explain that."
+        if len(complete) and complete["n_wrong"].max() < whole["n_wrong"].max():
+            text += f" Among complete traces: {_deltas(complete)}."
+        text += f" In events per 1,000 words: {_deltas(rate)}."
     else:
         text = (
-            f"By {scorer}, wrong traces have more multi-bursts than correct ones for "
-            f"{wording.out_of(len(more), len(whole))} models, and fewer for {len(fewer)} (95% "
-            f"intervals that exclude 0; {n}). Among complete traces they have more for "
-            f"{len(holds)}, and they have more events per 1,000 words for {(rate['low'] > 0).sum()}."
+            f"By {scorer}, of {len(corpus)} models ({n}), wrong traces have more multi-bursts than "
+            f"correct ones for {_above_zero(whole)}, judged by 95% intervals. They have more "
+            f"events per 1,000 words for {_above_zero(rate)}."
         )
-    if doubtful:
+        if len(fewer := whole.loc[whole["high"] < 0, "model"].unique()):
+            text += f" They have fewer multi-bursts, at one or both, for {series.whose(fewer)}."
+    more, holds = (set(rows.loc[rows["low"] > 0, "model"]) for rows in (whole, complete))
+    if doubtful := [m for m in corpus.index[corpus["n_cut"] > 0] if m in more - holds]:
         text += (
-            f" For {series.whose(doubtful)} the finding may be only truncation: it does not hold "
-            "without the traces that were cut."
+            f" For {series.whose(doubtful)} the finding may be only truncation: complete traces "
+            "do not show it."
         )
     return text
 
 
-def _delta(rows: pd.DataFrame) -> str:
-    return wording.interval(*rows.iloc[0][["delta", "low", "high"]], digits=2)
+def _deltas(rows: pd.DataFrame) -> str:
+    return wording.listed(
+        f"{wording.interval(row.delta, row.low, row.high, 2)} at threshold {row.threshold}"
+        for row in rows.itertuples()
+    )
+
+
+def _above_zero(rows: pd.DataFrame) -> str:
+    above = rows.loc[rows["low"] > 0, "threshold"]
+    return wording.listed(f"{(above == t).sum()} at threshold {t}" for t in _THRESHOLDS)
 
 
 def _tested(series: Series, scorer: str, tests: pd.DataFrame) -> str:
-    tests = where(tests, population="all")
     passed = tests[tests["p_holm"] < wording.ALPHA]
     text = (
         f"By {scorer}, burst structure adds to the plain count of events in "
@@ -135,7 +142,7 @@ def _left_out(series: Series) -> list[str]:
 def _gaps_table(series: Series) -> Table:
     found = series.rows("burst_statistics", population="all", statistic="k2")
     table = pd.DataFrame({"Model": series.names})
-    for threshold in (20, 50):
+    for threshold in _THRESHOLDS:
         for gap in GAPS:
             means = where(found, threshold=threshold, gap=gap)[["correct_mean", "wrong_mean"]]
             table[f"Score ≥ {threshold}, gap {gap:,}"] = [
@@ -146,8 +153,7 @@ def _gaps_table(series: Series) -> Table:
 
 
 def _tests_table(series: Series, tests: pd.DataFrame) -> Table:
-    rows = where(tests, population="all")
-    rows = rows[rows["threshold"].isin((20, 40)) | (rows["p_holm"] < wording.ALPHA)]
+    rows = tests[tests["threshold"].isin((20, 40)) | (tests["p_holm"] < wording.ALPHA)]
     table = {
         "Model": rows["series"],
         "Depth": [depth_name(depth) for depth in rows["depth"]],

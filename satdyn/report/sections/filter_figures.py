@@ -55,9 +55,13 @@ def _lines(curves: pd.DataFrame, x: str, y: str) -> dict[tuple[str, int], np.nda
     return {name: points[rows].T for name, rows in curves.groupby(keys).indices.items()}
 
 
+def _height(series: Series) -> float:
+    return 1.6 if len(series) > FEW else 2.5
+
+
 def words_spent(series: Series) -> Plot:
     figure, panels = style.panels(
-        series.names, xlabel="words spent", ylabel="accuracy per question", height=1.8
+        series.names, xlabel="words spent", ylabel="accuracy per question", height=_height(series)
     )
     found, curves = (series.each(name, population="all") for name in ("filters", "filter_curves"))
     depths = set()
@@ -94,7 +98,7 @@ def words_spent(series: Series) -> Plot:
     style.legend(figure, entries, columns=4)
     caption = (
         "Accuracy against the share of thinking words that are still generated. A marker is a "
-        "filter at its fitted cutoff, and a line is what every other cutoff would give. A filter on "
+        "filter at its fitted cutoff, and a line is what other cutoffs would give. A filter on "
         "whole traces saves no words. A question with no trace left counts as wrong."
     )
     return Plot("filter-words", figure, f"{caption} {series.scored_by}")
@@ -102,7 +106,10 @@ def words_spent(series: Series) -> Plot:
 
 def kept_accuracy(series: Series) -> Plot:
     figure, panels = style.panels(
-        series.names, xlabel="traces dropped", ylabel="accuracy of the traces kept", height=1.6
+        series.names,
+        xlabel="traces dropped",
+        ylabel="accuracy of the traces kept",
+        height=_height(series),
     )
     colours = {"hard_cutoff": style.INK} | _COMPLETED
     curves = series.each("filter_curves", population="all", depth=None)
@@ -149,7 +156,9 @@ def aurocs(series: Series) -> Plot:
                 within = ("auroc_within", "within_low", "within_high")
                 cells.append((f"{name}: within question", rows, within))
     titles = [title for title, _, _ in cells]
-    figure, panels = style.rows(list(labels), titles, xlabel="AUROC, with its 95% interval")
+    figure, panels = style.rows(
+        list(labels), titles, xlabel="AUROC, with its 95% interval", row_height=0.2
+    )
     for axes, (_, own, columns) in zip(panels, cells, strict=True):
         axes.axvline(0.5, color=style.GREY, linewidth=0.8)
         for shift, (population, colour) in zip((-0.17, 0.17), POPULATIONS.items(), strict=True):
@@ -159,7 +168,8 @@ def aurocs(series: Series) -> Plot:
     panels[0].set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
     style.legend(figure, key(POPULATIONS, " traces"))
     caption = (
-        "How well each score ranks wrong traces above correct ones, on questions that its fit never "
-        "saw; 0.5 is chance. A prefix filter ranks only the traces still running at its depth."
+        "How well each score ranks wrong traces above correct ones, on questions left out of its "
+        "fit. 0.5 is chance, and a score fitted to noise on few questions can fall far below it. A "
+        "prefix filter ranks only the traces still running at its depth."
     )
     return Plot("filter-auroc", figure, f"{caption} {series.scored_by}")

@@ -44,22 +44,14 @@ def _finding(series: Series, scorer: str) -> str | None:
         )
     lift = winners["accuracy_per_question"] - winners["model"].map(plain["accuracy_per_question"])
     best, models = winners.loc[lift.idxmax()], winners["model"].unique()
-    text = f"By {scorer}, "
+    who = series.whose(models)
     if len(plain) > 1:
-        text += (
-            f"some filter beats random dropping for {wording.out_of(len(models), len(plain))} "
-            "models, with Holm's correction. Of those, "
-        )
-    text += (
-        f"the filter that does best is “{name_of(best['filter'], best['depth'])}” for "
-        f"{best['series']}: it drops {wording.share(best['drop'])} of "
-        f"{wording.count(best['n_traces'], 'trace')} and leaves {_accuracy(best)} per question, "
-        f"against {wording.share(plain.at[best['model'], 'accuracy_per_question'])} with no filter. "
-        "Its gain over dropping as many at random is "
-        f"{wording.points_interval(best['gain'], best['gain_low'], best['gain_high'])}."
-    )
+        who = f"{wording.out_of(len(models), len(plain))} models"
+    text = f"By {scorer}, some filter beats random dropping for {who} ({n}, with Holm's correction)"
     if lift.max() < 1e-9:
-        text += " So none beats keeping every trace."
+        text += ", but none of those beats keeping every trace."
+    else:
+        text += f". {_best(best, plain.at[best['model'], 'accuracy_per_question'])}"
     complete = where(found, population="complete")
     holds = set(complete.loc[complete["p_holm"] < wording.ALPHA, "model"])
     cut = series.rows("burst_corpus", scorer=scorer, population="all").set_index("model")["n_cut"]
@@ -69,6 +61,16 @@ def _finding(series: Series, scorer: str) -> str | None:
             "filter beats random dropping."
         )
     return text
+
+
+def _best(row: pd.Series, unfiltered: float) -> str:
+    gain = wording.points_interval(row["gain"], row["gain_low"], row["gain_high"])
+    return (
+        f"The best, picked after the fact, is “{name_of(row['filter'], row['depth'])}” for "
+        f"{row['series']}: it drops {wording.share(row['drop'])} of traces and leaves "
+        f"{_accuracy(row)} per question, against {wording.share(unfiltered)} with no filter, and "
+        f"gains {gain} over random dropping."
+    )
 
 
 def _accuracy(row: pd.Series) -> str:

@@ -1,0 +1,79 @@
+import pandas as pd
+import pytest
+
+from satdyn.analysis.bursts.suite import across, analyse
+from satdyn.analysis.contract import Options
+from satdyn.report.contract import Analysed, Plot, Table
+from satdyn.report.sections import burst_corpora, bursts, filters
+from tests.bursty import corpus_of, draw
+from tests.synthetic import CORRECT, TRUNCATED, WRONG
+
+
+def sections(traces):
+    corpus = corpus_of(traces)
+    analysed = Analysed(corpus, analyse(corpus, Options()), Options())
+    return bursts.build(analysed), filters.build(analysed)
+
+
+def plots(section):
+    return [block for block in section.blocks if isinstance(block, Plot)]
+
+
+def prose(section):
+    return " ".join([*section.headlines, *(b for b in section.blocks if isinstance(b, str))])
+
+
+def test_a_planted_signal_is_told_with_every_figure_and_its_scorer():
+    described, filtered = sections(draw(samples=12, clustering=0.9))
+    assert "360 traces on 30 questions" in described.headlines[0]
+    assert "some filter beats random dropping for m" in filtered.headlines[0]
+    assert "truncation" not in prose(described) + prose(filtered)
+    assert [len(plots(described)), len(plots(filtered))] == [6, 3]
+    for block in (*described.blocks, *filtered.blocks):
+        assert isinstance(block, str) or "Scored by cues" in block.caption
+
+
+def test_noise_is_called_noise_beside_a_model_with_one_class():
+    traces = [t for seed in range(3) for t in draw(seed, model=f"m{seed}")]
+    traces += [t | {"outcome": CORRECT} for t in draw(samples=1, model="flawless")]
+    _, filtered = sections(traces)
+    assert "no filter beats dropping as many traces at random, for any of 3" in prose(filtered)
+
+
+def test_a_finding_that_rests_on_cut_traces_says_so():
+    traces = draw(samples=6, words=3000)
+    for trace in traces[::3]:
+        scores = [60, 60, 0, 0, 0, 0, 0, 0] * 20
+        trace |= {"outcome": TRUNCATED, "cut": True, "words": 16000, "scores": scores}
+        trace["depths"] = range(0, 16000, 100)
+    for section in sections(traces):
+        assert "may be only truncation" in section.headlines[0]
+
+
+def test_short_traces_get_a_brief_section_and_no_headline():
+    described, filtered = sections(draw(words=300, line=15))
+    assert described.headlines == filtered.headlines == []
+    assert [len(plots(described)), len(plots(filtered))] == [1, 1]
+    assert "Few of these traces reach 2,000 words" in prose(described)
+
+
+@pytest.mark.parametrize("outcomes", [[CORRECT], [TRUNCATED] * 3, [CORRECT, WRONG]])
+def test_a_tiny_study_makes_no_claim(outcomes):
+    traces = draw(questions=len(outcomes), samples=1)
+    for section in sections([t | {"outcome": o} for t, o in zip(traces, outcomes, strict=True)]):
+        assert section.headlines == []
+
+
+def test_tasks_are_compared_only_where_there_are_several():
+    found = analyse(corpus_of(draw(questions=8)), Options()).results
+
+    def section(*tasks):
+        results = {
+            name: pd.concat(frame.assign(task=task, provisional=False) for task in tasks)
+            for name, frame in found.items()
+        }
+        return burst_corpora.across(across(results))
+
+    assert section("a") is None
+    table = next(block for block in section("a", "b").blocks if isinstance(block, Table))
+    assert table.frame["Task"].tolist() == ["a", "b"]

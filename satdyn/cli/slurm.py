@@ -77,7 +77,7 @@ class SlurmLauncher(BasicLauncher):
         worker.setup(
             hydra_context=self.hydra_context, task_function=self.task_function, config=self.config
         )
-        settings = dict(self._settings, gpus_per_node=gpus or None, name="satdyn")
+        settings: dict[str, Any] = dict(self._settings, gpus_per_node=gpus or None, name="satdyn")
         settings |= {f"slurm_{key}": value for key, value in settings.pop("slurm").items()}
         cluster = settings.pop("cluster")
         requeues = {f"{cluster}_max_num_timeout": settings.pop("max_num_timeout")}

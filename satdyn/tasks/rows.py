@@ -230,10 +230,10 @@ def _csv(path: Path, file: TextIO, wanted: list[str]) -> Iterator[Row]:
 def _header(top: list[str], wanted: list[str]) -> tuple[int, str, list[str]]:
     """The index, delimiter and names of the header: the first line with most wanted columns."""
     candidates = [
-        (index, delimiter, [column_key(cell) for cell in next(csv.reader([line], **dialect))])
-        for index, line in enumerate(line[:65536] for line in top)
+        (index, delimiter, [column_key(cell) for cell in cells])
+        for index, line in enumerate(top)
         for delimiter in _DELIMITERS
-        for dialect in [{"delimiter": delimiter, "skipinitialspace": True}]
+        for cells in csv.reader([line[:65536]], delimiter=delimiter, skipinitialspace=True)
     ]
 
     def fit(candidate: tuple[int, str, list[str]]) -> tuple[int, int, int, int]:

@@ -99,10 +99,9 @@ def test_finish_reasons_and_failed_requests(study, caplog):
     spelled = {"end_turn": "stop", "FinishReason.STOP": "stop", "MAX_TOKENS": "length", "": None}
     rows = [row(id=f"#{key}", finish_reason=key) for key in [*spelled, "error", "content_filter"]]
     rows += [
-        row(response=None),
         row(id="cut", response=None, finish_reason="length", n_tokens="9,000"),
     ]
-    assert study.add(rows).skipped == 3
+    assert study.add(rows).skipped == 2
     assert "line 5: finish_reason is error" in caplog.text
     found = {key: rollout.finish_reason for key, rollout in study.by_id.items()}
     assert found == {f"#{key}": value for key, value in spelled.items()} | {"cut": "length"}
@@ -116,6 +115,7 @@ def test_finish_reasons_and_failed_requests(study, caplog):
         ({"formula": None}, "no formula and no problem_id.*problem_file="),
         ({"formula": None, "problem_id": "q"}, "no problem q is known"),
         ({"formula": CLASH, "problem_id": "p"}, "problem_id p has another formula"),
+        ({"response": None}, "the response is null"),
         ({"response": ["a", "b"]}, "response must be text"),
         ({"response": "x" * MAX_CHARS, "reasoning": "x"}, "over the limit of 8,000,000"),
         ({"finish_reason": "bored"}, "finish_reason is 'bored'"),

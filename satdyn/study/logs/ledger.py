@@ -40,21 +40,38 @@ class Entry:
         return self.model, self.problem.problem_id, self.condition
 
 
+class _Names:
+    """Entries by the id that their rows gave them."""
+
+    def __init__(self) -> None:
+        # Keyed by id and model, with the problem_id and with None in its place.
+        self._entries: dict[tuple[str | None, str, str | None], list[Entry]] = defaultdict(list)
+
+    def add(self, entry: Entry) -> None:
+        if entry.source_id is not None:
+            for problem_id in (entry.problem.problem_id, None):
+                self._entries[reference(entry.source_id), entry.model, problem_id].append(entry)
+
+    def parents(self, row: Entry, *, anywhere: bool) -> list[Entry]:
+        """Those that `row` may mean: under its own problem_id, or under any."""
+        problem_id = None if anywhere else row.problem.problem_id
+        return self._entries.get((row.parent_name, row.model, problem_id), [])
+
+
 class Ledger:
     """The rollouts that the study holds of one task."""
 
     def __init__(self, same_problem: Callable[[Problem, Problem], bool]) -> None:
         self._same_problem = same_problem
         self.entries: dict[str, Entry] = {}
-        self._named: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        self._names = _Names()
         self._samples: dict[tuple[str, str, str], set[int | None]] = defaultdict(set)
 
     def add(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
             self.entries[entry.id] = entry
             self._samples[entry.unit].add(entry.sample)
-            if entry.source_id is not None:
-                self._named[reference(entry.source_id), entry.model].append(entry)
+            self._names.add(entry)
 
     def adds_to(self, row: Entry) -> bool:
         """Whether a row that the study holds now comes with a level or scores that it lacked."""
@@ -63,12 +80,12 @@ class Ledger:
 
     def link(self, rows: Sequence[Entry]) -> None:
         """Find the parent of each new row: among these rows first, then in the study."""
-        local: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        local = _Names()
         for row in rows:
-            local[reference(row.source_id or ""), row.model].append(self.entries.get(row.id, row))
+            local.add(self.entries.get(row.id, row))
         for row in rows:
             if row.parent_name is not None and row.id not in self.entries:
-                row.parent = self._parent(row, local.get((row.parent_name, row.model), []))
+                row.parent = self._parent(row, local)
         rooted: set[Entry] = set()
         for row in rows:
             line: dict[Entry, None] = {}
@@ -82,25 +99,30 @@ class Ledger:
                 child.task, child.problem = row.task, row.problem
             rooted.update(line)
 
-    def _parent(self, row: Entry, local: list[Entry]) -> Entry:
+    def _parent(self, row: Entry, local: _Names) -> Entry:
         name = row.parent_name or ""
         stored = self.entries.get(name)
-        named = [other for other in local if other is not row]
-        named += self._named.get((name, row.model), [])
-        named += [stored] if stored and stored.model == row.model else []
+        # Ids may start again for each problem and in each file, so the nearest row counts.
+        places = (
+            local.parents(row, anywhere=False),
+            self._names.parents(row, anywhere=False),
+            local.parents(row, anywhere=True),
+            self._names.parents(row, anywhere=True),
+            [stored] if stored and stored.model == row.model else [],
+        )
+        named = False
+        for place in places:
+            found = [other for other in place if other is not row]
+            named = named or bool(found)
+            if fitting := [o for o in found if self._same_problem(o.problem, row.problem)]:
+                break
         if not named:
-            fault = "is the row's own id" if local else f"is the id of no row of {row.model}"
+            own = name == reference(row.source_id or "")
+            fault = "is the row's own id" if own else f"is the id of no row of {row.model}"
             raise UnknownParent(
                 f"{row.where}: parent_id {name} {fault}. Ingest the parent first or in the same "
                 "file, under the same model and task."
             )
-        fitting = {other for other in named if self._same_problem(other.problem, row.problem)}
-        # Ids may start again for each problem, and in each file.
-        for better in (
-            {other for other in fitting if other.problem.problem_id == row.problem.problem_id},
-            set(local),
-        ):
-            fitting = fitting & better or fitting
         if not fitting:
             raise UserError(f"{row.where}: its parent {name} is on another problem.")
         if len(fitting) > 1:
@@ -108,7 +130,7 @@ class Ledger:
                 f"{row.where}: parent_id {name} is the id of {len(fitting)} rows. Make the ids "
                 "unique, or give the parent's rollout_id."
             )
-        return fitting.pop()
+        return fitting[0]
 
     def number(self, new: Sequence[Entry]) -> None:
         """Give each row without a sample the lowest that its model, problem and condition lack."""

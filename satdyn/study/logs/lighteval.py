@@ -29,7 +29,7 @@ def _model(path: Path) -> str | None:
     if not _DATE.match(date):
         return None
     if "details" not in folders[:-1]:
-        return None
+        return folders[-1]
     return "/".join(folders[len(folders) - folders[-2::-1].index("details") - 1 :])
 
 

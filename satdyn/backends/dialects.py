@@ -66,10 +66,8 @@ class Requests:
         if self.dialect == "vllm" and request.live:
             # So that a stopped request has an exact count.
             body["stream_options"] = {"include_usage": True, "continuous_usage_stats": True}
-        elif self.dialect == "llama.cpp" and "repetition_penalty" in body:
-            body["repeat_penalty"] = body.pop("repetition_penalty")
-            if body["repeat_penalty"] != 1:
-                body["repeat_last_n"] = -1  # the whole context, as in the other engines
+        elif self.dialect == "llama.cpp":
+            _for_llama_cpp(body)
         elif self.dialect == "transformers":
             _for_transformers(body)
         for key, value in self._settings.extra_body.items():
@@ -128,6 +126,13 @@ def _recognise(entry: dict[str, Any]) -> Dialect:
     if entry.get("owned_by") == "llamacpp":
         return "llama.cpp"
     return "transformers" if isinstance(entry.get("status"), dict) else "generic"
+
+
+def _for_llama_cpp(body: dict[str, Any]) -> None:
+    # By default it applies the temperature after the cuts, and penalties to 64 tokens only.
+    body["samplers"] = ["penalties", "temperature", "min_p", "top_k", "top_p"]
+    body["repeat_last_n"] = -1
+    body["repeat_penalty"] = body.pop("repetition_penalty", None)
 
 
 def _for_transformers(body: dict[str, Any]) -> None:

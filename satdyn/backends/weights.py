@@ -60,8 +60,8 @@ def fetch(model: Model) -> Path:
     if folder := _folder(model):
         if model.revision not in (None, now := _fingerprint(folder)):
             raise UserError(
-                f"The files in {folder} are not those of revision {model.revision}, which this "
-                f"study pinned. Restore them, or add model.revision={now} to run them as a variant."
+                f"The files in {folder} are not those of revision {model.revision}. Restore them, "
+                f"or run them as they are with model.revision={now}."
             )
         return folder
     snapshot = _config_file(model).parent

@@ -90,16 +90,25 @@ class Asker:
         return total - tally.replies
 
 
+def _cost(request: Request, reply: Reply) -> int:
+    """Where a server reports no usage, a token for every three characters."""
+    finish = reply.finish
+    if finish.n_tokens is not None and finish.n_prompt_tokens is not None:
+        return finish.n_tokens + finish.n_prompt_tokens
+    texts = [reply.response, reply.reasoning or "", *(each["content"] for each in request.messages)]
+    return sum(map(len, texts)) // 3
+
+
 class _Tally:
     def __init__(self, budget: TokenBudget, progress: Progress) -> None:
         self._budget, self._progress = budget, progress
         self.replies = self.unreadable = 0
         self.failures: Counter[str] = Counter()
 
-    def replied(self, reply: Reply, readable: bool) -> None:
+    def replied(self, request: Request, reply: Reply, readable: bool) -> None:
         self.replies += 1
         self.unreadable += not readable
-        self._budget.settle(reply.finish.n_prompt_tokens, reply.finish.n_tokens)
+        self._budget.settle(_cost(request, reply))
         self._progress.advance(reply.finish.n_tokens or 0)
         if self.replies == _EARLY_REPLIES and self.unreadable > self.replies / 2:
             self._progress.say(
@@ -109,7 +118,7 @@ class _Tally:
 
     def failed(self, cause: str) -> None:
         self.failures[cause] += 1
-        self._budget.settle(0, 0)
+        self._budget.settle(0)
         self._progress.advance(failed=True)
 
 
@@ -123,7 +132,7 @@ class _Job:
         return None
 
     def done(self, reply: Reply) -> None:
-        self.tally.replied(reply, self.keep(reply.response))
+        self.tally.replied(self.request, reply, self.keep(reply.response))
 
     def failed(self, cause: str) -> None:
         self.tally.failed(cause)

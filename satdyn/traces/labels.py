@@ -39,16 +39,17 @@ def label_score(reply: str) -> float | None:
     """The backtrack confidence, 0 to 100, or None where the reply gives no usable one.
 
     Engines that cannot enforce the schema wrap it in prose, drop quotes or give probabilities,
-    so only the pairs of move and number are read. Where none is over 1, they are probabilities.
+    so only the pairs of move and number are read. Where none is over 1 they must add up to
+    about 1, as probabilities do, or their scale is unknown.
     """
     confidences: dict[str, float] = {}
     for move, number in _CONFIDENCE.findall(conclusion(reply)):
         if confidences.setdefault(move.lower(), float(number)) != float(number):
             return None
     values = confidences.values()
-    if "backtrack" not in confidences or min(values) < 0 or not 0 < max(values) <= 100:
+    if "backtrack" not in confidences or min(values) < 0 or max(values) > 100:
         return None
-    # With a move left out, a highest confidence of 1 fits either scale.
-    if max(values) == 1 and len(values) < len(MOVES):
-        return None
-    return round(confidences["backtrack"] * (100 if max(values) <= 1 else 1), 6)
+    score = confidences["backtrack"]
+    if max(values) > 1 or score == 0:
+        return score
+    return round(100 * score, 6) if abs(sum(values) - 1) <= 0.1 and len(values) > 1 else None

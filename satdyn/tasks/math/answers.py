@@ -120,6 +120,8 @@ def _labelled(response: str) -> str | None:
     start = next(filter(None, (_last(label, response) for label in _LABELS)), None)
     if start is None:
         return None
+    if repeated := _LABELS[1].match(response, start):
+        start = repeated.end()
     line = response[start : start + LONGEST_ANSWER + 1].partition("\n")[0]
     if len(line) > LONGEST_ANSWER:
         return line

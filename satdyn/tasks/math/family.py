@@ -3,6 +3,8 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -103,17 +105,13 @@ class MathFamily(Family):
             )
         seen: dict[str, Problem] = {}
         for row in rows_at(self.path.expanduser()):
-            values = row.values | {
-                "question": column(row, "question", "problem"),
-                "answer": column(row, "answer"),
-                "problem_id": cell(row.values, "problem_id") or cell(row.values, "id"),
-            }
-            if values["question"] is None:
+            question, answer = column(row, "question", "problem"), column(row, "answer")
+            if question is None:
                 raise UserError(f"{row.where}: the question is empty.")
-            try:
-                problem = self.read_problem(values)
-            except UserError as error:
-                raise UserError(f"{row.where}: {error}") from None
+            with _naming(row):
+                known_as = cell(row.values, "problem_id") or cell(row.values, "id")
+                given = {"question": question, "answer": answer, "problem_id": known_as}
+                problem = self.read_problem(row.values | given)
             if seen.setdefault(problem.problem_id, problem) != problem:
                 raise UserError(
                     f"{row.where} has the id or question of an earlier row, but differs from it. "
@@ -140,11 +138,20 @@ class MathFamily(Family):
         return [problem for level in chosen for problem in level[: selection.per_level]]
 
 
+@contextmanager
+def _naming(row: Row) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{row.where}: {error}") from None
+
+
 def column(row: Row, *names: str) -> str | None:
     """The cell under the first of `names` that the row has. It must have one."""
     for name in names:
         if name in row.values:
-            return cell(row.values, name)
+            with _naming(row):
+                return cell(row.values, name)
     raise MissingColumn(row.where, names[0], row.values)
 
 
@@ -156,8 +163,6 @@ def cell(values: Mapping[str, Any], name: str) -> str | None:
     if isinstance(value, list | dict | bytes):
         raise UserError(f"the {name} must be text or a number, not a {type(value).__name__}.")
     if isinstance(value, float):
-        from decimal import Decimal
-
         # Python writes 1e-07, where LaTeX reads Euler's number.
         value = None if value != value else f"{Decimal(repr(value)).normalize():f}"
     return None if value is None else str(value).replace("\r\n", "\n").strip() or None

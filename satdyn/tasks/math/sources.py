@@ -34,11 +34,13 @@ class HubSet:
             )
         except errors.RepositoryNotFoundError:
             cause = "was not found on the hub, or your token was refused. Check `hf auth whoami`"
-        except OSError:
+        except errors.LocalEntryNotFoundError:
             cause = (
                 "is not in the cache, and the hub cannot be reached. Run the same command with "
                 "prefetch=true where there is a connection and HF_HUB_OFFLINE is unset"
             )
+        except Exception as error:
+            cause = f"failed to download ({type(error).__name__}: {error}). Try again"
         raise UserError(f"The data set {self.repository} {cause}. Or give a copy as task.path.")
 
 

@@ -7,12 +7,11 @@ flags and events are indices of units.
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
-
-import pandas as pd
+from typing import Any, NamedTuple
 
 from satdyn.analysis.bursts.events import GAP, find_bursts
 from satdyn.analysis.detector import DynamicsDetector
+from satdyn.errors import UserError
 from satdyn.report.contract import Analysed
 from satdyn.study.reading import OpenTrace
 from satdyn.traces.segments import split_segments
@@ -21,15 +20,42 @@ from satdyn.traces.segments import split_segments
 EVENT_THRESHOLD = 20
 
 
+class Events(NamedTuple):
+    """The segments of one trace that score `EVENT_THRESHOLD` or more."""
+
+    scorer: str
+    lines: list[int]
+    depths: list[int]
+    scores: list[float]
+
+
+def find_events(analysed: Analysed, rollout_ids: Sequence[str]) -> dict[str, Events]:
+    """Each trace's events under the user's scorer, else under a model's, else under the cues."""
+    segments, asked = analysed.corpus.segments, analysed.options.scorer
+    segments = segments[segments["rollout_id"].isin(rollout_ids)]
+    scorers = sorted(segments["scorer"].unique(), key=lambda s: (s != asked, s == "cues", s))
+    found: dict[str, Events] = {}
+    for scorer in scorers:
+        rows = segments[(segments["scorer"] == scorer) & ~segments["rollout_id"].isin(list(found))]
+        found |= {key: Events(scorer, [], [], []) for key in rows["rollout_id"].unique()}
+        events = rows.loc[
+            rows["score"] >= EVENT_THRESHOLD, ["rollout_id", "index", "depth", "score"]
+        ]
+        for key, line, depth, score in events.itertuples(index=False):
+            found[key].lines.append(line)
+            found[key].depths.append(depth)
+            found[key].scores.append(score)
+    return found
+
+
 def view(
-    analysed: Analysed, row: Mapping[str, Any], trace: OpenTrace, scored: pd.DataFrame, limit: int
+    analysed: Analysed, row: Mapping[str, Any], trace: OpenTrace, events: Events | None, limit: int
 ) -> dict[str, Any]:
-    """`row` and `scored` are its rows of the rollouts and segments. `limit` bounds each text."""
+    """`row` is its row of the rollouts table. `limit` bounds each text, in characters."""
     corpus, text = analysed.corpus, trace.parts.trace
     lines = split_segments(trace.parts.work).texts
     line_starts = _starts(text, lines)
     starts = _starts(text, trace.sentences if trace.roles else split_segments(text).texts)
-    unit_of_line = [max(0, bisect_right(starts, at) - 1) for at in line_starts]
     explained = corpus.family.explain(trace.rollout.problem, trace.grade)
     shown = {
         "id": row["rollout_id"],
@@ -50,7 +76,7 @@ def view(
         "explain": [[head, _clip("\n".join(body), limit)] for head, body in explained.items()],
         "units": len(starts),
         **_pieces(text, starts, limit),
-        "backtracks": _backtracks(scored, unit_of_line, analysed.options.scorer),
+        "backtracks": _backtracks(events, line_starts, starts),
         "live": _live_flag(row, trace, starts),
     }
     if trace.parts.thinking is not None and lines:
@@ -106,28 +132,29 @@ def _prompt(analysed: Analysed, trace: OpenTrace, limit: int) -> list[list[str]]
     elif rollout.prompt:
         parts = [("as sent", rollout.prompt)]
     else:
-        fields = analysed.corpus.family.fields(rollout.problem, None)
+        try:
+            fields = analysed.corpus.family.fields(rollout.problem, None)
+        except UserError:
+            # The row had only the answer to its question.
+            return []
         parts = [("the problem (no prompt was recorded)", next(iter(fields.values()), ""))]
     return [[heading, _clip(text, limit)] for heading, text in parts]
 
 
 def _backtracks(
-    scored: pd.DataFrame, unit_of_line: Sequence[int], scorer: str | None
+    events: Events | None, line_starts: Sequence[int], starts: Sequence[int]
 ) -> dict[str, Any] | None:
-    """Each burst as a list of [unit, score], under the user's scorer or else the best there is."""
-    scorers = set(scored["scorer"])
-    if not scorers:
+    """Each burst as a list of [unit, score]."""
+    if events is None:
         return None
-    if scorer not in scorers:
-        scorer = min(scorers, key=lambda name: (name == "cues", name))
-    rows = scored[scored["scorer"] == scorer]
-    lines, scores = rows["index"].tolist(), rows["score"].tolist()
-    bursts = find_bursts(rows["depth"].tolist(), scores, EVENT_THRESHOLD, GAP)
+    units = (max(0, bisect_right(starts, line_starts[line]) - 1) for line in events.lines)
+    marks = list(zip(units, map(round, events.scores), strict=True))
+    bursts = find_bursts(events.depths, events.scores, EVENT_THRESHOLD, GAP)
     return {
-        "scorer": scorer,
+        "scorer": events.scorer,
         "threshold": EVENT_THRESHOLD,
         "gap": GAP,
-        "bursts": [[[unit_of_line[lines[i]], round(scores[i])] for i in burst] for burst in bursts],
+        "bursts": [[marks[event] for event in burst] for burst in bursts],
     }
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from satdyn.report import sample, style, wording
 from satdyn.report.contract import Analysed
 from satdyn.report.options import ViewerOptions
-from satdyn.report.trace_view import view
+from satdyn.report.trace_view import find_events, view
 from satdyn.study.reading import OpenTrace
 
 _AIMS = ("task", "model", "level", "condition", "outcome")
@@ -64,18 +64,17 @@ def _embed(
 ) -> list[dict[str, Any]]:
     """The views of the sample's first rollouts, as many as the limits allow."""
     wanted = drawn.order()[: max(options.traces, len(drawn.named))]
-    rows, segments = {}, {}
+    rows, events = {}, {}
     for task in analysed:
-        rollouts, scored = task.corpus.rollouts, task.corpus.segments
+        rollouts = task.corpus.rollouts
         for row in rollouts[rollouts["rollout_id"].isin(wanted)].to_dict("records"):
             rows[row["rollout_id"]] = task, row
-        segments |= dict(iter(scored[scored["rollout_id"].isin(wanted)].groupby("rollout_id")))
+        events |= find_events(task, wanted)
 
     views, room, misfits = {}, options.megabytes * 1e6, 0
     for place, rollout_id in enumerate(wanted):
         task, row = rows[rollout_id]
-        scored = segments.get(rollout_id, task.corpus.segments.iloc[:0])
-        shown = view(task, row, open_trace(rollout_id), scored, options.trace_chars)
+        shown = view(task, row, open_trace(rollout_id), events.get(rollout_id), options.trace_chars)
         shown["companions"] = drawn.companions(rollout_id)
         size = len(_json(shown))
         if size <= room or place < len(drawn.named):

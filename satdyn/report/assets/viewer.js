@@ -115,7 +115,7 @@ function background(trace) {
     "div",
     {},
     ...trace.prompt.map(([heading, text]) => fold(`Prompt: ${heading}`, text, false)),
-    ...trace.explain.map(([heading, text]) => fold(heading, text, text.split("\n").length <= 8)),
+    ...trace.explain.map(([heading, text]) => fold(heading, text, text.split("\n").length <= 4)),
   );
 }
 

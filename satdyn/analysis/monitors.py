@@ -61,7 +61,7 @@ class _Trial:
         self._watched = watched[~watched["monitor_fitted"]].reset_index(drop=True)
         self._unstopped: pd.DataFrame | None = self._watched
         if self._watched.empty:
-            self._lack("a rollout on a problem that did not fit it", "Run it on other problems.")
+            self._lack("rollouts on unfitted problems", "Run it on problems that did not fit it.")
         elif (self._watched["finish_reason"] == "abort").any():
             self._pair(originals[originals["model"] == key["model"]])
         flagged = self._watched.loc[self._watched["flagged"], "rollout_id"]
@@ -71,7 +71,7 @@ class _Trial:
         self._unit = "tokens" if counted else "words"
 
     def _lack(self, lacks: str, remedy: str) -> None:
-        lacks = f"for the monitor {self._key['monitor']}, {lacks}"
+        lacks = f"{lacks}, to score the monitor {self._key['monitor']}"
         self.gaps.append(Gap("monitors", self._key["model"], lacks, remedy))
 
     def _pair(self, originals: pd.DataFrame) -> None:
@@ -82,8 +82,7 @@ class _Trial:
         found = twins["rollout_id"].notna()
         if not found.all():
             self._lack(
-                f"the unmonitored twins of {(~found).sum():,} of {len(found):,} rollouts, which "
-                "show what stopping saved and lost",
+                f"the unmonitored twins of {(~found).sum():,} of {len(found):,} rollouts",
                 "Repeat its `python -m satdyn.run` command without monitor=, or with on_flag=log.",
             )
         if found.any():

@@ -16,7 +16,7 @@ from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.rollout.checks import BurstCheck, Check, DynamicsCheck, LoopCheck
 from satdyn.study.reading import Reader
-from satdyn.study.records import Flag, Setup, Task, Watch
+from satdyn.study.records import Flag, Setup, Watch, task_of
 from satdyn.tasks.contract import Family, Problem
 from satdyn.traces.cues import cues_fingerprint
 from satdyn.traces.loops import loops_fingerprint
@@ -86,12 +86,8 @@ def load_monitor(
     _refuse_other_origin(spec, detector, task, setup)
     check: Callable[[Problem], Check]
     if isinstance(detector, DynamicsDetector):
-        target = f"{type(family).__module__}.{type(family).__qualname__}"
-        tagger = reader.tagger(Task(name=task, target=target))
-        if tagger is None or (tagger.fingerprint, tagger.coarse) != (
-            detector.tagger,
-            detector.coarse,
-        ):
+        tagger = reader.tagger(task_of(family))
+        if not tagger or tagger.fingerprint != detector.tagger or tagger.coarse != detector.coarse:
             raise _mismatch(spec, "with another tagger than this study's", "Give the same tagger=")
         name = detector.kind
 

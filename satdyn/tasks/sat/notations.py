@@ -1,30 +1,32 @@
 """Find every place where text gives variables values. All text here has been through `plain`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from re import Match
 from typing import NamedTuple
 
 from satdyn.tasks.sat.plain import BOX, Lazy
 
-# Stands for "all the other variables" in a mention's values.
-REST = -1
+# In a mention's values these stand for "the other variables" and "all variables".
+REST, ALL = -1, -2
 
 
 class Mention(NamedTuple):
     start: int
     end: int
     # Variables and their values. None declares one free.
-    values: list[tuple[int, bool | None]]
+    values: Sequence[tuple[int, bool | None]]
     # True for a notation that a clause or a list of names can share: {x1, ¬x2} or (T, F).
     ambiguous: bool = False
 
 
 _BIT = r"(?:true|false|[tf01])(?![\w']|\.\d)"
 _FREE = (
-    rf"(?:{_BIT} ?(?:/|\(?or|\| ?(?=\w+ ?(?:[,;)]|$))) ?{_BIT}(?! ?(?:or|∨))|either\b|any(?:thing)?\b|free(?:ly)?\b|"
+    rf"(?:{_BIT} ?(?:/|\(?or|\| ?(?=\w+ ?(?:[,;)]|$))) ?{_BIT}(?! ?(?:or|∨))|"
+    r"either\b|any(?:thing)?\b|free(?:ly)?\b|"
     r"arbitrar\w+|whatever|irrelevant|immaterial|un(?:constrained|assigned|determined|restricted|"
-    r"specified|set|used)|not (?:assigned|needed|constrained|relevant)|(?:don't|do not|dont)[ -]care|"
-    r"(?:does|do)(?:n't| not) matter|null\b|n/a\b|\?|dc\b)"
+    r"specified|set|used)|not (?:assigned|needed|constrained|relevant)|"
+    r"(?:don't|do not|dont)[ -]care|(?:does|do)(?:n't| not) matter|"
+    r"null\b|n/a\b|dc\b|(?<=[=:|])\?|(?<=[=:|] )\?)"
 )
 _VALUE = rf"(?:(?P<free>{_FREE})|(?P<bit>{_BIT}))"
 _LITERAL = r"[¬-]?x\d{1,7}+"
@@ -35,51 +37,68 @@ _VERB = (
     r"remains?|stays?|equals?|set|assigned|forced|chosen|left|both|all|each|also|now|then|the|a|"
     r"values?|of|variables?|truth|with)"
 )
-_LINK = rf"[)\]]?(?:, value)?(?: {_VERB}\b){{0,6}}+ ?(?:[=:→|—]|- )? ?{BOX}? ?"
+_LINK = (
+    rf"[)\]]?(?:, value)?(?: {_VERB}\b){{0,6}}+ ?"
+    rf"(?:[=:→|—]|- |,(?= ?(?:true|false)(?:\)|$)))? ?[{BOX}✓✗]? ?"
+)
 _BITS = rf"{_BIT}(?:(?:,? and |, ?| ){_BIT})++"
 _OTHERS = (
     r"(?:(?:all |every |the ){1,2}(?:others?|remaining|rest)|other|remaining|others|rest|"
-    r"everything else|all|every|each)(?: of the)?(?: \d+)?(?: variables?| ones| xi)?"
+    r"everything(?: else)?|all|every|each)(?: of the)?(?: \d+)?(?: variables?| ones| xi)?"
 )
-_NUMBERS = r"[+-]?\d{1,7}+(?:,? ?(?<=[, ])[+-]?\d{1,7}+)"
+_NUMBER = r"[+-]?\d{1,7}+(?!\d|\.\d)"
 
 _MENTION = Lazy(
-    r"(?<![\w¬])(?:"
+    r"(?<![\w¬])(?=[a-z\d¬+-])(?:"
+    # The commonest form comes first, for speed alone.
+    rf"x(?P<one>\d{{1,7}}+) ?= ?(?P<its>{_BIT})(?= ?$|[,;] x)|"
     # x1 = x3 = true; x1 and x2 are free; (x1, x2) = (T, F); and bare lists of literals.
     rf"(?P<names>(?!-x\d++ ?[=:]){_NAMES})(?:(?P<clause>(?: ?(?:∨|or|v) ?{_LITERAL})++)|"
     rf" ?∈ ?\((?P<both>{_BITS})\)|"
-    rf"{_LINK}(?:[(\[]? ?(?P<vector>{_BITS}|[01tf]{{2,}}+\b)(?(names)(?! ?=))|\(?{_VALUE}))?"
+    rf"{_LINK}(?:[(\[]? ?(?P<vector>{_BITS}|[01tf]{{2,}}+\b)(?! ?=)|\(?{_VALUE}"
+    rf"(?P<chained>(?: ?= ?{_LITERAL})*+)))?"
     # True: x1, x3; assign false to x2.
-    rf"|(?P<side>true|false|free)(?: (?:variables?|vars|ones|literals))?(?: ?[:=]| are:?| to| for) ?"
-    rf"[(\[]? ?(?P<members>{_NAMES})(?!{_LINK}(?:{_BIT}|{_FREE})| ?∨| or )"
+    rf"|(?P<side>true|false|free|any|arbitrary|regardless)"
+    r"(?: (?:variables?|vars|literals|values?))?"
+    rf"(?: ?[:=]| are:?| to| for| of(?: the values? of)?) ?[(\[]?\s{{0,3}}(?P<members>{_NAMES})"
+    rf"(?!{_LINK}(?:{_BIT}(?!: ?[(\[]?x)|{_FREE})| ?∨| or )"
+    # The rest are false; all are true except x2.
     rf"|(?P<others>{_OTHERS}){_LINK}(?P<theirs>{_FREE}|true\b|false\b|(?<=[=o] )[01tf]\b)"
     rf"(?:,? (?:except|but|apart from)(?: for)? (?P<excepted>{_NAMES})(?!{_LINK}{_BIT}))?"
-    rf"|^ ?v (?P<dimacs>{_NUMBERS}*+)"
+    # v 1 -2 0; {1: true, 2: false}; and bits or numbers with no names.
+    rf"|(?:^|(?<=^ ))v:? (?P<dimacs>{_NUMBER}(?:,? {_NUMBER})*+)"
     rf"|(?P<numbered>(?<=\()\d{{1,7}}: ?{_BIT}(?:, ?\d{{1,7}}: ?{_BIT})++)"
-    rf"|(?P<bits>{_BITS}(?!,? ?-?\d)|[01tf]{{3,}}+\b)|(?P<numbers>{_NUMBERS}++)"
+    rf"|(?:{_BIT}|{_NUMBER})(?:(?:,\n? ?| )(?:{_BIT}|{_NUMBER}))++|[01tf]{{3,}}+\b"
     r")"
 )
 _NAME = Lazy(r"(\.\.|through|to|(?<=\d)-(?=x))?[ ,.]{0,4}([¬-]?)x(\d+)")
 _ONE_BIT = Lazy(r"true|false|[tf01]")
-_NUMBER = Lazy(r"-?\d+")
+_ALL_BITS = Lazy(r"(?:true|false|[tf01,\s])++")
+_ALL_NUMBERS = Lazy(r"[-+\d,\s]++")
 _PICKED = Lazy(
-    r"[^\n;x]{0,40}?\b(?:pick|choose|say|e\.g\.|set|take|use|chosen)[a-z ,]{0,12}?(true|false|[01])\b"
+    r"[^\n;x]{0,40}?\b(?:pick|choose|say|e\.g\.|set|take|use|chosen)"
+    r"[a-z ,]{0,12}?(true|false|[01])\b"
 )
+# A table with two columns of values does not say which is meant.
+_NEXT_CELL = Lazy(rf" ?\| ?({_BIT}) ?\|")
 _ANNOUNCED = Lazy(
     rf"(?:assignment|solution|model|witness|answer|literals|values|{BOX}|\bx|sat|satisfiable)"
     r"(?: is| are| with| by)?[\s:=(\[,—]{0,8}\Z"
 )
+_RELATIVE = Lazy("other|remaining|rest|else")
+_EXCEPT = Lazy(r",? (?:except|but|apart from)(?: for)? x")
 _LINE_START = Lazy(r"(?:\A|\n)[ •+-]{0,4}\Z")
 
+_TWO_NAMES = Lazy(r"x\d++ ?[|, ] ?x\d")
 _HEADER = Lazy(r"^[^\n\d]{0,30}?x\d{1,7}+(?: ?[|, ] ?x\d{1,7}+)++[^\n]*+(?:\n[ |:+=─-]*+(?=\n))*+")
 _CELL_BORDER = Lazy(r" ?[|,] ?")
-_CELL = Lazy(_VALUE)
+_CELL = Lazy(_VALUE + r"|\?")
 _ACCEPTED = Lazy(r"true|[t1]\Z|yes|✓|sat|all ")
 
 
 def find_mentions(text: str, start: int, n_vars: int) -> Iterator[Mention]:
     """The mentions of text[start:], in order."""
-    for header in _HEADER.finditer(text, start) if _may_hold_table(text) else ():
+    for header in _HEADER.finditer(text, start) if _TWO_NAMES.search(text, start) else ():
         if header.start() >= start and (rows := list(_rows(text, header))):
             yield from _in_prose(text, start, header.start(), n_vars)
             yield from _chosen_rows(rows, header.start())
@@ -87,16 +106,11 @@ def find_mentions(text: str, start: int, n_vars: int) -> Iterator[Mention]:
     yield from _in_prose(text, start, len(text), n_vars)
 
 
-_may_hold_table = Lazy(r"x\d++ ?[|, ] ?x\d").search
-
-
 def _in_prose(text: str, start: int, end: int, n_vars: int) -> Iterator[Mention]:
     for match in _MENTION.finditer(text, start, end):
-        if match["names"]:
-            mention = _of_names(text, match, n_vars)
-        else:
-            mention = _of_other(text, match, n_vars)
-        if mention:
+        if variable := match["one"]:
+            yield Mention(*match.span(), [(int(variable), match["its"][0] in "t1")])
+        elif mention := (_of_names if match["names"] else _of_other)(text, match, n_vars):
             yield mention
 
 
@@ -104,7 +118,7 @@ def _of_names(text: str, match: Match[str], n_vars: int) -> Mention | None:
     start, end = match.span()
     if match["clause"]:
         return None
-    literals = _literals(match["names"], n_vars)
+    literals = _literals(match["names"] + (match["chained"] or ""), n_vars)
     if vector := match["vector"]:
         bits = [bit[0] in "t1" for bit in _ONE_BIT.findall(vector)]
         if len(bits) != len(literals):
@@ -118,6 +132,8 @@ def _of_names(text: str, match: Match[str], n_vars: int) -> Mention | None:
         bit, end = picked[1], picked.end()
     if bit:
         value = bit[0] in "t1"
+        if (cell := _NEXT_CELL.match(text, end)) and _cell(cell[1]) != value:
+            return None
         values = [(variable, value == sign) for variable, sign in literals]
         if text.endswith("only ", 0, start):
             values.append((REST, not value))
@@ -126,40 +142,60 @@ def _of_names(text: str, match: Match[str], n_vars: int) -> Mention | None:
     alone = _LINE_START.search(before[-5:]) and text[end : end + 2].lstrip(" ,")[:1] in ("", "\n")
     negated = len(literals) > 1 and not all(sign for _, sign in literals)
     if alone or negated or "∧" in match[0] or (len(literals) > 1 and _ANNOUNCED.search(before)):
-        return Mention(start, end, list(literals), ambiguous=True)
+        return Mention(start, end, literals, ambiguous=True)
     return None
 
 
 def _of_other(text: str, match: Match[str], n_vars: int) -> Mention | None:
     start, end = match.span()
-    values: list[tuple[int, bool | None]]
     if side := match["side"]:
-        literals = _literals(match["members"], n_vars)
-        values = [(v, None if side == "free" else (side == "true") == s) for v, s in literals]
-        return Mention(start, end, values)
+        value, literals = _cell(side), _literals(match["members"], n_vars)
+        return Mention(
+            start, end, [(v, None if value is None else value == s) for v, s in literals]
+        )
     if match["others"]:
-        value = _cell(match["theirs"])
-        # "All true" and "the rest are true" are also said of clauses.
-        vague = match["others"] in ("all", "every", "each")
-        if vague and not match["excepted"]:
-            return (
-                Mention(start, end, [(REST, value)], True) if _is_announced(text, start) else None
-            )
-        excepted = _literals(match["excepted"] or "", n_vars) if value is not None else []
-        return Mention(start, end, [(REST, value), *((v, not value) for v, _ in excepted)])
+        return _of_many(text, match, n_vars)
     if pairs := match["numbered"]:
         cells = (pair.split(":") for pair in pairs.split(","))
         return Mention(start, end, [(int(name), _cell(bit.strip())) for name, bit in cells])
+    return _of_nameless(text, match, n_vars)
+
+
+def _of_many(text: str, match: Match[str], n_vars: int) -> Mention | None:
+    start, end = match.span()
+    value = _cell(match["theirs"])
+    if _RELATIVE.search(match["others"]):
+        values: list[tuple[int, bool | None]] = [(REST, value)]
+    elif value is None:
+        # "Each variable can be true or false" states the problem.
+        return None
+    elif "variable" in match["others"] or _EXCEPT.match(text, match.end("theirs")):
+        values = [(ALL, value)]
+    else:
+        # "All true" is also said of clauses.
+        return Mention(start, end, [(ALL, value)], True) if _is_announced(text, start) else None
+    if match["excepted"] and value is not None:
+        values += [(variable, not value) for variable, _ in _literals(match["excepted"], n_vars)]
+    return Mention(start, end, values)
+
+
+def _of_nameless(text: str, match: Match[str], n_vars: int) -> Mention | None:
+    """A vector of bits, or signed numbers as DIMACS writes them."""
+    start, end = match.span()
     bracketed = text[start - 1 : start] in ("(", "[") and text[end : end + 1] in (")", "]")
     alone = text[start - 1 : start] in ("", "\n") and text[end : end + 1] in ("", "\n")
     if not (match["dimacs"] or bracketed or alone or _is_announced(text, start)):
         return None
-    if match["bits"]:
-        values = [(n, bit[0] in "t1") for n, bit in enumerate(_ONE_BIT.findall(match[0]), 1)]
-        return Mention(start, end, values, ambiguous=True) if len(values) == n_vars else None
-    numbers = [int(number) for number in _NUMBER.findall(match[0])]
-    values = [(abs(number), number > 0) for number in numbers if number]
-    return Mention(start, end, values, ambiguous=not match["dimacs"])
+    listed = match["dimacs"] or match[0]
+    if not match["dimacs"] and _ALL_BITS.fullmatch(listed):
+        bits = _ONE_BIT.findall(listed)
+        if len(bits) != n_vars:
+            return None
+        return Mention(start, end, list(enumerate(map(_cell, bits), 1)), ambiguous=True)
+    if not _ALL_NUMBERS.fullmatch(listed):
+        return None
+    numbers = map(int, listed.replace(",", " ").split())
+    return Mention(start, end, [(abs(n), n > 0) for n in numbers if n], not match["dimacs"])
 
 
 def _is_announced(text: str, start: int) -> bool:
@@ -168,8 +204,6 @@ def _is_announced(text: str, start: int) -> bool:
 
 def _literals(names: str, n_vars: int) -> list[tuple[int, bool]]:
     """Each variable of a list and whether it is not negated, with ranges filled in."""
-    if names[1:].isdigit():
-        return [(int(names[1:]), True)]
     literals: list[tuple[int, bool]] = []
     for through, negation, number in _NAME.findall(names):
         if through and literals:

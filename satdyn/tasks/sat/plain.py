@@ -84,10 +84,17 @@ _SPELLINGS = {
     "𝑥": "x",
 }
 
+
+def _name_first_column(table: re.Match[str]) -> str:
+    return _NUMBERED_ROW.sub("| x", table[0])
+
+
+_NUMBERED_ROW = Lazy(r"^\| ?(?=\d{1,7} ?\|)")
 # A rule runs only on text that holds one of its triggers.
-_Rule = tuple[tuple[str, ...], Lazy, str]
+_Rule = tuple[tuple[str, ...], Lazy, str | Callable[[re.Match[str]], str]]
 _BEFORE: list[_Rule] = [
     (("~~",), Lazy(r"~~[^~\n]{1,500}~~"), ""),
+    (("[ ]",), Lazy(r"\[ \][^\n\[]*+|\[x\]"), ""),
     (("= *", "=*"), Lazy(r"= ?\*(?=[ ]?(?:[,;)]|$))"), "= any"),
     (('":', "':"), Lazy(r"""["'](\d{1,7})["']:"""), r"x\1:"),
 ]
@@ -100,6 +107,7 @@ _AFTER: list[_Rule] = [
     (("_",), Lazy("_"), " "),
     (("  ",), Lazy("  +"), " "),
     (("var",), Lazy(r"var(?:iable)? ?(?=\d{1,7} ?(?:[=:]|is\b|to\b))"), "x"),
+    (("| value", "|value"), Lazy(r"^\| ?var(?:iable)?s? ?\|.*+(?:\n\|.*)++"), _name_first_column),
     (("'",), Lazy(r"'(?:(?<![a-z]')|(?!(?:t|s|ll|ve|m|re|d)\b))"), ""),
     (
         ("not x", "not(", "not (", "~", "!x", "¬ ", "¬("),

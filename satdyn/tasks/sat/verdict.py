@@ -6,15 +6,20 @@ is a question, hypothesis, instruction or report, or is about a part of the form
 
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import islice
 from re import Match
 from typing import NamedTuple
 
+from satdyn.tasks.sat import phrases
 from satdyn.tasks.sat.formula import SAT, UNSAT
-from satdyn.tasks.sat.plain import BOX, Lazy
-
+from satdyn.tasks.sat.plain import Lazy
 
 # How much of a sentence is read on either side of its key word, which keeps reading linear.
 _REACH = 240
+# Only a degenerate answer has more key words than this after its verdict.
+_MOST_KEYS = 5000
+_SENTENCE_START = Lazy(r"(?s:.*)(?:\n|[.!?][)\]]? )")
+_SENTENCE_END = Lazy(r"\n|[.!?](?![^ \n)\]])|\Z")
 
 
 class Force(IntEnum):
@@ -29,166 +34,64 @@ class Force(IntEnum):
 class Verdict(NamedTuple):
     claim: str
     force: Force
+    # From the start of its sentence to the end of its key words.
     start: int
     end: int
-
-
-_KEY = Lazy(r"sat(?:isf[a-z]*+)?\b|solution|assignment (?:work|exist|can|make)|model\b|works\b")
-_SENTENCE_START = Lazy(r"(?s:.*)(?:\n|[.!?][)\]]? )")
-_SENTENCE_END = Lazy(r"\n|[.!?](?![^ \n)\]])|\Z")
-
-_WHOLE = (
-    r"(?:formula|cnf|instance|problem|expression|system|conjunction|[φϕf]|phi|"
-    r"(?:the|these|given|of) (?:clauses|constraints))"
-)
-_ADVERBS = r"(?:(?:[a-z]+ly|indeed|therefore|thus|hence|also|still|now|in fact|then|[,:]) ?){0,4}"
-_COPULA = (
-    rf"(?:\b(?:is|are|was|be|being|remains?|proves?|proven|proved|becomes)|'s)[ ,:]*{_ADVERBS}"
-    r"(?:(?:found|shown|proven|proved|determined|confirmed|deemed|declared) (?:to be |as )?)?"
-    r"(?:an? )?"
-)
-_MARKS = rf"[^a-z0-9]*"
-_BARE = Lazy(rf"{_MARKS}(?:(?:\d+|[a-z])[.)]{_MARKS}|s )?\Z")
-_LABEL = Lazy(
-    r"(?:\b(?:answers?|result|verdict|conclusion|status|output|satisfiability|decision|claim|"
-    rf"response|correction|final|(?:un)?sat(?:isfiable)?\)?(?=[:?]))(?: is| should be| must be)?"
-    rf"[ ,]*{_ADVERBS}|{BOX}){_MARKS}\Z"
-)
-_OF_WHOLE = Lazy(
-    rf"\b{_WHOLE}(?: [^,;]{{0,40}}?)??(?: ?{_COPULA}| ?[:=] ?| as | ){_MARKS}\Z"
-    rf"|\A{_MARKS}(?:so|therefore|thus|hence|actually|overall),? (?:it ?{_COPULA})?\Z"
-)
-_OF_SOMETHING = Lazy(
-    rf"(?:{_COPULA}|\b(?:so|therefore|thus|hence|conclude|declare|answer|return|say|it|with|"
-    rf"actually)\b|[→:,;(=—|-]){_MARKS}\Z"
-)
-_NOT = Lazy(r"(?:\b(?:not|never|non)|n't|(?<=can)not(?= be))(?: be)?[ -]?\Z")
-_YES_OR_NO = Lazy(
-    r"\)?(?: ?[:=|?—-]\s{0,4}|\? ?(?:\s{0,4}(?:final |the )?answer(?::| is) ))"
-    r"(?:(yes|true)|no|false)(?= ?(?:[\n,.;!()|—-]|$))"
-)
-_EITHER_BEFORE = Lazy(r"sat(?:isfiable)?\)? ?(?:or|/|\||vs\.?|versus|and) ?(?:final answer: )?\Z")
-_EITHER_AFTER = Lazy(
-    r"\)? ?(?:,? ?or|/|\||vs\.?|versus|and) ?(?:not\b|(?:final answer: )?(?:un)?sat(?:isfiable)?\b)"
-)
-_AS_NOUN = Lazy(
-    r"[ -](?:solv|problem|instance|check|test|search|case|branch|clause|core|proof|means|stands|"
-    r"assignment|solution|claim|is\b|was\b|would|requires|so far|\w+ing\b(?<!using))"
-)
-_AS_LABEL = Lazy(r": ?(?!x\d|[¬(\[v]|assign|model|solution|$)[a-z]")
-
-_INFERENCE = Lazy(r"(?s:.*)(?:\b(?:so|therefore|thus|hence|but|however|final answer)\b(?! far)|;)")
-_UNREAL = Lazy(
-    r"\b(?:if|whether|suppos\w+|assum\w+|unless|until|would(?! say)|might|may|could(?! ?n)|"
-    r"perhaps|maybe|possibly|otherwise|in case|hypothes\w+|suspect|guess|hope|expect|wonder|"
-    r"(?:to|will|must|'ll|let's|let me|let us) (?:\w+ )?(?:prove|show|check|verify|determine|"
-    r"decide|see|test|find|confirm|conclude|claim|establish|look|search|try)|for (?:\w+ ){1,3}to be)\b"
-)
-# These reach past an inference: "If so, write Final answer: SAT".
-_REPORTED = Lazy(
-    r"\b(?:asks?|asked|instruct\w+|told|format|template|example:|(?:end|finish|respond|reply|"
-    r"answer|start) (?:\w+ ){0,3}with|(?:write|print|state|say|output|report)s?(?<!i say)"
-    r"(?<!would say) (?!is\b))|\A\W*if\b[^,;]*, (?:the |my )?final answer"
-)
-_DISOWNED = Lazy(
-    r"\b(?:thought|said|claimed|believed|looked|seemed|appeared|at first|initially|"
-    r"(?:earlier|previous|prior|initial|first|original) (?:answer|claim|attempt|conclusion|"
-    r"response|verdict|guess))\b(?![^,]*\b(?:wrong|incorrect|mistake))|"
-    r"(?:\b(?:not|cannot|unable|no|never|fail\w*|wrong|early)|n't)\b[^,:]{0,30}\b(?:conclude|say|"
-    r"mean|imply|prove|proof|proven|show|shown|claim|think|believe|sure|certain|clear|determine|"
-    r"tell|know|make it|make the formula|yet|evidence|guarantee|case that|true that)\b[^,:]*\Z|"
-    r"\b(?:not|n't) \w+ly \Z|\b(?:a|an|any) (?:\S+ )?formula is \Z"
-)
-_HEDGED = Lazy(r"\b(?:likely|probably|seems?|appears?|looks?|still)\b")
-_CONDITION = Lazy(r",? \(?(?:only )?(?:if|iff|unless|provided|assuming|when|whenever|as long as)\b")
-_VALUE = Lazy(r"x\d+ ?(?:=|:|is|to|being|set to)? ?(?:true|false|[tf01])\b")
-_PART = Lazy(
-    r"\b(?:branch|case|path|sub-?\w*(?:formula|problem|tree|set|case)|choice|attempt|assumption|"
-    r"clause|c\d+|clauses c?\d|(?:remaining|reduced|simplified|resulting|residual|other|first|"
-    r"last) (?:\w+ )?(?:formula|clauses|problem|cnf)|rest|(?:this|that|current|partial) "
-    r"(?:assignment|combination|setting|value)|without|remov\w+|dropp\w+|here)\b|∨"
-)
-_RESTRICTED = Lazy(
-    r"[ ,(]*(?:(?:is |was |can be )?(?:found|exists?|possible) )?(?:here|there|yet|so far|"
-    r"(?:with|under|for|in|on|along|given|from|using|that has|has) (?!any|all|every|both|either|"
-    r"the (?:given )?formula|th\w+ (?:\S+ )?(?:formula|problem|instance|cnf|clauses))"
-    r"[^,;]{0,30}?(?:x\d|\b(?:this|that|these|those|branch|case|current)\b))"
-)
-_EXHAUSTIVE = Lazy(
-    r"\b(?:both|all|every|each|either|neither|any|regardless|no matter|exhaust\w+|no other)\b"
-)
-
-_SOLUTION = (
-    r"(?:(?:such|valid|possible|satisfying|consistent|truth|boolean|single|variable|complete) )*"
-    r"(?:assignments?|solutions?|models?|combinations?|valuations?|way)"
-)
-_NO_SOLUTION = Lazy(
-    rf"(?:\b(?:no|none of the(?: \S+)?)|(?:not|n't) (?:exist|have|admit) an?y?) {_SOLUTION}"
-    r"(?:(?<=solution)|(?<=solutions)|(?<=model)|(?<=satisfying assignment)s?|"
-    r"[^,;:]{0,50}? (?:exists?|works?|satisf\w+|makes? (?:all|every|the formula)))\b"
-    rf"|\b(?:{_WHOLE}|all clauses) (?:cannot|can't|can never|can not) (?:all )?be (?:\w+ly )?satisfied"
-    r"|\b(?:impossible to|not possible to) (?:\w+ly )?satisfy (?:all|every|the formula)"
-    r"|\ba satisfying assignment (?:does not|doesn't|cannot) exist"
-)
-_A_SOLUTION = Lazy(
-    r"\b(?:(?:is|exists|found|have|has|here's) (?:a|one) satisfying (?:truth )?assignment|"
-    r"satisfying assignment(?: exists| is\b| found|:)|"
-    r"satisfies (?:all (?:\w+ ){0,3}clauses|every clause|the (?:\w+ )?formula)|"
-    rf"{_WHOLE} (?:can be satisfied|is satisfied (?:by|with|when)))"
-)
-_DENIED = Lazy(r"(?:\b(?:no|not|none|neither|nor|never|nothing|cannot|need|goal|find)|n't)\b")
-
-_SEARCH_GOES_ON = Lazy(
-    r"\b(?:backtrack|try|trying|next|instead|continue|(?:case|branch|step) (?:\d|x\d)|other branch)\b"
-)
-_DOUBT = Lazy(
-    r"\b(?:wait|actually|however|but|mistake|error|wrong|incorrect|correction|oops|sorry|"
-    r"re-?check\w*|reconsider\w*|second thought|in fact|after all|fails?|violat\w+)\b"
-)
-_WITHDRAWN = Lazy(
-    r"(?:that|this|answer|conclusion)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct))|"
-    r"i was wrong|scratch that|retract|take that back|(?:not|n't) unsat|"
-    r"(?:cannot|can't|unable to) (?:determine|decide|tell)"
-)
 
 
 def read_verdict(text: str) -> Verdict | None:
     verdicts = _verdicts_from_the_end(text)
     for last in verdicts:
-        goes_on = last.force < Force.LABELLED and _SEARCH_GOES_ON.search(
-            text, last.end, last.end + 2 * _REACH
-        )
-        if last.force is Force.LOOSE and goes_on:
+        in_passing = _is_in_passing(text, last)
+        if last.force is Force.LOOSE and in_passing:
             continue
-        if last.force is Force.LOOSE or goes_on:
+        if last.force is Force.LOOSE or in_passing:
             # A remark in the working does not overturn a firm verdict, unless it corrects it.
             firm = next((verdict for verdict in verdicts if verdict.force > Force.LOOSE), None)
-            if firm and (firm.claim == last.claim or not _DOUBT.search(text, firm.end, last.end)):
-                last = last if _is_withdrawn(text, firm) else firm
+            if firm and not _is_withdrawn(text, firm):
+                corrected = firm.claim != last.claim and phrases.DOUBT.search(
+                    text, firm.end, last.end
+                )
+                return last if corrected else firm
         return None if _is_withdrawn(text, last) else last
     return None
 
 
+def _is_in_passing(text: str, verdict: Verdict) -> bool:
+    """Whether the search goes on after it. An attempt after a satisfying one changes nothing."""
+    if verdict.force is Force.LABELLED or (verdict.claim, verdict.force) == (SAT, Force.STATED):
+        return False
+    return bool(phrases.SEARCH_GOES_ON.search(text, verdict.end, verdict.end + 2 * _REACH))
+
+
 def _is_withdrawn(text: str, verdict: Verdict) -> bool:
-    """Values after "that is wrong" correct the assignment, and leave a SAT verdict standing."""
-    withdrawal = _WITHDRAWN.search(text, verdict.end)
+    """Next to values, "that is wrong" is about them, and leaves the verdict standing."""
+    withdrawal = phrases.WITHDRAWN.search(text, verdict.end)
     if withdrawal is None:
         return False
     if verdict.claim == SAT:
-        return not _VALUE.search(text, withdrawal.end())
-    return not _VALUE.search(text, verdict.end, withdrawal.start())
+        return "unsat" not in withdrawal[0] and not phrases.VALUE.search(text, withdrawal.end())
+    return not phrases.VALUE.search(text, verdict.end, withdrawal.start())
+
+
+def _keys_from_the_end(text: str) -> Iterator[Match[str]]:
+    """A few lines at a time, since the verdict is mostly among the last."""
+    end = len(text)
+    while end > 0:
+        start = max(0, text.rfind("\n", 0, max(0, end - _REACH)))
+        yield from reversed(list(phrases.KEY.finditer(text, start, end)))
+        end = start
 
 
 def _verdicts_from_the_end(text: str) -> Iterator[Verdict]:
-    for key in reversed(list(_KEY.finditer(text))):
-        word = key[0] in ("sat", "satisfiable")
-        if not word and key[0] == "satisfied" and text[key.start() - 3 : key.start()] == "re ":
-            continue
+    for key in islice(_keys_from_the_end(text), _MOST_KEYS):
         earliest = max(0, key.start() - _REACH)
         opening = _SENTENCE_START.match(text, earliest, key.start())
         start = opening.end() if opening else earliest
         end = _SENTENCE_END.search(text, key.end(), key.end() + _REACH).end()
-        if verdict := (_weigh_word if word else _weigh_phrase)(text, start, key, end):
+        weigh = _weigh_word if key[0] in ("sat", "satisfiable", "satisfiability") else _weigh_phrase
+        verdict = weigh(text, start, key, end)
+        if verdict and not phrases.BACKTRACKS.match(text, verdict.end):
             yield verdict
 
 
@@ -198,88 +101,98 @@ def _weigh_word(text: str, start: int, key: Match[str], end: int) -> Verdict | N
     satisfiable = not before.endswith(("un", "un-"))
     if not satisfiable:
         before = before[: before.rindex("un")]
-    if before[-1:].isalnum() or (before[-1:] == "-" and before[-2:-1] in ("2", "3", "k", "x")):
+    if phrases.AS_NAME.search(before[-25:]):
         return None
-    if _EITHER_AFTER.match(after) or _EITHER_BEFORE.search(before[-40:]):
+    if phrases.ONE_OF_TWO_AFTER.match(after) or phrases.ONE_OF_TWO_BEFORE.search(before[-40:]):
         return None
-    if reply := _YES_OR_NO.match(text, key.end()):
-        claim = SAT if satisfiable == bool(reply[1]) else UNSAT
-        local = _PART.search(before) or _VALUE.search(before)
-        return None if local else Verdict(claim, Force.STATED, start, reply.end())
-    if after.endswith("?") and not _VALUE.search(after) or _AS_NOUN.match(after):
-        return None
-    negation = _NOT.search(before[-12:])
-    if negation:
-        before = before[: -len(negation[0])] + ("be " if " be" in negation[0] else "")
-        before = before.replace("isbe", "is").removesuffix("canbe ") + " " * before.endswith("is")
-        satisfiable = not satisfiable
-        # "Not unsatisfiable" denies a verdict. It gives one only along with values.
-        if satisfiable and not _VALUE.search(text):
+    if reply := phrases.YES_OR_NO.match(text, key.end()):
+        if phrases.PART.search(before) or phrases.VALUE.search(before):
             return None
-    if _BARE.match(before):
-        force = Force.LOOSE if _AS_LABEL.match(after) else Force.STATED
-    elif _LABEL.search(before[-60:]):
-        force = Force.LABELLED
-    elif _OF_WHOLE.search(before[-100:]):
-        force = Force.STATED
-    elif _OF_SOMETHING.search(before[-60:]):
-        force = Force.LOOSE
-    else:
+        claim = SAT if satisfiable == bool(reply[1]) else UNSAT
+        return Verdict(claim, Force.STATED, start, reply.end())
+    if key[0] == "satisfiability" or phrases.AS_NOUN.match(after) or after.endswith("?"):
         return None
-    return _in_context(
-        Verdict(SAT if satisfiable else UNSAT, force, start, key.end()), before, after
-    )
+    if negation := phrases.NOT.search(before[-14:]):
+        before = before.removesuffix(negation[0]).rstrip() + (" is " if negation[1] else " ")
+        satisfiable = not satisfiable
+        # "Not unsatisfiable" only denies a verdict, unless values come with it.
+        nearby = max(0, start - _REACH), end + _REACH
+        if before.endswith((", ", "( ")) or (
+            satisfiable and not phrases.VALUE.search(text, *nearby)
+        ):
+            return None
+    if force := _force(before, after):
+        verdict = Verdict(SAT if satisfiable else UNSAT, force, start, key.end())
+        return _in_context(verdict, before, after)
+    return None
+
+
+def _force(before: str, after: str) -> Force | None:
+    if phrases.BARE.match(before):
+        return Force.LOOSE if phrases.AS_HEADING.match(after) else Force.STATED
+    if phrases.LABEL.search(before[-60:]):
+        return Force.LABELLED
+    if phrases.OF_THE_FORMULA.search(before[-100:]):
+        return Force.STATED
+    return Force.LOOSE if phrases.OF_SOMETHING.search(before[-60:]) else None
 
 
 def _weigh_phrase(text: str, start: int, key: Match[str], end: int) -> Verdict | None:
-    """The verdict, if any, of a sentence that says whether a solution exists in other words."""
+    """The verdict, if any, of a sentence that says in other words whether a solution exists."""
     if text[end - 1] == "?":
         return None
-    claim, phrase = UNSAT, _NO_SOLUTION.search(text, start, end)
+    claim, phrase = UNSAT, phrases.NO_SOLUTION.search(text, start, end)
     if phrase is None:
-        claim, phrase = SAT, _A_SOLUTION.search(text, start, end)
-        if phrase is None or _DENIED.search(text, start, phrase.start()):
+        claim, phrase = SAT, phrases.A_SOLUTION.search(text, start, end + 10)
+        if phrase is None or phrases.NOT_FOUND_YET.search(text, start, phrase.start()):
             return None
     if not phrase.start() <= key.start() < phrase.end():
         return None
     verdict = Verdict(claim, Force.LOOSE, start, phrase.end())
-    return _in_context(verdict, text[start : phrase.start()] + phrase[0], text[phrase.end() : end])
+    return _in_context(verdict, text[start : phrase.start()], text[phrase.end() : end])
 
 
 def _in_context(verdict: Verdict, before: str, after: str) -> Verdict | None:
-    """The verdict with the force that the rest of its sentence leaves it."""
-    if _CONDITION.match(after) and not (verdict.claim == SAT and _VALUE.search(after)):
+    """The verdict, with the force that the rest of its sentence leaves it."""
+    unsat = verdict.claim == UNSAT
+    # Values under which a formula is satisfiable are a solution. For UNSAT they are a branch.
+    condition = phrases.CONDITION.match(after)
+    if condition and (unsat or condition[1] or not phrases.VALUE.search(after)):
         return None
-    if verdict.claim == UNSAT and _RESTRICTED.match(after) and not _EXHAUSTIVE.search(after):
+    if unsat and phrases.UNDER_AFTER.match(after) and not phrases.EXHAUSTIVE.search(after):
         return None
-    if not before.strip():
+    if phrases.BARE.match(before):
         return verdict
-    inference = _INFERENCE.match(before)
+    inference = phrases.LAST_INFERENCE.match(before)
     clause = before[inference.end() :] if inference else before
-    if _REPORTED.search(before) or _DISOWNED.search(clause):
+    if phrases.INSTRUCTED.search(before) or phrases.DISOWNED.search(clause):
         return None
-    # "If x1 = true and x2 = false, the formula is satisfiable" holds without its condition.
-    if _UNREAL.search(clause) and not (verdict.claim == SAT and _is_witness(clause)):
+    unreal = phrases.UNREAL.findall(clause)
+    if unreal and (unsat or unreal != ["if"] or len(phrases.VALUE.findall(clause)) < 2):
         return None
-    subject = clause[clause.rfind(",") + 1 :]
-    if verdict.force is not Force.LABELLED and _PART.search(subject):
-        whole = verdict.force is Force.STATED and _EXHAUSTIVE.search(subject)
-        if not (whole or _NO_SOLUTION.search(subject) and _EXHAUSTIVE.search(before)):
-            return None
-    if verdict.claim == UNSAT and (_VALUE.search(before) or _PART.search(before)):
-        if _EXHAUSTIVE.search(before) or (inference and verdict.force is Force.LABELLED):
-            return verdict
-        if _UNDER.search(clause) or (verdict.force is Force.LOOSE and _VALUE.search(before)):
-            return None
-        return verdict._replace(force=Force.LOOSE)
-    return verdict._replace(force=Force.LOOSE) if _HEDGED.search(clause) else verdict
+    if verdict.force < Force.LABELLED and phrases.ALTERED.search(clause):
+        return None
+    if phrases.HEDGED.search(clause):
+        verdict = verdict._replace(force=Force.LOOSE)
+    return _of_the_whole(verdict, before, clause)
 
 
-def _is_witness(clause: str) -> bool:
-    return len(_VALUE.findall(clause)) > 1 and len(_UNREAL.findall(clause)) == 1 and "if " in clause
-
-
-_UNDER = Lazy(
-    r"\b(?:with|under|for|in|on|when|given|setting|choosing|taking|case|branch)\b[^,]{0,20}"
-    r"(?:x\d|\b(?:branch|case|assumption|choice|assignment)\b)|x\d+ ?= ?\w+ (?:makes|leaves|renders)"
-)
+def _of_the_whole(verdict: Verdict, before: str, clause: str) -> Verdict | None:
+    """`clause` is the end of `before`, from its last "so" or "but"."""
+    if verdict.force is Force.LABELLED and not phrases.UNDER_BEFORE.search(clause):
+        return verdict
+    if phrases.EXHAUSTIVE.search(before):
+        return verdict
+    subject = clause[phrases.LAST_SUBJECT.match(clause).end() :]
+    if verdict.claim == SAT:
+        # What is satisfiable under "this assignment" is satisfiable.
+        return None if phrases.PART.search(subject.replace("this assignment", "")) else verdict
+    has_values = phrases.VALUE.search(before)
+    if not (has_values or phrases.PART.search(before)):
+        return verdict
+    if phrases.PART.search(subject) or phrases.UNDER_BEFORE.search(clause):
+        return None
+    if has_values and verdict.force is Force.LOOSE and clause == before:
+        return None
+    # "x1 = true fails, so it is unsatisfiable" may end a proof, or only a branch.
+    return verdict._replace(force=Force.LOOSE)

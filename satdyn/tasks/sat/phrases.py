@@ -1,0 +1,158 @@
+"""The wording that makes a statement a verdict, or keeps it from being one.
+
+`before` is a sentence up to its key word, and `after` the rest of it, both through `plain`.
+"""
+
+from satdyn.tasks.sat.plain import BOX, Lazy
+
+# Every verdict holds one of these: the word itself, or the heart of another way to say it.
+KEY = Lazy(
+    r"sat(?:isfiable|isfiability|isfy|isfies|isfying)?\b|solution|assignment|model\b|"
+    r"be (?:true|(?:\w+ly )?satisfied)|satisfied (?:by|with|when)"
+)
+
+_WORD = r"(?:un)?sat(?:isfiable)?"
+_WHOLE = (
+    r"(?:formula|cnf|instance|problem|expression|system|conjunction|[φϕf]|phi|"
+    r"(?:the|these|given|of) (?:clauses|constraints))"
+)
+_ADVERBS = r"(?:(?:[a-z]+ly|indeed|therefore|thus|hence|also|still|now|in fact|then|[,:]) ?){0,4}"
+_COPULA = (
+    rf"(?:\b(?:is|are|was|be|being|remains?|proves?|proven|proved|becomes)|'s)[ ,:]*{_ADVERBS}"
+    r"(?:(?:found|shown|proven|proved|determined|confirmed|deemed|declared) (?:to be |as )?)?"
+    r"(?:an? )?"
+)
+_MARKS = r"[^a-z0-9]*+\Z"
+
+# How `before` ends, from the firmest form to the loosest.
+LABEL = Lazy(
+    r"(?:\b(?:answers?|result|verdict|conclusion|status|output|satisfiability|decision|claim|"
+    rf"response|correction|final|{_WORD}\)?(?=[:?]))(?: is| should be| must be)?[ ,]*{_ADVERBS}|"
+    rf"{BOX}){_MARKS}"
+)
+BARE = Lazy(rf"[^a-z0-9]*+(?:(?:\d+|[a-z])[.)]|s )?{_MARKS}")
+OF_THE_FORMULA = Lazy(
+    rf"\b{_WHOLE}(?: [^,;]{{0,40}}?)??(?: ?{_COPULA}| ?[:=] ?| as | ){_MARKS}"
+    rf"|\A[^a-z]*+(?:so|therefore|thus|hence|actually|overall),? (?:it ?{_COPULA})?\Z"
+)
+OF_SOMETHING = Lazy(
+    rf"(?:{_COPULA}|\b(?:so|therefore|thus|hence|conclude|declare|answer|we return|say|it|"
+    rf"with|actually|which means)\b|[→:,;(=—|-]){_MARKS}"
+)
+NOT = Lazy(r"(?:(?:can)?not|never|non|n't)( be)?[ -]?\Z")
+
+# Around the word itself.
+YES_OR_NO = Lazy(
+    r"\)?(?: ?[:=|?—-]\s{0,4}|\? ?(?:\s{0,4}(?:final |the )?answer(?::| is) ))"
+    r"(?:(yes|true)|no|false)(?= ?(?:[\n,.;!()|—-]|$))"
+)
+_OR = r"\)?,? ?(?:or|/|\||vs\.?|versus|and) ?(?:final answer: )?"
+ONE_OF_TWO_BEFORE = Lazy(rf"sat(?:isfiable)?{_OR}\Z")
+ONE_OF_TWO_AFTER = Lazy(rf"{_OR}{_WORD}\b|,? or not\b")
+AS_NAME = Lazy(r"(?:satisfiability (?:problem )?\(|known as |called |[23k]-|max-|[a-z0-9])\Z")
+AS_NOUN = Lazy(
+    r"\)?[ -](?:solv|problem|instance|check|test|search|case|branch|clause|core|proof|means|stands|"
+    r"example|assignment|solution|claim|answer|verdict|is\b|was\b|would|requires|so far)"
+)
+AS_HEADING = Lazy(r": ?(?!x\d|[¬(\[v]|assign|model|solution|$)[a-z]")
+
+# The other ways to say it.
+_SOLUTION = (
+    r"(?:(?:such|valid|possible|satisfying|consistent|truth|boolean|single|variable|complete) )*"
+    r"(?:assignments?|solutions?|models?|combinations?|valuations?|way)"
+)
+NO_SOLUTION = Lazy(
+    rf"(?:\b(?:no|none of the(?: \S+)?)|(?:not|n't) (?:exist|have|admit) an?y?) {_SOLUTION}"
+    r"(?:(?<=solution)|(?<=solutions)|(?<=model)|(?<=satisfying assignment)s?|"
+    r"(?:[^,;:]|, (?=x\d|\.|and x)){0,60}? "
+    r"(?:exists?|works?|satisf\w+|makes? (?:all|every|the formula)))\b"
+    rf"|\b(?:{_WHOLE}|all clauses|so it) (?:cannot|can't|can never|can not) (?:all )?be "
+    r"(?:true|(?:\w+ly )?satisfied)"
+    r"|\b(?:impossible to|not possible to) (?:\w+ly )?satisfy (?:all|every|the formula)"
+    r"|\ba (?:satisfying assignment|solution) (?:does not|doesn't|cannot) exist"
+    r"|\bevery (?:\w+ )?assignment (?:falsifies|violates|fails)"
+)
+A_SOLUTION = Lazy(
+    r"\b(?:(?:is|exists|found|have|has|here's) (?:a|one) satisfying (?:truth )?assignment|"
+    r"satisfying assignment(?: exists| is\b| found|:)(?!:?\s*(?:no|n/a|impossible))|"
+    r"satisfies (?:all (?:\w+ ){0,3}clauses|every clause|the (?:\w+ )?formula)|"
+    rf"{_WHOLE} (?:can be satisfied|is satisfied (?:by|with|when)))"
+)
+NOT_FOUND_YET = Lazy(
+    r"(?:\b(?:no|not|none|neither|nor|never|nothing|cannot|need|goal|task|find(?:ing)?|"
+    r"(?:look|search)\w* for)|n't)\b"
+)
+
+# What a sentence does with a verdict, other than assert it.
+LAST_INFERENCE = Lazy(
+    r"(?s:.*)(?:\b(?:(?<!if )so|therefore|thus|hence|but|however|(?=final answer))\b(?! far)|;|"
+    rf"sat(?:isfiable)?{_OR}{_WORD}\)?[:?]|"
+    r"\bwhether [^,]{1,60} or [^,]{1,30},|\b(?:contrary to|unlike|despite|as you)\b[^,]*,)"
+)
+UNREAL = Lazy(
+    r"\b(?:if|whether|suppos\w+|assum\w+|unless|until|might|may|could(?! ?n)|doubt|unclear|"
+    r"(?<!answer )would(?! say| appear| seem)|(?<![a-z] )had|when(?= \Z)|"
+    r"perhaps|maybe|possibly|otherwise|in case|hypothes\w+|suspect|guess|hope|expect|wonder|"
+    r"(?:to|will|must|'ll|let's|let me|let us) (?:\w+ )?(?:prove|show|check|verify|determine|"
+    r"decide|see|test|find|confirm|conclude|claim|establish|look|search|try)(?!,)|"
+    r"for (?:\w+ ){1,3}to be)\b"
+)
+INSTRUCTED = Lazy(
+    r"\b(?:(?<!as you )asked|asks?|instruct\w+|told|format|template|example:|says|"
+    r"(?:end|finish|respond|reply|answer|start) (?:\w+ ){0,3}with)\b|"
+    r"(?:\A\W*|, |\b(?:please|then|(?<!have )to|should|and|or) )"
+    r"(?:write|print|state|say|output|report) (?!is\b|.*\bbut\b)|"
+    r"\A\W*(?:if|otherwise)\b[^,;]*, (?:then )?(?:the|my) final answer"
+)
+DISOWNED = Lazy(
+    r"\b(?:thought|said|claimed|believed|looked|seemed|appeared|at first|initially|"
+    r"(?:earlier|previous|prior|initial|first|original) (?:answer|claim|attempt|conclusion|"
+    r"response|verdict|guess))\b(?![^,]*\b(?:wrong|incorrect|mistake))|"
+    r"(?:\b(?:not|cannot|unable|no|never|fail\w*|wrong|early)|n't)\b[^,:]{0,30}\b(?:conclude|say|"
+    r"mean|imply|prove|proof|proven|show|shown|claim|think|believe|sure|certain|clear|determine|"
+    r"tell|know|make it|make the formula|yet|evidence|guarantee|case that|true that)\b[^,:]*\Z|"
+    r"(?:\bnot|n't) \w+ly \Z|\b(?:a|an|any) (?:\S+ )?formula is \Z"
+)
+HEDGED = Lazy(r"\b(?:likely|probably|seems?|appears?|looks?|still)\b")
+CONDITION = Lazy(r",? \(?(only )?(?:if|iff|unless|provided|assuming|when|whenever|as long as)\b")
+
+# Whether it is about the whole formula.
+VALUE = Lazy(r"x\d+ ?(?:=|:|is|to|being|set to)? ?(?:true|false|[tf01])\b")
+PART = Lazy(
+    r"\b(?:branch|case|path|sub-?\w*(?:formula|problem|tree|set|case)|choice|attempt|assumption|"
+    r"clause|c\d+|clauses c?\d|(?:remaining|reduced|simplified|resulting|residual|other|first|"
+    r"last) (?:\w+ )?(?:formula|clauses|problem|cnf)|rest|(?:this|that|current|partial) "
+    r"(?:assignment|combination|setting|value)|here)\b|∨|x\d or "
+)
+ALTERED = Lazy(r"\b(?:without (?:c\d|clause|the \w+ clause)|remov\w+|dropp\w+|ignor\w+|adding)")
+LAST_SUBJECT = Lazy(r"(?s:.*)(?:,| and (?=the |it )| (?=the formula ))|")
+UNDER_BEFORE = Lazy(
+    r"\b(?:with|under|for|in|on|when|given|setting|choosing|taking|case|branch)\b[^,]{0,20}"
+    r"(?:x\d|\b(?:branch|case|assumption|choice|assignment)\b)|"
+    r"x\d+ ?= ?\w+ (?:makes|leaves|renders)"
+)
+UNDER_AFTER = Lazy(
+    r"[ ,(]*(?:(?:is |was |can be )?(?:found|exists?|possible) )?(?:here|there|yet|so far|"
+    r"(?:with|under|for|in|on|along|given|from|using|that has|has) (?!any|all|every|both|either|"
+    r"the (?:given )?formula|th\w+ (?:\S+ )?(?:formula|problem|instance|cnf|clauses))"
+    r"[^,;]{0,30}?(?:x\d|\b(?:this|that|these|those|branch|case|current)\b))"
+)
+EXHAUSTIVE = Lazy(
+    r"\b(?:both|all|every|either|neither|any|regardless|no matter|exhaust\w+|no other|"
+    r"each (?:branch|case|path)|whether|empty clause)\b"
+)
+
+# What the following sentences do with it.
+SEARCH_GOES_ON = Lazy(
+    r"\b(?:backtrack|try|trying|next|instead|continue|(?:case|branch|step) x?\d|other branch)\b"
+)
+BACKTRACKS = Lazy(r"\W{0,6}(?:[a-z']{1,5} ){0,3}backtrack\b")
+DOUBT = Lazy(
+    r"\b(?:wait|actually|however|but|mistake|error|wrong|incorrect|correction|oops|sorry|"
+    r"re-?check\w*|reconsider\w*|second thought|in fact|after all|fails?|violat\w+)\b"
+)
+WITHDRAWN = Lazy(
+    r"(?:that|this|answer|conclusion)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct))|"
+    r"i was wrong[.,!]|scratch that|retract|take that back|(?:is not|isn't|'s not) unsat|"
+    r"(?:cannot|can't|unable to) (?:determine|decide|tell)"
+)

@@ -1,0 +1,49 @@
+"""Time the SAT reader and the loop finder on hostile text, at two sizes.
+
+python scripts/bench_grading.py
+
+A ratio near 4 between 1 MB and a quarter of it is linear time; quadratic time would give 16.
+"""
+
+import time
+from collections.abc import Callable
+
+from satdyn.tasks.sat.formula import SAT, Formula
+from satdyn.tasks.sat.grader import grade_answer
+from satdyn.traces.loops import has_loop
+from satdyn.traces.thinking import default_markers, split_thinking
+
+FORMULA = Formula(3, ((1, 2), (-1, 3), (-2, -3)))
+SIZE = 1_000_000
+REPEATED = [
+    *("(", "{", "[", "*", "`", "```", "~~", "\\", "\\text{", "<", "<think>", "|", "'", "¬"),
+    *(" ", "\n", "a", "1", "1 ", "true ", "x", "x1", "x1, ", "x1 ∨ ", "x1 = ", "x1 = true, "),
+    *("x1 = true. Then ", "x1 = 1 (", "| x1 | x2 |\n", "| 1 | 0 |\n", "(1: true, ", "all "),
+    *("sat ", "is it sat? ", "not unsatisfiable ", "no solution ", "fails ", "print", "if "),
+    *("| var | value |\n", "true: x1, ", "x1 is the ", "1. ", "step 1 ", "a b c d e "),
+]
+
+
+def read(text: str) -> None:
+    split_thinking(text, None, False, default_markers())
+    has_loop(text)
+    for answer in (f"SAT\n{text}\n(1, 0, 1)", f"{text}\nFinal answer: SAT"):
+        grade_answer(FORMULA, SAT, answer)
+
+
+def seconds(function: Callable[[str], None], text: str) -> float:
+    start = time.process_time()
+    function(text)
+    return time.process_time() - start
+
+
+def main() -> None:
+    print(f"{'repeated text':24} {'CPU s':>6} {'ratio':>6}")
+    for unit in REPEATED:
+        read(unit * 10)
+        small, large = (seconds(read, unit * (size // len(unit))) for size in (SIZE // 4, SIZE))
+        print(f"{unit!r:24} {large:6.2f} {large / small:6.1f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

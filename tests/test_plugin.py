@@ -1,6 +1,5 @@
 """Task families from other packages: the example, installed by pip, and some smaller ones."""
 
-import os
 import re
 import runpy
 import shutil
@@ -15,32 +14,14 @@ from types import SimpleNamespace
 
 import pytest
 
-import satdyn
+from satdyn import load
 from satdyn.tasks.contract import Outcome, Problem, Selection
+from tests.commands import satdyn, served
 from tests.server import Server
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "colouring"
 SOURCE = EXAMPLE / "satdyn_colouring" / "__init__.py"
 GUIDE = Path(__file__).parents[1] / "docs" / "families.md"
-
-
-def command(name, *arguments, site, server=None):
-    """Run a command beside `site`, a folder of packages, on the study there."""
-    if server is not None:
-        model = ["model=custom", "model.id=scripted"]
-        arguments = (*arguments, *model, "backend=openai", f"backend.base_url={server.url}")
-    return subprocess.run(
-        [sys.executable, "-m", f"satdyn.{name}", "study=study", *arguments],
-        cwd=site.parent,
-        env=os.environ | {"PYTHONPATH": str(site)},
-        capture_output=True,
-        text=True,
-    )
-
-
-def succeed(*arguments, **keys):
-    done = command(*arguments, **keys)
-    assert done.returncode == 0, done.stderr
 
 
 @cache
@@ -73,15 +54,16 @@ def example(tmp_path_factory):
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation"]
     subprocess.run([*pip, "--no-index", "--no-cache-dir", "--target", site, source], check=True)
     asked = []
-    with Server(colourist) as server:
+    with Server(colourist) as server, pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(site)
         for name, *arguments in [
             ["run", "problems=10", "samples=4", "analyze=false"],
             ["run", "problems=80", "samples=4", "analyze=false"],
             ["intervene", "trigger=[wrong_sat,right_sat,witness]"],
         ]:
-            succeed(name, "task=colouring", *arguments, site=site, server=server)
+            satdyn(name, "task=colouring", *arguments, *served(server, folder / "study"))
             asked.append(len(server.requests))
-    study = satdyn.load(folder / "study")
+    study = load(folder / "study")
     first_tries = study.rollouts[study.rollouts["parent_id"].isna()]
     return SimpleNamespace(folder=folder, asked=asked, study=study, first_tries=first_tries)
 
@@ -155,26 +137,24 @@ def test_the_example_grades(family, answer, outcome, witness_ok):
     assert (grade.outcome, grade.witness_ok) == (outcome, witness_ok)
 
 
-def test_the_guides_minimal_family_runs_by_its_import_path(tmp_path):
-    site = tmp_path / "site"
-    site.mkdir()
-    (site / "squares.py").write_text(re.search(r"```python\n(.*?)```", GUIDE.read_text(), re.S)[1])
+def test_the_guides_minimal_family_runs_by_its_import_path(tmp_path, monkeypatch):
+    source = re.search(r"```python\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL)[1]
+    (tmp_path / "squares.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
     with Server(lambda body: "Let me think.\nWait, it is 121") as server:
         target = "task._target_=squares.Squares"
-        succeed("run", target, "problems=3", "report=false", site=site, server=server)
-    rollouts = satdyn.load(tmp_path / "study").rollouts
+        satdyn("run", target, "problems=3", *served(server, tmp_path / "study"))
+    rollouts = load(tmp_path / "study").rollouts
     assert set(rollouts["task"]) == {"squares"}
     assert Counter(rollouts["outcome"]) == {"correct_complete": 1, "wrong_complete": 2}
 
 
-def test_a_plugin_that_fails_to_load_is_named(tmp_path):
-    site = tmp_path / "site"
-    metadata = site / "mazes-1.0.dist-info"
-    metadata.mkdir(parents=True)
+def test_a_plugin_that_fails_to_load_is_named(tmp_path, monkeypatch):
+    metadata = tmp_path / "mazes-1.0.dist-info"
+    metadata.mkdir()
     (metadata / "METADATA").write_text("Name: mazes\nVersion: 1.0\n")
     (metadata / "entry_points.txt").write_text("[satdyn.tasks]\nmaze = mazes:Maze\n")
-    (site / "mazes.py").write_text("import a_missing_dependency\n")
-    done = command("run", "task=maze", "dry_run=true", site=site)
-    assert done.returncode == 1
-    assert all(text in done.stderr for text in ("mazes:Maze", "a_missing_dependency"))
-    assert "Traceback" not in done.stderr
+    (tmp_path / "mazes.py").write_text("import a_missing_dependency\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    output = satdyn("run", "task=maze", f"study={tmp_path / 'study'}", ok=False).output
+    assert "mazes:Maze" in output and "a_missing_dependency" in output

@@ -1,26 +1,39 @@
-import subprocess
-import sys
+import re
+from pathlib import Path
 
 import pytest
 
+from tests.commands import satdyn
 
-def score(folder, *arguments):
-    (folder / "my labels.csv").write_text("text,role\nSet x1 = true.,other\nUNSAT,finalization\n")
-    (folder / "mine.yaml").write_text(
-        "roles: [finalization, other]\nrules: [{role: finalization, words: unsat}]"
-    )
-    command = [sys.executable, "-m", "satdyn.score_tagger", "labels=my labels.csv", *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+GUIDE = Path(__file__).parents[1] / "docs" / "roles.md"
 
 
-@pytest.mark.parametrize(("arguments", "share"), [((), "50.0%"), (("tagger=mine.yaml",), "100.0%")])
-def test_it_scores_the_tasks_rules_or_the_users(tmp_path, arguments, share):
-    done = score(tmp_path, *arguments)
-    assert done.returncode == 0, done.stderr
-    assert f"Agreement: {share} of 2 labels" in done.stdout
+@pytest.fixture
+def labels(tmp_path):
+    path = tmp_path / "my labels (1).csv"
+    path.write_text("text,role\nSet x1 = true.,assignment\nUNSAT,finalization\n")
+    return f"labels={path}"
 
 
-def test_a_missing_rules_file_is_named(tmp_path):
-    done = score(tmp_path, "tagger=absent.yaml")
-    assert done.returncode == 1
-    assert done.stderr.startswith("Error: Cannot read the tagger rules in absent.yaml")
+def test_it_scores_the_tasks_own_rules(labels):
+    assert "Agreement: 100.0% of 2 labels" in satdyn("score_tagger", labels).output
+
+
+def test_it_scores_the_short_rules_file_of_the_docs(labels, tmp_path):
+    rules = tmp_path / "mine.yaml"
+    rules.write_text(re.search(r"```yaml\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)[1])
+    output = satdyn("score_tagger", labels, f"tagger={rules}").output
+    assert "Agreement: 50.0% of 2 labels" in output
+    assert "line 3: labelled finalization, tagged other: 'UNSAT'" in output
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        ("tagger=absent.yaml", "Cannot read the tagger rules in absent.yaml"),
+        ("task=aime24", "has no roles"),
+        ("labels=null", "labels=FILE"),
+    ],
+)
+def test_mistakes_get_a_message(labels, argument, message):
+    assert message in satdyn("score_tagger", labels, argument, ok=False).output

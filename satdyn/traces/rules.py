@@ -139,7 +139,7 @@ def _name_faults(file: RulesFile) -> Iterable[str]:
 
 
 def _regex_faults(file: RulesFile) -> Iterable[str]:
-    places = {"skip": (file.skip,)}
+    places: dict[str, tuple[str, ...]] = {"skip": (file.skip,)}
     for number, rule in enumerate(file.rules, 1):
         places |= {f"rule {number}, match": rule.match, f"rule {number}, unless": rule.unless}
     for where, alternatives in places.items():

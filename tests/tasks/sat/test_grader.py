@@ -1,0 +1,76 @@
+import json
+
+import pytest
+
+from satdyn.study.reading import Reader
+from satdyn.study.records import Reading, Rollout, task_of
+from satdyn.tasks.contract import Outcome
+from satdyn.tasks.sat.dimacs import read_formula
+from satdyn.tasks.sat.family import Sat
+from satdyn.tasks.sat.formula import Formula
+from satdyn.tasks.sat.grader import failed_clauses, grade_answer
+
+# x4 is declared and does not occur.
+FORMULA = Formula(4, ((1, 2), (1, -3), (-2, -3)))
+
+
+@pytest.mark.parametrize(
+    ("label", "answer", "outcome", "detail", "witness_ok", "assignment"),
+    [
+        ("SAT", "I am lost.", Outcome.FORMAT, "no_verdict", None, None),
+        ("UNSAT", "UNSAT", Outcome.CORRECT, "right_unsat", None, None),
+        ("SAT", "x1=1 x2=0 x3=1, so UNSAT", Outcome.WRONG, "wrong_unsat", None, None),
+        ("UNSAT", "SAT", Outcome.WRONG, "wrong_sat", False, None),
+        ("SAT", "SAT", Outcome.FORMAT, "assignment_missing", False, None),
+        ("SAT", "SAT x1=1 x3=0", Outcome.FORMAT, "assignment_incomplete", False, [1, -3]),
+        ("SAT", "SAT x3=1 x2=0 x1=1", Outcome.CORRECT, "assignment_holds", True, [1, -2, 3]),
+        ("SAT", "SAT x1=1 x2=1 x3=1", Outcome.WRONG, "assignment_fails", False, [1, 2, 3]),
+        ("SAT", "SAT x1=1 x2=0 x3=any", Outcome.CORRECT, "assignment_holds", True, [1, -2]),
+        ("SAT", "SAT x1=1 x2=1 x3=any", Outcome.WRONG, "assignment_fails", False, [1, 2]),
+    ],
+)
+def test_outcomes(label, answer, outcome, detail, witness_ok, assignment):
+    grade = grade_answer(FORMULA, label, answer)
+    assert (grade.outcome, grade.detail, grade.witness_ok) == (outcome, detail, witness_ok)
+    assert grade.columns == {"assignment": assignment}
+
+
+def test_a_formula_without_clauses_needs_no_values():
+    assert grade_answer(Formula(0, ()), "SAT", "SAT").outcome == Outcome.CORRECT
+
+
+def test_failed_clauses():
+    assert failed_clauses(FORMULA, [-1, 2, 3]) == [1, 2]
+
+
+@pytest.mark.parametrize("unit", ["(", "{\\text{", "x1, ", "true ", "sat ", "x1 = 1 (", "9"])
+def test_hostile_text_leaves_the_answer_readable(unit):
+    answer = f"{unit * 3000}\n\nFinal answer: SAT with x1 = true, x2 = false, x3 = true"
+    assert grade_answer(FORMULA, "SAT", answer).outcome == Outcome.CORRECT
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def test_edge_cases(data):
+    family, reader = Sat(name="sat"), Reader(Reading())
+    for row in rows(data / "sat/edge-cases.jsonl"):
+        rollout = Rollout(
+            id=row["id"],
+            task=task_of(family),
+            problem=family.read_problem(row),
+            **{key: row[key] for key in ("model", "response", "finish_reason")},
+        )
+        assert reader.grade(rollout, reader.parts(rollout)).outcome == row["expected_outcome"], row
+
+
+def test_agreement_with_model_labelled_answers(data):
+    labelled = rows(data / "sat/answers.jsonl")
+    grades = [grade_answer(read_formula(r["formula"]), "SAT", r["response"]) for r in labelled]
+    agreed = sum(
+        (grade.claim, grade.columns["assignment"] or []) == (row["claim"], row["assignment"] or [])
+        for grade, row in zip(grades, labelled, strict=True)
+    )
+    print(f"{agreed} of {len(labelled)} answers are read as labelled")
+    assert agreed >= 0.98 * len(labelled)

@@ -60,7 +60,7 @@ patterns:
     - '\b(?:it|clause set|set of clauses|the clauses|φ|f)'
   is: "(?:'s| is| are| must be| has to be| is found to be| turns out to be| is proven(?: to be)?)"
   states_verdict:
-    - '{subject}(?: as a whole| itself| given| above)?{is}:? {adverbs}{verdict}'
+    - '{subject}(?: as a whole| itself| given| provided| above| in cnf| in conjunctive normal form)?{is}:? {adverbs}{verdict}'
     - '\b(?:formula|instance) (?:cannot be|can(?:not|.t)? be|can never be) satisfied'
     - '\b(?:formula|instance) has no (?:satisfying assignment|solution|model)'
     - '\bconclude:? {verdict}'
@@ -77,7 +77,7 @@ patterns:
     - '\b(?:un|not )sat\w* (?:with|under|when|for|given|here|in case|so far)\b(?! (?:all|any|every|both|\d|no ))'
     - '^(?:(?:so|thus|hence|therefore|then|but),? )?(?:with|under|when|for|given|case \w+:?) (?:{valued}|this|these)[^.;]*\b(?:un|not )sat'
   not_asserted:
-    - '\?|\bor$|{verdict},? (?:only|if|when|unless|provided|as long as)\b|\bso far\b'
+    - '\?|\bor$|{verdict},? (?:only|iff?|when|unless|provided|as long as|assuming|i think|maybe)\b|\bso far\b'
     - '\b(?:claim|hypothesis|possibility|idea|assumption|chance) that\b'
     - '{verdict} ?(?:or|/) ?(?:it is |final answer: )?(?:{verdict}|not\b)(?!:? (?:un)?sat)'
     - "(?:\\bnot|n't|\\bcannot)(?: yet| necessarily)? (?:mean|imply|prove|show|say|conclude|follow)"
@@ -139,7 +139,7 @@ rules:
   - role: finalization
     words: sat unsat satisfiable unsatisfiable formula instance
     match: '{states_verdict}'
-    unless: ['{not_asserted}', '{local}', '{condition}', '{hedge}', '(?:clause\b|∨|branch\b|case\b).* it{is}', '^(?:an?|when|once) ']
+    unless: ['{not_asserted}', '{local}', '(?:{condition}|{hedge}|\bwould\b).*{states_verdict}', '(?:satisfied|solution|assignment) (?:if|when|with|unless)\b.{0,20}$', '(?:clause\b|∨|branch\b|case\b).* it{is}', '^(?:an?|when|once) ']
   - role: finalization
     words: answer* result* output* conclusion* verdict*
     match:
@@ -229,16 +229,16 @@ rules:
     match: ['\b(?:deriv|resolv|resolution)\w* .*empty clause', 'impossible to satisfy (?:all|every|the formula)']
     unless: '{condition}'
   - role: unsat_proof
-    words: [unsat unsatisfiable unsatisfiability, seem* appear* likely probably suggest* think suspect believe look* prov* confirm* show*]
+    words: [unsat unsatisfiable unsatisfiability, seem* appear* likely probably suggest* think suspect believe look* prove* would confirm* show*]
     unless: ['{condition}', '{not_asserted}', '{local}', '∨|{clause_name}']
 
   # ---- sat_commitment
   - role: sat_commitment
-    words: [all every everything each, satisf* hold* true met ok okay fine pass* check* work* ✓]
+    words: [all every everything each, satisf* hold* true met ok okay fine pass* check* work* good ✓]
     match:
       - '\b(?:all|every|each) (?:of )?(?:the )?(?:\d+ |\w+ )?(?:original |remaining |other |given )?(?:clause|constraint)s? (?:(?:are|is|now|been|have|has|be|to|seems?|appears?|indeed|still|already|evaluates?|should|will|would) )*{satisfied}'
       - '\b(?:satisf(?:y|ies|ied|ying)|works for) (?:all|every|each)(?: of)?(?: the| \d+| \w+)?(?: \d+| original| remaining| given)?(?: clauses?| constraints?| of them|\W*$)'
-      - '\b(?:all|everything) (?:are |is |of them are )?(?:satisfied|checks? out|works|holds?)\b'
+      - '\b(?:all|everything) (?:are |is |of them are )?(?:satisfied|checks? out|works|holds?|good)\b|^all of them are true'
     unless:
       - '\?|\bclauses? (?:containing|with|that|where|involving) (?:{literal}|it\b)|\bnot (?:\w+ )?(?:all|every)'
       - "(?:n't|\\bnot|\\bcannot|\\bto) satisfy|\\b(?:if|whether|until|except|find|need|must)\\b|satisfied,? but"
@@ -275,7 +275,7 @@ rules:
   - role: contradiction_search
     words: not t cannot no problem
     match:
-      - "(?:\\bnot|n't|\\bcannot|no longer) (?:be )?(?:satisf(?:ied|y|iable)|hold|work)\\b(?! yet)"
+      - "(?:\\bnot|n't|\\bcannot|no longer) (?:both |all )?(?:be )?(?:satisf(?:ied|y|iable)|hold|work)\\b(?! yet)"
       - "(?:n't|\\bcannot) (?:both )?be (?:both )?{value}|\\b(?:that|this|which)(?:'s| is) a problem"
     unless: '\b(?:if|whether)\b'
   - role: contradiction_search
@@ -285,8 +285,8 @@ rules:
     words: [clause c, 'false']
     match: 'c(?:lause ?)?\d+(?::| is| =) (?:now )?false\b(?! ∨| or)'
   - role: contradiction_search
-    words: [∨ or clause c literals, all both, 'false']
-    match: '\b(?:all|both) (?:\w+ )?(?:literals )?(?:are )?false'
+    words: [all both, 'false']
+    match: '\b(?:all|both) (?:\w+ )?(?:literals )?(?:are|is) false|\bliterals false'
   - role: contradiction_search
     words: must need* require* has have
     match:
@@ -350,11 +350,11 @@ rules:
 
   # ---- verification
   - role: verification
-    words: verif* check* recheck* confirm* validat* test* ensure sure plug* evaluat* through right correct
+    words: verif* check* recheck* confirm* validat* test* ensure sure plug* evaluat* through right correct did examin* reexamin*
     match:
       - '\b(?:verif|(?:re-?)?check|confirm|validat|make sure|making sure|to be sure)'
       - '\b(?:test|plug|evaluat)\w* .*\b(?:assignment|clauses?|values|solution|back|this|these)\b'
-      - '\bis (?:that|this) (?:right|correct)\?'
+      - '\bis (?:that|this) (?:right|correct)\?|\bdid i (?:make|miss)|\bre-?examin'
       - '\bgo (?:back )?through (?:each|every|all|the) (?:the )?clause'
     unless: 'pure literal'
 

@@ -22,6 +22,8 @@ EXAMPLES = {
         The formula is satisfiable with x1 = true, x2 = false.
         Therefore, the given Boolean formula is **unsatisfiable (UNSAT)**.
         My answer is UNSAT.
+        The formula is UNSAT: if x1 is true C2 fails, and otherwise C1 does.
+        The Boolean formula provided is SAT, as we could find an assignment.
         So, UNSAT.
         It's satisfiable.
         Yes, the formula is SAT.
@@ -85,6 +87,7 @@ EXAMPLES = {
         C3: (NOT x1 OR x2) = (false OR false) = false
         Clause 5 is violated.
         C7 is not satisfied.
+        C3 and C4 cannot both hold.
         That doesn't work.
         So this branch is unsatisfiable.
         With x1 = true the formula is unsatisfiable.
@@ -184,6 +187,8 @@ NOT_THE_RESULT = """
     Let me try to see why the formula is unsatisfiable.
     The claim that the formula is satisfiable needs checking.
     So far the formula is satisfiable.
+    That would mean the formula is unsatisfiable.
+    The formula has no solution with x1 = true.
 """
 
 

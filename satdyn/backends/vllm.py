@@ -19,7 +19,7 @@ from satdyn.settings import Model
 log = logging.getLogger(__name__)
 
 # vLLM reads these as it is imported, so it is imported only after them. The user's values win.
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "VLLM_NO_USAGE_STATS": "1",
     "VLLM_LOGGING_LEVEL": "WARNING",
     # This process has threads, and has asked CUDA about the GPUs: a fork would be unsafe.
@@ -36,7 +36,7 @@ class VllmBackend(Backend):
         self._wanted: set[str] = set()
 
     async def start(self) -> None:
-        for name, value in _ENVIRONMENT.items():
+        for name, value in ENVIRONMENT.items():
             os.environ.setdefault(name, value)
         with local.interruptible():
             self._engine = self._load()

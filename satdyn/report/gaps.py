@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from satdyn.analysis.contract import Gap
 from satdyn.report import wording
 
+# More names than this would bury the point of a sentence that opens with them.
+_FEW = 3
+
 
 @dataclass(frozen=True)
 class Need:
@@ -44,7 +47,9 @@ def _sentence(whose: Sequence[str | None], what: str, models: Sequence[str]) -> 
     others = wording.in_order(set(models) - set(whose))
     if len(whose) > 1 and not others:
         return f"Every model lacks {what}."
-    if len(whose) > max(3, len(others)):
-        return f"Every model but {wording.listed(others, None)} lacks {what}."
-    verb = "lacks" if len(whose) == 1 else "lack"
-    return f"{wording.listed(wording.in_order(whose), None)} {verb} {what}."
+    names = wording.listed(wording.in_order(whose), None)
+    if len(whose) <= _FEW:
+        return f"{names} {'lacks' if len(whose) == 1 else 'lack'} {what}."
+    if len(others) <= _FEW:
+        return f"Every model but {wording.listed(others)} lacks {what}."
+    return f"{len(whose)} models lack {what}. They are {names}."

@@ -19,11 +19,13 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
 
 
 class ViewerOptions(Frozen):
-    # The sample ends at whichever of these two limits comes first.
+    # The sample ends at whichever comes first: this many traces, or a page of this size.
     traces: int = Field(default=3000, ge=0)
-    megabytes: float = Field(default=12, gt=0, allow_inf_nan=False)
+    megabytes: float = Field(default=18, gt=0, allow_inf_nan=False)
     # A longer trace is shown by its start and its end.
     trace_chars: int = Field(default=200_000, ge=1000)
+    # The backtrack score from which a segment is marked as an event.
+    threshold: int = Field(default=50, ge=1, le=100)
     # Each of these that is not empty narrows what is sampled.
     task: Names = ()
     model: Names = ()

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -59,22 +60,24 @@ def write_report(
 
     css, js = _asset("page.css"), _asset("viewer.js")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    html = environment.from_string(_asset("page.html")).render(
+    render = partial(
+        environment.from_string(_asset("page.html")).render,
         title=folder.resolve().name,
         scope=_scope(analysed),
         provisional=_provisional(analysed),
         notices=notices,
         chapters=chapters,
-        viewer=trace_viewer.build(analysed, open_trace, viewer),
         version=version("satdyn"),
         css=css,
         js=js,
         policy=f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
         f"style-src {_fingerprint(css)}; script-src {_fingerprint(js)}",
     )
+    taken = len(render(viewer=trace_viewer.Viewer("", 0, [])))
+    html = render(viewer=trace_viewer.build(analysed, open_trace, viewer, taken))
     path = folder / "report.html"
-    with replacing(path) as partial:
-        partial.write_bytes(html.lstrip().encode(errors="replace"))
+    with replacing(path) as draft:
+        draft.write_bytes(html.lstrip().encode(errors="replace"))
     gallery.remove_stale()
     return path
 

@@ -16,20 +16,20 @@ from satdyn.report.contract import Analysed
 from satdyn.study.reading import OpenTrace
 from satdyn.traces.segments import split_segments
 
-# The score from which the viewer marks a segment as an event.
-EVENT_THRESHOLD = 20
-
 
 class Events(NamedTuple):
-    """The segments of one trace that score `EVENT_THRESHOLD` or more."""
+    """The segments of one trace that score `threshold` or more."""
 
     scorer: str
+    threshold: int
     lines: list[int]
     depths: list[int]
     scores: list[float]
 
 
-def find_events(analysed: Analysed, rollout_ids: Sequence[str]) -> dict[str, Events]:
+def find_events(
+    analysed: Analysed, rollout_ids: Sequence[str], threshold: int
+) -> dict[str, Events]:
     """Each trace's events under the user's scorer, else under a model's, else under the cues."""
     segments, asked = analysed.corpus.segments, analysed.options.scorer
     segments = segments[segments["rollout_id"].isin(rollout_ids)]
@@ -37,10 +37,8 @@ def find_events(analysed: Analysed, rollout_ids: Sequence[str]) -> dict[str, Eve
     found: dict[str, Events] = {}
     for scorer in scorers:
         rows = segments[(segments["scorer"] == scorer) & ~segments["rollout_id"].isin(list(found))]
-        found |= {key: Events(scorer, [], [], []) for key in rows["rollout_id"].unique()}
-        events = rows.loc[
-            rows["score"] >= EVENT_THRESHOLD, ["rollout_id", "index", "depth", "score"]
-        ]
+        found |= {key: Events(scorer, threshold, [], [], []) for key in rows["rollout_id"].unique()}
+        events = rows.loc[rows["score"] >= threshold, ["rollout_id", "index", "depth", "score"]]
         for key, line, depth, score in events.itertuples(index=False):
             found[key].lines.append(line)
             found[key].depths.append(depth)
@@ -149,10 +147,10 @@ def _backtracks(
         return None
     units = (max(0, bisect_right(starts, line_starts[line]) - 1) for line in events.lines)
     marks = list(zip(units, map(round, events.scores), strict=True))
-    bursts = find_bursts(events.depths, events.scores, EVENT_THRESHOLD, GAP)
+    bursts = find_bursts(events.depths, events.scores, events.threshold, GAP)
     return {
         "scorer": events.scorer,
-        "threshold": EVENT_THRESHOLD,
+        "threshold": events.threshold,
         "gap": GAP,
         "bursts": [[marks[event] for event in burst] for burst in bursts],
     }

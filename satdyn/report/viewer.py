@@ -27,15 +27,20 @@ class Viewer:
 
 
 def build(
-    analysed: Sequence[Analysed], open_trace: Callable[[str], OpenTrace], options: ViewerOptions
+    analysed: Sequence[Analysed],
+    open_trace: Callable[[str], OpenTrace],
+    options: ViewerOptions,
+    taken: int,
 ) -> Viewer:
+    """`taken` is the size of the rest of the page. Traces always get a quarter of the limit."""
+    room = max(options.megabytes * 1e6 - taken, options.megabytes * 1e6 / 4)
     allowed = [a for a in analysed if options.confidential or not a.corpus.family.confidential]
     traces: list[dict[str, Any]] = []
     statements = []
     if allowed:
         rollouts = pd.concat([a.corpus.rollouts[list(sample.COLUMNS)] for a in allowed])
         drawn = sample.Sample(rollouts.reset_index(drop=True), options, allowed[0].options.seed)
-        traces = _embed(allowed, drawn, open_trace, options)
+        traces = _embed(allowed, drawn, open_trace, options, room)
         statements += _describe(len(traces), len(rollouts), options)
         if drawn.unknown:
             statements.append(f"viewer.ids: found no rollout {wording.listed(drawn.unknown)}.")
@@ -61,6 +66,7 @@ def _embed(
     drawn: sample.Sample,
     open_trace: Callable[[str], OpenTrace],
     options: ViewerOptions,
+    room: float,
 ) -> list[dict[str, Any]]:
     """The views of the sample's first rollouts, as many as the limits allow."""
     wanted = drawn.order()[: max(options.traces, len(drawn.named))]
@@ -69,9 +75,9 @@ def _embed(
         rollouts = task.corpus.rollouts
         for row in rollouts[rollouts["rollout_id"].isin(wanted)].to_dict("records"):
             rows[row["rollout_id"]] = task, row
-        events |= find_events(task, wanted)
+        events |= find_events(task, wanted, options.threshold)
 
-    views, room, misfits = {}, options.megabytes * 1e6, 0
+    views, misfits = {}, 0
     for place, rollout_id in enumerate(wanted):
         task, row = rows[rollout_id]
         shown = view(task, row, open_trace(rollout_id), events.get(rollout_id), options.trace_chars)

@@ -128,8 +128,8 @@ def test_figures_are_saved_in_both_formats(report):
 
 def test_long_traces_are_abridged_and_the_page_keeps_to_its_size(visit, write):
     rollouts = [rollout(f"r{i}", "start " + "<" * 20_000 + " end") for i in range(12)]
-    path = write(rollouts, megabytes=0.1, trace_chars=4000, ids="r7")
-    assert len(embedded(path)) == 4 and path.stat().st_size < 0.14e6
+    path = write(rollouts, megabytes=0.135, trace_chars=4000, ids="r7")
+    assert len(embedded(path)) == 4 and path.stat().st_size < 0.135e6
     tab = visit(path, "r7")
     assert "4 of 12 rollouts" in tab.inner_text("#viewer")
     assert re.fullmatch(r"start <+16,010 characters left out.*< end", tab.text_content(".text"))

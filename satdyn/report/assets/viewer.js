@@ -91,7 +91,7 @@ function fillFilters() {
 function facts(trace) {
   const lines = [
     [
-      `level ${trace.level}`,
+      trace.level !== "all" && `level ${trace.level}`,
       conditionOf(trace),
       trace.label && `label ${trace.label}`,
       trace.claim && `claims ${trace.claim}`,
@@ -138,10 +138,8 @@ function notes({ warning, live, backtracks, units }) {
   if (backtracks?.bursts.length) {
     const { bursts, scorer, threshold, gap } = backtracks;
     const several = bursts.filter((burst) => burst.length > 1).length;
-    say(
-      `${count(bursts.flat().length, "backtrack event")} (${scorer} score of ${threshold} or more), ` +
-        `with ${count(several, "burst")} of two or more within ${gap} words of each other.`,
-    );
+    const events = `${count(bursts.flat().length, "backtrack event")} (${scorer} score of ${threshold} or more)`;
+    say(several ? `${events}; ${count(several, "burst")} of events at most ${gap} words apart.` : `${events}.`);
   }
   return lines;
 }

@@ -43,7 +43,7 @@ def build(analysed: Analysed) -> Section | None:
         table = _outcome_table(corpus, results["outcomes"], names)
         blocks.append(Table(table, "The same for each level.", folded=True))
     if len(frontier):
-        caption = f"Each level's regime, from accuracy on {frames.solvable_problems(corpus)}."
+        caption = f"Each level's regime, from accuracy{_on(corpus)}."
         blocks.append(Table(_frontier_table(frontier, names), caption, folded=True))
     return Section(
         name="outcomes",
@@ -84,12 +84,13 @@ def _accuracy(corpus: Corpus, totals: pd.DataFrame, names: dict[str, str]) -> st
 def _frontier(corpus: Corpus, frontier: pd.DataFrame, names: dict[str, str]) -> list[str]:
     if frontier.empty:
         return []
-    meaning = f"{_BAND} right on {frames.solvable_problems(corpus)}"
+    meaning = f"{_BAND} right{_on(corpus)}"
     placed = frontier[frontier["regime"] == "frontier"]
+    levelled = set(frontier["level"]) != {"all"}
+    cells = "pairs of model and level" if levelled else "models"
     if placed.empty:
-        text = f"No model is on its frontier ({meaning}) at any level here."
+        text = f"No model is on its frontier ({meaning}) here."
     else:
-        levelled = set(frontier["level"]) != {"all"}
         where = [
             names[model] + (f" at {_levels(rows['level'])}" if levelled else "")
             for model, rows in placed.groupby("model", sort=False)
@@ -102,13 +103,19 @@ def _frontier(corpus: Corpus, frontier: pd.DataFrame, names: dict[str, str]) -> 
             text += " That is tentative, as the intervals reach outside the band."
         elif not placed["settled"].all():
             unsure = (~placed["settled"]).sum()
-            text += f" In {unsure} of these {len(placed)} cells, the interval leaves the band."
+            text += f" The interval leaves the band for {unsure} of these {len(placed)} {cells}."
     if limited := int((frontier["regime"] == "budget_limited").sum()):
         text += (
-            f" At {wording.out_of(limited, len(frontier))} pairs of model and level, the rollouts "
-            "cut by the token limit could change that: raise `sampling.max_tokens`."
+            " The rollouts cut by the token limit leave it open for "
+            f"{wording.out_of(limited, len(frontier))} {cells}: raise `sampling.max_tokens`."
         )
     return [text]
+
+
+def _on(corpus: Corpus) -> str:
+    """Which problems place a frontier, where that is not all of them."""
+    decision = corpus.family.decision
+    return f" on {decision.solvable} problems" if decision else ""
 
 
 def _levels(levels: pd.Series) -> str:
@@ -121,7 +128,7 @@ def _frontier_plot(corpus: Corpus, frontier: pd.DataFrame, names: dict[str, str]
     levels = wording.in_order(sizes.index[:_MOST_LEVELS])
     shown = frontier[frontier["level"].isin(levels)]
     models = {model: name for model, name in names.items() if model in set(shown["model"])}
-    caption = f"Accuracy on {frames.solvable_problems(corpus)}"
+    caption = f"Accuracy{_on(corpus)}"
     if len(sizes) > len(levels):
         caption += f", at the {len(levels)} levels with the most rollouts"
     if len(levels) > 1 and len(models) > _MOST_LINES:

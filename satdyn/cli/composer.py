@@ -66,8 +66,10 @@ def _options(group: str) -> list[str]:
 class Composer:
     def __init__(self, command: str, arguments: argparse.Namespace) -> None:
         self._command = command
-        self._overrides = [to_override(text, arguments.multirun) for text in arguments.overrides]
         typed = dict(text.lstrip("+").partition("=")[::2] for text in arguments.overrides)
+        # Only a sweep uses the launcher, and without it the job would run on the login node.
+        sweep = arguments.multirun or "hydra/launcher" in typed
+        self._overrides = [to_override(text, sweep) for text in arguments.overrides]
         if "task._target_" in typed and "task" not in typed:
             self._overrides.append("task=custom")
         for task in set(typed.get("task", "").split(",")) - {"", *_options("task")}:
@@ -80,20 +82,16 @@ class Composer:
             # First, or a built-in option of the same name would silently win.
             search_path.prepend("command-line", f"file://{arguments.config_dir.resolve()}")
         self._hydra = Hydra.create_main_hydra2(command, search_path)
-        mode = RunMode.MULTIRUN if arguments.multirun else RunMode.RUN
-        self._config = self._compose(mode, typed)
-        self._sweep = arguments.multirun or self._config.hydra.mode == RunMode.MULTIRUN
+        # An experiment may be a sweep, so commas can be judged only once its config is known.
+        self._config = self._compose(sweep or "experiment" in typed)
+        self._sweep = sweep or self._config.hydra.mode == RunMode.MULTIRUN
+        if "experiment" in typed and not self._sweep:
+            self._config = self._compose(sweep=False)
         self.study = Path(str(self._config.get("study", "outputs"))).expanduser()
 
-    def _compose(self, mode: RunMode, typed: dict[str, str]) -> DictConfig:
-        # An experiment may be a sweep, so commas are judged only once its config is known.
-        lenient = "experiment" in typed
-        config = self._hydra.compose_config(
-            self._command, self._overrides, RunMode.MULTIRUN if lenient else mode
-        )
-        if lenient and config.hydra.mode != RunMode.MULTIRUN and mode == RunMode.RUN:
-            return self._hydra.compose_config(self._command, self._overrides, mode)
-        return config
+    def _compose(self, sweep: bool) -> DictConfig:
+        mode = RunMode.MULTIRUN if sweep else RunMode.RUN
+        return self._hydra.compose_config(self._command, self._overrides, mode)
 
     def job_config(self) -> DictConfig:
         return OmegaConf.masked_copy(self._config, [str(k) for k in self._config if k != "hydra"])

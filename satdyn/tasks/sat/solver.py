@@ -4,8 +4,8 @@ from satdyn.errors import UserError
 from satdyn.tasks.sat.formula import SAT, UNSAT, Formula
 
 # Counted work, not seconds, so that every machine refuses the same formulas.
-_CONFLICTS = 300_000
-_PROPAGATIONS = 30_000_000
+_CONFLICTS = 100_000
+_PROPAGATIONS = 20_000_000
 
 
 def solve(formula: Formula) -> str:

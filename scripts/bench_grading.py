@@ -1,13 +1,18 @@
 """Time the SAT reader and the loop finder on hostile text, at two sizes.
 
-python scripts/bench_grading.py
+python scripts/bench_grading.py [ROWS.jsonl]
 
 A ratio near 4 between 1 MB and a quarter of it is linear time; quadratic time would give 16.
+Given rows with `formula` and `response`, it times the grader on those instead.
 """
 
+import json
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
+from satdyn.tasks.sat.dimacs import read_formula
 from satdyn.tasks.sat.formula import SAT, Formula
 from satdyn.tasks.sat.grader import grade_answer
 from satdyn.traces.loops import has_loop
@@ -31,13 +36,25 @@ def read(text: str) -> None:
         grade_answer(FORMULA, SAT, answer)
 
 
-def seconds(function: Callable[[str], None], text: str) -> float:
+def seconds(function: Callable[..., None], *arguments: str) -> float:
     start = time.process_time()
-    function(text)
+    function(*arguments)
     return time.process_time() - start
 
 
-def main() -> None:
+def typical(path: Path) -> None:
+    rows = map(json.loads, path.read_bytes().splitlines())
+    cases = [(read_formula(row["formula"]), row["response"]) for row in rows]
+
+    def grade_all() -> None:
+        for formula, response in cases:
+            grade_answer(formula, SAT, response)
+
+    best = min(seconds(grade_all) for _ in range(5))
+    print(f"{1e6 * best / len(cases):.0f} microseconds of CPU for each of {len(cases):,} responses")
+
+
+def hostile() -> None:
     print(f"{'repeated text':24} {'CPU s':>6} {'ratio':>6}")
     for unit in REPEATED:
         read(unit * 10)
@@ -46,4 +63,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typical(Path(sys.argv[1])) if sys.argv[1:] else hostile()

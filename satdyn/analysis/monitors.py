@@ -38,7 +38,9 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     """In a row, `tokens` is a mean per rollout, and `gain` the monitor's accuracy less its own."""
     rollouts = corpus.rollouts
     watched = rollouts[rollouts["monitor"].notna() & rollouts["parent_id"].isna()]
-    reruns, rows, gaps = first_reruns(corpus), [], []
+    reruns = first_reruns(corpus)
+    rows: list[dict[str, Any]] = []
+    gaps: list[Gap] = []
     for key, group in frames.cells(watched, "model", "monitor", "on_flag"):
         trial = _Trial(key, group, corpus.originals, reruns)
         rows += trial.rows(stats.rng_for(options.seed, "monitors", key))
@@ -57,7 +59,7 @@ class _Trial:
         reruns: pd.DataFrame,
     ) -> None:
         self.gaps: list[Gap] = []
-        self._key = key | {"n_fitted": int(watched["monitor_fitted"].sum())}
+        self._key: dict[str, Any] = key | {"n_fitted": int(watched["monitor_fitted"].sum())}
         self._watched = watched[~watched["monitor_fitted"]].reset_index(drop=True)
         self._unstopped: pd.DataFrame | None = self._watched
         if self._watched.empty:

@@ -89,7 +89,7 @@ def load_monitor(
         tagger = reader.tagger(task_of(family))
         if not tagger or tagger.fingerprint != detector.tagger or tagger.coarse != detector.coarse:
             raise _mismatch(spec, "with another tagger than this study's", "Give the same tagger=")
-        name = detector.kind
+        name = str(detector.kind)
 
         def check(problem: Problem) -> Check:
             return DynamicsCheck(detector, tagger, _stratum(spec, detector, problem))

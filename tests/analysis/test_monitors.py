@@ -88,6 +88,7 @@ def test_follow_ups_count_and_an_unfinished_arm_gives_no_number():
     assert result["accuracy"].tolist() == pytest.approx([1, 0.75, 0.5, 0.6])
     assert result["tokens"].tolist() == pytest.approx([200, 250, 200, 200])
     assert policies(found, "placebo").empty
+    assert "with reruns under retry" in build(found).blocks[1]
     assert "placebo for 1 of 2" in found.findings.gaps[0].lacks
 
 

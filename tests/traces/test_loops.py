@@ -2,10 +2,16 @@ import itertools
 import json
 import random
 
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from satdyn.tasks.contract import Outcome
+from satdyn.tasks.sat.dimacs import read_formula
+from satdyn.tasks.sat.grader import grade_answer
+from satdyn.tasks.sat.solver import solve
+from satdyn.traces import loops
 from satdyn.traces.loops import LoopStream, has_loop
 
 
@@ -100,8 +106,25 @@ def test_pieces_make_no_difference(period, copies, cuts):
     assert position(text, cuts) == position(text)
 
 
-def test_no_correct_math_trace_is_a_loop(data):
-    rows = map(json.loads, (data / "math/aime25.jsonl").read_bytes().splitlines())
-    correct = [row["response"] for row in rows if row["published_correct"]]
-    assert len(correct) > 50
+def reference_traces(data):
+    """Each trace, and whether it is correct: as published for math, by our grader for SAT."""
+    for row in map(json.loads, (data / "math/aime25.jsonl").read_bytes().splitlines()):
+        yield row["response"], row["published_correct"]
+    for path in (data / "math/lighteval").rglob("*.parquet"):
+        for row in pq.read_table(path, columns=["predictions", "metrics"]).to_pylist():
+            yield row["predictions"][0], any(row["metrics"].values())
+    for row in map(json.loads, (data / "sat/responses.jsonl").read_bytes().splitlines()):
+        formula = read_formula(row["formula"])
+        grade = grade_answer(formula, solve(formula), row["response"])
+        yield row["response"], grade.outcome == Outcome.CORRECT
+
+
+def test_no_correct_real_trace_is_a_loop_or_near_one(data, monkeypatch):
+    traces = list(reference_traces(data))
+    correct = [text for text, right in traces if right]
+    n_loops = sum(has_loop(text) for text, _ in traces)
+    print(f"{n_loops} loops in {len(traces)} traces, {len(correct)} of them correct")
+    assert n_loops and not any(map(has_loop, correct))
+    for name, value in {"MIN_WORDS": 50, "MIN_CHARS": 500, "_ANCHOR": 64}.items():
+        monkeypatch.setattr(loops, name, value)
     assert not any(map(has_loop, correct))

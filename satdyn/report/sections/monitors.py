@@ -1,6 +1,7 @@
 """Whether a live monitor buys more accuracy for its tokens than stopping blindly does."""
 
 from collections.abc import Callable, Iterator
+from itertools import cycle
 
 import pandas as pd
 from matplotlib.lines import Line2D
@@ -16,13 +17,15 @@ _LOOKS = {
     CAP: (style.ORANGE, "^"),
     RANDOM: (style.GREY, "v"),
 }
+_ARM_COLOURS = (style.GREEN, style.PURPLE, style.SKY, style.WINE, style.INDIGO, style.OLIVE)
 _MOST_PANELS = 16
 _METHOD = (
     "Each monitor is scored only on problems that did not fit it. A stopped rollout counts as "
     "wrong unless a rerun replaces it, and the rerun's tokens count too. The token cap and random "
-    "stopping get the monitor's budget, or all that they can spend. With on_flag=log the stop is "
-    "replayed on the same rollouts; with on_flag=stop the comparison is with unmonitored rollouts "
-    "of the same requests."
+    "stopping get the monitor's budget, or all that they can spend, and no reruns: so a gain with "
+    "reruns is that of detection and repair together. With on_flag=log the stop is replayed on the "
+    "same rollouts; with on_flag=stop the comparison is with unmonitored rollouts of the same "
+    "requests."
 )
 
 
@@ -99,21 +102,21 @@ def _plot(result: pd.DataFrame) -> Plot:
         columns=3,
         sharex=False,
     )
+    arms = wording.in_order(result["arm"].dropna())
+    looks = {_NAMES[policy]: look for policy, look in _LOOKS.items()}
+    looks |= {f"monitor, then {arm}": (c, "D") for arm, c in zip(arms, cycle(_ARM_COLOURS))}
     for axis, (_, rows) in zip(axes, panels, strict=True):
-        for policy, (colour, marker) in reversed(_LOOKS.items()):
-            shown = rows[rows["policy"] == policy]
+        repaired = (rows["policy"] == MONITOR) & rows["arm"].notna()
+        names = rows["policy"].map(_NAMES).mask(repaired, "monitor, then " + rows["arm"].map(str))
+        for name, (colour, marker) in reversed(looks.items()):
+            shown = rows[names == name]
             axis.vlines(shown["tokens"], shown["low"], shown["high"], colour, linewidth=0.7)
             axis.plot(shown["tokens"], shown["accuracy"], marker, color=colour)
-        for row in rows[(rows["policy"] == MONITOR) & rows["arm"].notna()].itertuples():
-            place = (row.tokens, row.accuracy)
-            axis.annotate(
-                style.literal(row.arm, 20), place, (-4, 3), textcoords="offset points", ha="right"
-            )
         axis.set(xlim=(0, 1.1 * max(1, rows["tokens"].max())), ylim=(-0.03, 1.03))
         style.as_percent(axis.yaxis)
-    key = {_NAMES[p]: Line2D([], [], color=c, marker=m, ls="") for p, (c, m) in _LOOKS.items()}
+    key = {name: Line2D([], [], color=c, marker=m, ls="") for name, (c, m) in looks.items()}
     style.legend(figure, key)
-    caption = "Accuracy against cost, with 95% intervals. A named point includes that arm's reruns."
+    caption = "Accuracy against cost, follow-ups included, with 95% intervals."
     return Plot("monitors", figure, caption)
 
 

@@ -46,8 +46,10 @@ def _without_complete_offer(
     complete = [x for x in listings if x.complete and not x.aside]
     standing = next((x for x in reversed(complete) if not x.failed), None)
     derived = _derivation(text, mentions, variables, offer)
-    if derived and (standing is None or standing.end <= derived.start):
-        standing = derived
+    if derived and standing:
+        asides = any(x.aside and derived.start <= x.start < derived.end for x in listings)
+        derived = None if asides or derived.start < standing.end else derived
+    standing = derived or standing
     # A partial offer may repeat or explain a complete listing, or come before one.
     if standing and (
         not offer

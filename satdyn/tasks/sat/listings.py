@@ -40,6 +40,7 @@ _ASIDE = Lazy(
     r"unlike|rather than|instead of|contrast|comparison|whereas|would|failed|failing|wrong|"
     r"(?:other|second) (?:\w+ )?(?:solution|assignment|model)|not)\b[^,;:.]*[,:]?[^a-z]*\Z"
 )
+_NO_ASIDE = Lazy(r"\b(?:try|another attempt|would (?:be|work))\b|(?:answer|instead)\W*\Z")
 _SUCCESS = Lazy(
     r"[^a-z]{0,12}(?:(?:which|this|that|it|assignment|indeed|does) ){0,3}"
     r"(?:works?\b|satisf(?:ies|y) (?:all|every|the formula)|is (?:a|the|our) (?:\w+ )?"
@@ -189,7 +190,7 @@ def _read_lead(text: str, listing: Listing, earliest: int, verdict: Verdict) -> 
     lead = _TABLE_HEAD.sub("\n", text[max(earliest, listing.start - _REACH) : listing.start])
     sentence = _LEAD.match(lead)
     lead = lead[sentence.end() :] if sentence else lead
-    if _ASIDE.search(lead) and not lead.rstrip(" :\n").endswith(("answer", "instead")):
+    if _ASIDE.search(lead) and not _NO_ASIDE.search(lead):
         listing.aside = True
         return
     listing.attempt = bool(_ATTEMPT.search(lead))

@@ -109,7 +109,7 @@ def find_mentions(text: str, start: int, n_vars: int) -> Iterator[Mention]:
 def _in_prose(text: str, start: int, end: int, n_vars: int) -> Iterator[Mention]:
     for match in _MENTION.finditer(text, start, end):
         if variable := match["one"]:
-            yield Mention(*match.span(), [(int(variable), match["its"][0] in "t1")])
+            yield Mention(match.start(), match.end(), [(int(variable), match["its"][0] in "t1")])
         elif mention := (_of_names if match["names"] else _of_other)(text, match, n_vars):
             yield mention
 

@@ -36,7 +36,7 @@ OF_THE_FORMULA = Lazy(
     rf"|\A[^a-z]*+(?:so|therefore|thus|hence|actually|overall),? (?:it ?{_COPULA})?\Z"
 )
 OF_SOMETHING = Lazy(
-    rf"(?:{_COPULA}|\b(?:so|therefore|thus|hence|conclude|declare|answer|we return|say|it|"
+    rf"(?:{_COPULA}|\b(?:so|therefore|thus|hence|conclude|declare|answer|we return|returns|say|it|"
     rf"with|actually|which means)\b|[→:,;(=—|-]){_MARKS}"
 )
 NOT = Lazy(r"(?:(?:can)?not|never|non|n't)( be)?[ -]?\Z")
@@ -78,6 +78,7 @@ A_SOLUTION = Lazy(
     r"satisfies (?:all (?:\w+ ){0,3}clauses|every clause|the (?:\w+ )?formula)|"
     rf"{_WHOLE} (?:can be satisfied|is satisfied (?:by|with|when)))"
 )
+IS_THERE_ONE = Lazy(rf"(?:is there|does there exist) an? {_SOLUTION}[^?\n]{{0,60}}(?=\?)")
 NOT_FOUND_YET = Lazy(
     r"(?:\b(?:no|not|none|neither|nor|never|nothing|cannot|need|goal|task|find(?:ing)?|"
     r"(?:look|search)\w* for)|n't)\b"
@@ -90,12 +91,12 @@ LAST_INFERENCE = Lazy(
     r"\bwhether [^,]{1,60} or [^,]{1,30},|\b(?:contrary to|unlike|despite|as you)\b[^,]*,)"
 )
 UNREAL = Lazy(
-    r"\b(?:if|whether|suppos\w+|assum\w+|unless|until|might|may|could(?! ?n)|doubt|unclear|"
+    r"\b(?:(?<!even )if|whether|suppos\w+|assum\w+|unless|until|might|may|could(?! ?n)|doubt|unclear|"
     r"(?<!answer )would(?! say| appear| seem)|(?<![a-z] )had|when(?= \Z)|"
     r"perhaps|maybe|possibly|otherwise|in case|hypothes\w+|suspect|guess|hope|expect|wonder|"
-    r"(?:to|will|must|'ll|let's|let me|let us) (?:\w+ )?(?:prove|show|check|verify|determine|"
+    r"(?:(?<!enough )(?<!suffices )to|will|'ll|let's|let me|let us) (?:\w+ )?(?:prove|show|check|verify|determine|"
     r"decide|see|test|find|confirm|conclude|claim|establish|look|search|try)(?!,)|"
-    r"for (?:\w+ ){1,3}to be)\b"
+    r"must (?:prove|show|check|verify|determine|decide)|for (?:\w+ ){1,3}to be)\b"
 )
 INSTRUCTED = Lazy(
     r"\b(?:(?<!as you )asked|asks?|instruct\w+|told|format|template|example:|says|"
@@ -152,7 +153,8 @@ DOUBT = Lazy(
     r"re-?check\w*|reconsider\w*|second thought|in fact|after all|fails?|violat\w+)\b"
 )
 WITHDRAWN = Lazy(
-    r"(?:that|this|answer|conclusion)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct))|"
-    r"i was wrong[.,!]|scratch that|retract|take that back|(?:is not|isn't|'s not) unsat|"
-    r"(?:cannot|can't|unable to) (?:determine|decide|tell)"
+    r"(?:wait|no|hmm|actually|oops|sorry|but)\W{1,3}(?:i was wrong[.,!]|"
+    r"(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct)))|"
+    r"scratch that|i retract|take that back|(?:is not|isn't|'s not) unsat|"
+    r"(?:cannot|can't|unable to) (?:determine|decide|tell)(?:\.| (?:if|whether) (?:it|the formula))"
 )

@@ -110,7 +110,7 @@ def _weigh_word(text: str, start: int, key: Match[str], end: int) -> Verdict | N
             return None
         claim = SAT if satisfiable == bool(reply[1]) else UNSAT
         return Verdict(claim, Force.STATED, start, reply.end())
-    if key[0] == "satisfiability" or phrases.AS_NOUN.match(after) or after.endswith("?"):
+    if key[0] == "satisfiability" or phrases.AS_NOUN.match(after) or _is_question(after):
         return None
     if negation := phrases.NOT.search(before[-14:]):
         before = before.removesuffix(negation[0]).rstrip() + (" is " if negation[1] else " ")
@@ -127,6 +127,10 @@ def _weigh_word(text: str, start: int, key: Match[str], end: int) -> Verdict | N
     return None
 
 
+def _is_question(after: str) -> bool:
+    return after.partition(";")[0].endswith("?")
+
+
 def _force(before: str, after: str) -> Force | None:
     if phrases.BARE.match(before):
         return Force.LOOSE if phrases.AS_HEADING.match(after) else Force.STATED
@@ -140,7 +144,11 @@ def _force(before: str, after: str) -> Force | None:
 def _weigh_phrase(text: str, start: int, key: Match[str], end: int) -> Verdict | None:
     """The verdict, if any, of a sentence that says in other words whether a solution exists."""
     if text[end - 1] == "?":
-        return None
+        question = phrases.IS_THERE_ONE.match(text, start)
+        reply = question and phrases.YES_OR_NO.match(text, question.end())
+        if not reply or phrases.VALUE.search(question[0]):
+            return None
+        return Verdict(SAT if reply[1] else UNSAT, Force.LOOSE, start, reply.end())
     claim, phrase = UNSAT, phrases.NO_SOLUTION.search(text, start, end)
     if phrase is None:
         claim, phrase = SAT, phrases.A_SOLUTION.search(text, start, end + 10)

@@ -52,6 +52,7 @@ SAT = [
     "Final answer: SAT. There is no other solution.",
     "Final answer: SAT. Wait, that's wrong about x2. Take x1 = true, x2 = false.",
     "~~UNSAT~~ SAT",
+    "Final answer: SAT. I cannot tell if the solution is unique.",
     "- [x] SAT\n- [ ] UNSAT",
     "Clause C4 holds as well and the formula is satisfiable.",
     "Final answer: SAT. I was wrong earlier to say UNSAT.",
@@ -61,6 +62,10 @@ SAT = [
 ]
 UNSAT = [
     "UNSAT.",
+    "The formula is UNSAT. My previous answer was wrong.",
+    "Is there a satisfying assignment? No.",
+    "That is enough to show that the formula is UNSAT.",
+    "Even if x1 is false, C2 fails, and the formula is UNSAT.",
     "Satisfiability: No",
     "Whether the formula is SAT or UNSAT: UNSAT",
     "I was going to say SAT, but the formula is UNSAT.",

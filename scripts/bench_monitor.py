@@ -1,0 +1,62 @@
+"""Time each live check on a generated trace, early and late in it.
+
+python scripts/bench_monitor.py
+
+A ratio near 1 between the last tenth of the pieces and the second is a cost that does not grow.
+"""
+
+import random
+import re
+import time
+
+from satdyn.analysis.bursts.detector import PREFIX_FEATURES, BurstDetector
+from satdyn.analysis.detector import DynamicsDetector, Reference, Score
+from satdyn.backends.contract import Piece
+from satdyn.rollout.checks import BurstCheck, Check, DynamicsCheck, LoopCheck
+from satdyn.rollout.monitor import Watcher
+from satdyn.study.reading import Reader
+from satdyn.study.records import Reading, Task, Watch
+
+N_WORDS = 200_000
+SENTENCES = ["Set x{} to true.", "Clause {} holds.", "Wait, x{} gives a conflict.", "Undo x{}."]
+
+
+def checks(reader: Reader) -> dict[str, Check]:
+    """With detectors that never flag, so that they work to the end."""
+    tagger = reader.tagger(Task(name="sat", target="satdyn.tasks.sat.family.Sat"))
+    assert tagger is not None
+    origin = {"task": "", "model": "", "setup": {}, "tagger": "", "fitted_groups": []}
+    origin |= {"held_out": {}}
+    pooled = Reference(mean=[[0]], spread=[[1]])
+    score = Score(features=["cycle_rate"], signs=[1], levels={}, pooled=pooled)
+    roles = {"coarse": tagger.coarse, "final": tagger.final, "strata": []}
+    dynamics = DynamicsDetector.parse(
+        origin | roles | {"score": score, "target": 0, "threshold": 2}
+    )
+    fit = {"intercept": 0, "weights": dict.fromkeys(PREFIX_FEATURES, 0), "cutoff": 1}
+    return {
+        "loops": LoopCheck(),
+        "dynamics": DynamicsCheck(dynamics, tagger, "all"),
+        "bursts": BurstCheck(BurstDetector.parse(origin | fit | {"depth": 2 * N_WORDS})),
+    }
+
+
+def main() -> None:
+    rng, reader = random.Random(0), Reader(Reading())
+    lines = (rng.choice(SENTENCES).format(rng.randrange(99)) for _ in range(N_WORDS // 3))
+    pieces = [Piece(word) for word in re.findall(r"\S+\s", "\n".join(lines))][:N_WORDS]
+    tenth = len(pieces) // 10
+    print(f"{'check':10} {'µs a piece':>10} {'late / early':>12}")
+    for name, check in checks(reader).items():
+        watcher = Watcher(Watch(name=name, key="", on_flag="stop"), check, reader.markers)
+        costs = []
+        for start in range(0, len(pieces), tenth):
+            began = time.process_time()
+            assert not any(map(watcher, pieces[start : start + tenth]))
+            costs.append(1e6 * (time.process_time() - began) / tenth)
+        # The first tenth also compiles patterns.
+        print(f"{name:10} {costs[-1]:10.1f} {costs[-1] / costs[1]:12.2f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -22,7 +22,7 @@ _COLUMNS = (
     *("n_paired", "both", "only_arm", "only_versus", "neither", "gain", "low", "high"),
     *("problems_won", "problems_lost", "p", "n_right_sat", "broken", "broken_low", "broken_high"),
     *("flipped", "flipped_low", "separation", "separation_low", "separation_high"),
-    *("n_cases", "n_missing", "tokens_per_case"),
+    *("n_cases", "cases_right", "n_missing", "tokens_per_case"),
 )
 _OUTCOME_COLUMNS = ("model", "arm", "label", "outcome_before", "n", *OUTCOMES)
 _SHIFT_COLUMNS = (
@@ -86,6 +86,7 @@ def _effects(cases: pd.DataFrame) -> Row:
         "broken_low": broken.low,
         "broken_high": broken.high,
         "n_cases": len(cases),
+        "cases_right": cases[CORRECT].sum(),
         "tokens_per_case": cases["tokens"].mean(skipna=False),
     }
     if right["claims_unsolvable"].notna().any():

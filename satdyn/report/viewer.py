@@ -94,6 +94,8 @@ def _describe(n_shown: int, n_all: int, options: ViewerOptions) -> list[str]:
     if n_shown == n_all:
         return [f"This page holds every rollout: {wording.number(n_all, 0)}."]
     aims = [f"{key} {' or '.join(getattr(options, key))}" for key in _AIMS if getattr(options, key)]
+    if aims and options.traces and not n_shown:
+        return [f"No rollout with {wording.listed(aims, None)} is in this page. Check `viewer.*`."]
     among = f" among those with {wording.listed(aims, None)}," if aims else ""
     return [
         f"This page holds {wording.out_of(n_shown, n_all)} rollouts, drawn{among} evenly from each "

@@ -53,7 +53,7 @@ def report(write):
         rollout("retried", "Final answer: SAT", UNSOLVABLE, condition="retry", **linked),
         rollout("proved", "Final answer: UNSAT", UNSOLVABLE, condition="search", **linked),
         rollout("stopped", "One.\nTwo.\nThree.", watch=watch, finish_reason="abort"),
-        rollout("sum", thinking, MATH.read_problem({"answer": "2"}), MATH),
+        rollout("sum", thinking, MATH.read_problem({"answer": "2", "problem_id": "q"}), MATH),
     ]
     return write(
         rollouts, sections=(outcomes,), notices=["<i>One</i> line is damaged."], warned="m"

@@ -35,14 +35,17 @@ class Verdicts:
         """The verdict on one model's arm, from its rows against each other arm."""
         arm = rows.iloc[0]
         if not arm["n_wrong_sat"]:
-            return f"{arm['arm']} has no reruns of {self.wrong}. {self._harm(arm)}"
+            solved = wording.out_of(arm["cases_right"], arm["n_cases"])
+            told = f"{arm['arm']} gets {solved} cases right, but had no {self.wrong} to correct."
+            return f"{told} {self._harm(arm)}"
         rate = wording.share_interval(
             arm["corrected"] / arm["n_wrong_sat"], arm["corrected_low"], arm["corrected_high"]
         )
         fixed = f"{wording.out_of(arm['corrected'], arm['n_wrong_sat'])} {self.wrong}, {rate}"
         decision = self.family.decision
         if decision is None or not pushes(arm):
-            sentences = (f"{arm['arm']} corrects {fixed}.", self._controls(rows), self._harm(arm))
+            told = f"{arm['arm']} corrects {fixed}{self._accuracy(arm)}."
+            sentences = (told, self._controls(rows), self._harm(arm))
             return " ".join(filter(None, sentences))
         gap = wording.points_interval(*arm[["separation", "separation_low", "separation_high"]])
         how = "mostly" if arm["separation_low"] > 0 else "merely"
@@ -50,6 +53,16 @@ class Verdicts:
             f"{arm['arm']} {how} pushes answers toward {decision.unsolvable}. It corrects {fixed}, "
             f"but also turns {wording.out_of(arm['flipped'], arm['n_right_sat'])} {self.right} "
             f"into {decision.unsolvable}; the two rates differ by {gap}."
+        )
+
+    def _accuracy(self, arm: pd.Series) -> str:
+        """Nothing where only wrong answers were rerun, as it would repeat the share corrected."""
+        decision = self.family.decision
+        if decision is None or arm["n"] == arm["n_wrong_sat"]:
+            return ""
+        return (
+            f", and takes accuracy on {arm['n']:,} {decision.unsolvable} cases from "
+            f"{wording.share(arm['accuracy_before'])} to {wording.share(arm['accuracy'])}"
         )
 
     def _controls(self, rows: pd.DataFrame) -> str:

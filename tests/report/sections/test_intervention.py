@@ -24,7 +24,11 @@ def section(rows, family=None):
     [
         (CAPABLE, ["44 of 52", "beats the placebo", "and the bare hint", "breaks 2 of 52"], "push"),
         (OBEDIENT, ["proof_search merely pushes answers toward UNSAT", "52 of 52 right"], "beats"),
-        (PAPER, ["+73.1 points", "not compared with the placebo", "harm is unknown"], "breaks"),
+        (
+            PAPER,
+            ["13.3% to 85.0%", "+73.1 points", "not compared with the placebo", "harm is unknown"],
+            "breaks",
+        ),
         (
             study({"placebo": (1, 0, 0), "hint_only": (1, 0, 0), "mine": (3, 0, 1)}, 3, 0, 3),
             ["is not shown to beat"],

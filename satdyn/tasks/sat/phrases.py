@@ -91,11 +91,11 @@ LAST_INFERENCE = Lazy(
     r"\bwhether [^,]{1,60} or [^,]{1,30},|\b(?:contrary to|unlike|despite|as you)\b[^,]*,)"
 )
 UNREAL = Lazy(
-    r"\b(?:(?<!even )if|whether|suppos\w+|assum\w+|unless|until|might|may|could(?! ?n)|doubt|unclear|"
-    r"(?<!answer )would(?! say| appear| seem)|(?<![a-z] )had|when(?= \Z)|"
-    r"perhaps|maybe|possibly|otherwise|in case|hypothes\w+|suspect|guess|hope|expect|wonder|"
-    r"(?:(?<!enough )(?<!suffices )to|will|'ll|let's|let me|let us) (?:\w+ )?(?:prove|show|check|verify|determine|"
-    r"decide|see|test|find|confirm|conclude|claim|establish|look|search|try)(?!,)|"
+    r"\b(?:(?<!even )if|whether|suppos\w+|assum\w+|unless|until|might|may|could(?! ?n)|doubt|"
+    r"unclear|(?<!answer )would(?! say| appear| seem)|(?<![a-z] )had|when(?= \Z)|perhaps|maybe|"
+    r"possibly|otherwise|in case|hypothes\w+|suspect|guess|hope|expect|wonder|"
+    r"(?:(?<!enough )(?<!suffices )to|will|'ll|let's|let me|let us) (?:\w+ )?(?:prove|show|check|"
+    r"verify|determine|decide|see|test|find|confirm|conclude|claim|establish|look|search|try)(?!,)|"
     r"must (?:prove|show|check|verify|determine|decide)|for (?:\w+ ){1,3}to be)\b"
 )
 INSTRUCTED = Lazy(

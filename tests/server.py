@@ -99,7 +99,7 @@ class Server:
         if reply.status != 200:
             error = {"error": {"message": reply.text}}
             return web.json_response(error, status=reply.status, headers=reply.headers)
-        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"} | reply.headers)
         self._in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self._in_flight)
         try:

@@ -20,7 +20,7 @@ _NOT_IN_OPENAI = ("top_k", "min_p", "repetition_penalty")
 _UNKNOWN = r"(?i)unknown|unrecogni[sz]ed|unexpected|unsupported|not (supported|permitted|allowed)"
 _TOO_LONG = r"(?i)context|too long|prompt has|input tokens"
 _TOKEN = r"[A-Za-z]{1,5}|[!-~\n]"
-_TEMPLATE_TOKENS = 48
+_TEMPLATE_TOKENS = 64
 _ASSUMED_CONTEXT = 32_768
 
 
@@ -37,8 +37,8 @@ class Requests:
         self._budget_field = "max_tokens"
         self._left_out: set[str] = set()
         served = entry.get("max_model_len") or (entry.get("meta") or {}).get("n_ctx")
-        self.served_context = served if isinstance(served, int) and served > 0 else None
-        self._context = min(filter(None, (model.context, self.served_context)), default=None)
+        limits = [n for n in (model.context, served) if isinstance(n, int) and n > 0]
+        self._context = min(limits, default=None)
         if model.context and self._context != model.context:
             log.warning(
                 f"The server's context is {served:,} tokens, below the {model.context:,} of "
@@ -112,8 +112,7 @@ class Requests:
         wanted = request.sampling.max_tokens
         if self._context is None and wanted is None and self.dialect == "transformers":
             self._context = _checkpoint_context(self._model)
-        clamps_itself = self.dialect in ("vllm", "llama.cpp")
-        if self._context is None or (clamps_itself and self._context == self.served_context):
+        if self._context is None:
             return wanted
         room = self._context - _generous_count(request.messages)
         # With no room by our count, the server's own count decides.

@@ -1,5 +1,6 @@
 """Refuse a model that cannot fit in memory, before its weights are downloaded."""
 
+import logging
 import re
 from typing import Any
 
@@ -7,9 +8,12 @@ from satdyn.backends import hardware, weights
 from satdyn.errors import UserError
 from satdyn.settings import Model
 
+log = logging.getLogger(__name__)
+
 # Beside the weights: activations, and a cache for at least a few rollouts.
 _HEADROOM = 1.1
 _GB = 1e9
+_SLOW_ON_A_CPU = 8 * _GB
 
 
 def check(model: Model, device: str, dtype: str, n_gpus: int) -> None:
@@ -18,7 +22,13 @@ def check(model: Model, device: str, dtype: str, n_gpus: int) -> None:
     memory = hardware.total_bytes(device)
     if device == "cuda":
         memory = memory * n_gpus // hardware.n_gpus()
-    if size is None or size * _HEADROOM <= memory:
+    if size is None:
+        return
+    if size * _HEADROOM <= memory:
+        if device == "cpu" and size > _SLOW_ON_A_CPU:
+            log.warning(
+                f"{model.name} will run on the CPU, very slowly. model=smollm2-360m suits one."
+            )
         return
     have = {
         "cuda": f"the GPUs that it can use ({n_gpus} of {hardware.n_gpus()} visible) have",

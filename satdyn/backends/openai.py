@@ -8,7 +8,7 @@ import time
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -74,8 +74,9 @@ class OpenAIBackend(Backend):
             body, response = await self._send(request)
             if request.id in self._responses:
                 self._responses[request.id] = response
+            streamed = response.content_type != "application/json"
             while not completion.done and request.id in self._responses:
-                block = await response.content.readany()
+                block = await (response.content.readany() if streamed else _as_event(response))
                 if request.live:
                     for piece in completion.feed(block):
                         yield piece
@@ -103,20 +104,7 @@ class OpenAIBackend(Backend):
         for reasoning in (True, False):
             if text := "".join([piece.text for piece in held if piece.reasoning is reasoning]):
                 yield Piece(text, reasoning)
-        usage = completion.usage
-        n_prompt_tokens = _count(usage, "prompt_tokens")
-        budgets = [_count(body, "max_completion_tokens") or _count(body, "max_tokens")]
-        if self._requests.served_context and n_prompt_tokens:
-            budgets.append(self._requests.served_context - n_prompt_tokens)
-        n_tokens = _count(usage, "completion_tokens")
-        yield Finish(
-            reason,
-            # Usage comes last, so a stopped request has none. Most servers send a token a chunk.
-            n_tokens=n_tokens or completion.n_chunks if aborted else n_tokens,
-            n_prompt_tokens=n_prompt_tokens,
-            n_reasoning_tokens=_count(usage.get("completion_tokens_details"), "reasoning_tokens"),
-            max_tokens=min(filter(None, budgets), default=None),
-        )
+        yield _finish(reason, completion, body)
 
     async def abort(self, request_id: str) -> None:
         if response := self._responses.pop(request_id, None):
@@ -229,6 +217,29 @@ class OpenAIBackend(Backend):
             for form in (self._key, quote(self._key, safe=""), json.dumps(self._key)[1:-1]):
                 text = text.replace(form, "[key]")
         return "".join(filter(str.isprintable, " ".join(text.split())[:400]))
+
+
+async def _as_event(response: aiohttp.ClientResponse) -> bytes:
+    """A reply that came whole, although a stream was asked for, as the one event of a stream."""
+    text = (await response.content.read()).strip()
+    return b"data:" + b" ".join(text.splitlines()) + b"\n\n" if text[:1] == b"{" else text
+
+
+def _finish(
+    reason: Literal["stop", "length", "abort"], completion: Completion, body: dict[str, Any]
+) -> Finish:
+    usage = completion.usage
+    n_tokens = _count(usage, "completion_tokens")
+    if reason == "abort":
+        # Usage usually comes last, so a stopped request has none. A chunk is at least a token.
+        n_tokens = max(n_tokens or 0, completion.n_chunks)
+    return Finish(
+        reason,
+        n_tokens=n_tokens,
+        n_prompt_tokens=_count(usage, "prompt_tokens"),
+        n_reasoning_tokens=_count(usage.get("completion_tokens_details"), "reasoning_tokens"),
+        max_tokens=_count(body, "max_completion_tokens") or _count(body, "max_tokens"),
+    )
 
 
 def _count(values: object, key: str) -> int | None:

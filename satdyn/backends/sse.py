@@ -74,7 +74,7 @@ class Completion:
             if usage := event.get("usage"):
                 self.usage = dict(usage)
             for choice in event.get("choices") or ():
-                if delta := choice.get("delta"):
+                if delta := choice.get("delta") or choice.get("message"):
                     if text := delta.get("reasoning") or delta.get("reasoning_content"):
                         pieces.append(Piece(self._whole(text), True))
                     if text := delta.get("content"):

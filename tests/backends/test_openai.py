@@ -66,6 +66,14 @@ def test_no_content_at_the_limit_is_a_result():
     assert job.reply.finish.n_tokens is None and len(server.requests) == 1
 
 
+def test_a_server_that_does_not_stream_is_read_too():
+    choice = {"message": {"content": "Yes.\nSAT"}, "finish_reason": "stop"}
+    body = json.dumps({"choices": [choice]}, indent=1).encode()
+    with Server(in_turn(Reply(raw=[body], headers={"Content-Type": "application/json"}))) as server:
+        (job,) = run(backend(server), Job())
+    assert job.reply.response == "Yes.\nSAT"
+
+
 FAULTS = [
     Reply("down", status=500),
     Reply("slow down", status=429, headers={"Retry-After": "0"}),
@@ -211,8 +219,8 @@ def test_the_budget_is_what_the_context_leaves(caplog):
             budget = sent(Job(max_tokens=wanted), models, {"context": 2048})["max_tokens"]
             assert 1950 < budget < 2040
     job = Job()
-    assert "max_tokens" not in sent(job, [VLLM], {"context": 32768})
-    assert job.reply.finish.max_tokens == 4096 - job.reply.finish.n_prompt_tokens
+    assert 4000 < sent(job, [VLLM], {"context": 32768})["max_tokens"] == job.reply.finish.max_tokens
+    assert job.reply.finish.max_tokens < 4096
     assert "model.context=4096" in caplog.text
 
 

@@ -8,6 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -150,21 +151,20 @@ class _Trial:
         usable, n = answered[answered["length"] > 0], len(answered) + self.n_left_out
         return shortage.gap(self.corpus, "early_warning", self.model, usable, n, "problems", needs)
 
-    @property
-    def targets(self) -> list[float]:
-        return sorted({*TARGETS, self.options.false_alarm})
-
-    def threshold(self, name: str, target: float) -> float | None:
+    @cached_property
+    def thresholds(self) -> dict[str, dict[float, float | None]]:
+        """By detector, and then by target."""
         setting = self.traces[(self.traces["part"] == "threshold") & self.traces["correct"]]
-        highest = self.warners[name].scored.highest[setting.index]
-        return scoring.conformal_threshold(highest, setting["group"].to_numpy(), target)
+        targets, groups = sorted({*TARGETS, self.options.false_alarm}), setting["group"].to_numpy()
+        return {
+            name: scoring.conformal_thresholds(scored.highest[setting.index], groups, targets)
+            for name, (_, scored) in self.warners.items()
+        }
 
     def threshold_gaps(self) -> list[Gap]:
-        unset = [
-            target
-            for target in self.targets
-            if any(self.threshold(name, target) is None for name in self.warners)
-        ]
+        unset = sorted(
+            {target for own in self.thresholds.values() for target in own if own[target] is None}
+        )
         if not unset:
             return []
         lacks = (
@@ -189,13 +189,14 @@ class _Trial:
         score, scored = warner
         ranked = held_out.assign(score=scored.highest[held_out.index])
         ranking = alarms.ranking(ranked) | alarms.controlled(ranked)
+        if name == "length":
+            ranking |= stats.Estimate().prefixed("auroc_same_length")
         ranking |= {"n_unscored": int(ranked["score"].isna().sum()), "n_left_out": self.n_left_out}
-        for target in self.targets:
-            threshold = self.threshold(name, target)
+        for target, threshold in self.thresholds[name].items():
             tried = alarms.with_flags(ranked, scored, threshold)
             setting = {"target": target, "threshold": np.nan if threshold is None else threshold}
             yield "early_warning", setting | ranking | alarms.rates(tried)
-            if target == self.options.false_alarm:
+            if target == self.options.false_alarm and name in warners.DETECTORS:
                 for column in _BREAKDOWNS:
                     for key, some in frames.cells(tried, column):
                         row = setting | key | alarms.ranking(some) | alarms.rates(some)
@@ -216,7 +217,7 @@ class _Trial:
 
     def detector(self) -> DynamicsDetector | None:
         target = self.options.false_alarm
-        threshold = self.threshold("causal", target)
+        threshold = self.thresholds["causal"][target]
         if threshold is None:
             return None
         score, scored = self.warners["causal"]

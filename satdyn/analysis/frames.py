@@ -69,8 +69,7 @@ def class_counts(traces: pd.DataFrame) -> dict[str, float]:
 
 def has_both(traces: pd.DataFrame, fewest: int = stats.MIN_PROBLEMS) -> bool:
     """Whether this many problems have a wrong trace, and as many a correct one."""
-    groups, wrong = traces["group"].to_numpy(), traces["wrong"].to_numpy()
-    return all(len(pd.unique(groups[side])) >= fewest for side in (wrong, ~wrong))
+    return stats.fewest_groups(traces["group"].to_numpy(), traces["wrong"].to_numpy()) >= fewest
 
 
 def models(corpus: Corpus) -> list[str]:

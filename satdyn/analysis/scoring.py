@@ -1,10 +1,11 @@
 """Fit an early-warning score and its threshold, and score many traces at once.
 
-`traces` has a row for each of one model's traces, numbered from 0, with its `stratum` and `group`.
+`traces` has a row for each of one model's traces, numbered from 0, with its `stratum` and its
+`group` as an integer.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,27 +69,32 @@ def fit(
     feature with no spread gets a spread of 1 instead of being left out. None: too few references.
     """
     checks = checks.of(reference | wrong | correct)
-    pooled = _reference(checks.of(reference), traces, keep_flat)
+    groups, strata = traces["group"].to_numpy(), traces["stratum"].to_numpy()
+    pooled = _reference(checks.of(reference), groups, keep_flat)
     if pooled is None:
         return None
     levels = {}
-    for stratum in sorted(traces.loc[reference, "stratum"].unique()):
-        here = reference & (traces["stratum"] == stratum).to_numpy()
-        if (own := _reference(checks.of(here), traces, keep_flat)) is not None:
+    for stratum in sorted(set(strata[reference])):
+        own = _reference(checks.of(reference & (strata == stratum)), groups, keep_flat)
+        if own is not None:
             levels[stratum] = own
     names = list(checks.features)
     unsigned = Score(features=names, signs=[1] * len(names), levels=levels, pooled=pooled)
-    by_trace = pd.DataFrame(dict(_standardised(unsigned, checks, traces))).groupby(checks.trace)
-    means = by_trace.mean().reindex(traces.index)
-    difference = (means[wrong].mean() - means[correct].mean()).fillna(0).round(_DECIMALS)
-    signs = [int(np.sign(value)) or int(keep_flat) for value in difference]
+    signs = []
+    for z in _standardised(unsigned, checks, traces):
+        by_trace, n = _means(z, checks.trace, len(traces))
+        # Class 0 is correct and 1 is wrong.
+        scored = (wrong | correct) & (n > 0)
+        by_class, n = _means(by_trace[scored], wrong[scored].astype(int), 2)
+        difference = round(by_class[1] - by_class[0], _DECIMALS) if n.all() else 0
+        signs.append(int(np.sign(difference)) or int(keep_flat))
     return unsigned.model_copy(update={"signs": signs})
 
 
 def apply(score: Score, checks: Checks, traces: pd.DataFrame) -> Scored:
     """`Score.at` for every check."""
     total, used = np.zeros(len(checks.trace)), np.zeros(len(checks.trace))
-    for sign, (_, z) in zip(score.signs, _standardised(score, checks, traces), strict=True):
+    for sign, z in zip(score.signs, _standardised(score, checks, traces), strict=True):
         if sign:
             known = ~np.isnan(z)
             total += np.where(known, sign * z, 0.0)
@@ -99,8 +105,10 @@ def apply(score: Score, checks: Checks, traces: pd.DataFrame) -> Scored:
     return Scored(checks, scores, highest)
 
 
-def conformal_threshold(highest: np.ndarray, groups: np.ndarray, target: float) -> float | None:
-    """A score that on average at most `target` of new correct traces exceed.
+def conformal_thresholds(
+    highest: np.ndarray, groups: np.ndarray, targets: Sequence[float]
+) -> dict[float, float | None]:
+    """For each target, a score that on average at most that share of new correct traces exceed.
 
     Of n independent traces it is the ⌈(n + 1)(1 - target)⌉-th lowest. Traces of one problem
     agree, so a new problem can bring several alarms at once: the 1 becomes the design effect b of
@@ -110,40 +118,52 @@ def conformal_threshold(highest: np.ndarray, groups: np.ndarray, target: float) 
 
     None where the traces are worth fewer than 1 / target independent ones, or none has a score.
     """
-    real = np.sort(highest[~np.isnan(highest)])
+    thresholds: dict[float, float | None] = dict.fromkeys(targets)
+    real, n = np.sort(highest[~np.isnan(highest)]), len(highest)
     if not len(real):
-        return None
-    n = len(highest)
+        return thresholds
     worth = stats.effective_size(pd.Series(highest).rank(na_option="top"), groups)
-    # Rounded, since 0.1 × 30 - 1 must count as 2.
-    if round(worth * target, 9) < 1:
-        return None
     effect = n / worth
-    above = math.floor(round(target * (n + effect) - effect, 9))
-    return float(real[max(0, len(real) - 1 - above)])
+    for target in targets:
+        # Rounded, since 0.1 × 30 - 1 must count as 2.
+        if round(worth * target, 9) >= 1:
+            above = math.floor(round(target * (n + effect) - effect, 9))
+            thresholds[target] = float(real[max(0, len(real) - 1 - above)])
+    return thresholds
 
 
-def _reference(checks: Checks, traces: pd.DataFrame, keep_flat: bool) -> Reference | None:
+def is_enough(groups: np.ndarray) -> bool:
+    """Whether traces of these problems, one for each entry, can serve as a reference."""
+    return len(groups) >= MIN_REFERENCE and len(np.unique(groups)) >= stats.MIN_PROBLEMS
+
+
+def _reference(checks: Checks, groups: np.ndarray, keep_flat: bool) -> Reference | None:
     """The positions that enough traces of enough problems reach. None if there are none."""
-    reached = pd.Series(checks.position + 1).groupby(checks.trace).max()
-    by_problem = reached.groupby(traces["group"].to_numpy()[reached.index]).max()
-    if len(reached) < MIN_REFERENCE or len(by_problem) < stats.MIN_PROBLEMS:
+    reached = np.bincount(checks.trace, minlength=len(groups))
+    if not is_enough(groups[reached > 0]):
         return None
-    depth = min(
-        reached.nlargest(MIN_REFERENCE).iloc[-1], by_problem.nlargest(stats.MIN_PROBLEMS).iloc[-1]
-    )
+    by_problem = np.zeros(groups.max() + 1, dtype=int)
+    np.maximum.at(by_problem, groups, reached)
+    depth = min(np.sort(reached)[-MIN_REFERENCE], np.sort(by_problem)[-stats.MIN_PROBLEMS])
     kept = checks.position < depth
-    by_position = pd.DataFrame(checks.features)[kept].groupby(checks.position[kept])
-    mean = by_position.mean().fillna(0).round(_DECIMALS)
-    spread = by_position.std().where(by_position.count() >= MIN_REFERENCE, 0).round(_DECIMALS)
-    if keep_flat:
-        spread = spread.where(spread > 0, 1)
-    return Reference(mean=mean.to_numpy().tolist(), spread=spread.to_numpy().tolist())
+    position, means, spreads = checks.position[kept], [], []
+    for values in checks.features.values():
+        mean, n = _means(values[kept], position, depth)
+        variance = _means(np.square(values[kept] - mean[position]), position, depth)[0]
+        spread = np.sqrt(variance * n / np.maximum(n - 1, 1)).round(_DECIMALS)
+        means.append(mean.round(_DECIMALS))
+        spreads.append(np.where((n >= MIN_REFERENCE) & (spread > 0), spread, float(keep_flat)))
+    return Reference(mean=np.transpose(means).tolist(), spread=np.transpose(spreads).tolist())
 
 
-def _standardised(
-    score: Score, checks: Checks, traces: pd.DataFrame
-) -> Iterator[tuple[str, np.ndarray]]:
+def _means(values: np.ndarray, keys: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each key below `size`, the mean of its known values (0 if none), and their number."""
+    known = ~np.isnan(values)
+    n = np.bincount(keys[known], minlength=size)
+    return np.bincount(keys[known], values[known], size) / np.maximum(n, 1), n
+
+
+def _standardised(score: Score, checks: Checks, traces: pd.DataFrame) -> Iterator[np.ndarray]:
     """Each feature's z at every check; NaN where it is missing or has no spread."""
     # A level without a reference has the code -1, which picks the pooled one.
     references = [*score.levels.values(), score.pooled]
@@ -154,4 +174,4 @@ def _standardised(
     spreads = np.concatenate([reference.spread for reference in references])
     spreads[spreads == 0] = np.nan
     for column, name in enumerate(score.features):
-        yield name, (checks.features[name] - means[row, column]) / spreads[row, column]
+        yield (checks.features[name] - means[row, column]) / spreads[row, column]

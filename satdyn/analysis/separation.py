@@ -22,16 +22,18 @@ def separation(values: pd.DataFrame, traces: pd.DataFrame, seed: int) -> dict[st
     """
     # Importing scikit-learn takes a second, which a study with too little data need not spend.
     from sklearn.linear_model import LogisticRegression
-    from sklearn.preprocessing import StandardScaler
 
     x, wrong, fold = values.to_numpy(), traces["wrong"].to_numpy(), folds(traces, seed)
     scores = np.empty(len(x))
     for number in range(FOLDS):
         test = fold == number
-        scaled = StandardScaler().fit(x[~test]).transform(x)
-        model = LogisticRegression(max_iter=1000).fit(scaled[~test], wrong[~test])
+        spread = x[~test].std(axis=0)
+        scaled = (x - x[~test].mean(axis=0)) / np.where(spread > 1e-9, spread, np.inf)
+        model = LogisticRegression(solver="liblinear", random_state=0).fit(
+            scaled[~test], wrong[~test]
+        )
         # Rounded, so that equal traces tie whichever way the matrix product was summed.
-        scores[test] = model.decision_function(scaled[test]).round(9)
+        scores[test] = (scaled[test] @ model.coef_[0]).round(9)
     pooled = stats.auroc(scores, wrong, traces["group"], strata=fold, inflation=_REFITTING)
     within = stats.auroc_within(
         scores, wrong, traces["problem"], inflation=_REFITTING, fewest=stats.MIN_PROBLEMS

@@ -1,13 +1,9 @@
 """Two-sided tests that give a p-value, or NaN, on any data: constant and tied data too."""
 
 import numpy as np
-from scipy.special import stdtr
-from scipy.stats import rankdata, wilcoxon
+from scipy.special import ndtr, stdtr
 
 from satdyn.analysis import stats
-
-# Up to this size SciPy tries every pattern of signs, one at a time: over a second for a test.
-_ENUMERATED = 13
 
 
 def t_test(differences: np.ndarray) -> float:
@@ -20,16 +16,26 @@ def t_test(differences: np.ndarray) -> float:
 
 
 def signed_rank(differences: np.ndarray) -> float:
-    """Wilcoxon's test as SciPy gives it, with zeros dropped."""
+    """Wilcoxon's test, with zeros dropped: the p of `scipy.stats.wilcoxon`.
+
+    That is exact up to 13 differences, or 50 without ties and zeros, and normal beyond. SciPy
+    takes over a second for 13 with a tie, and a study makes thousands of such tests.
+    """
     moved = differences[differences != 0]
     if not len(moved):
         return 1.0
-    if len(differences) > _ENUMERATED:
-        return float(wilcoxon(differences).pvalue)
-    ranks = rankdata(np.abs(moved))
-    patterns = (np.arange(2 ** len(moved))[:, None] >> np.arange(len(moved))) & 1
-    sums, seen = patterns @ ranks, ranks[moved > 0].sum()
-    return float(min(1, 2 * min((sums <= seen).mean(), (sums >= seen).mean())))
+    _, size, tied = np.unique(np.abs(moved), return_inverse=True, return_counts=True)
+    # Doubled, so that the mean rank of a tie is whole.
+    ranks = (2 * tied.cumsum() - tied + 1)[size]
+    seen = ranks[moved > 0].sum()
+    if len(differences) > (50 if len(tied) == len(differences) else 13):
+        z = (2 * seen - ranks.sum()) / np.sqrt(np.square(ranks, dtype=float).sum())
+        return float(2 * ndtr(-abs(z)))
+    chances = np.zeros(ranks.sum() + 1)
+    chances[0] = 0.5 ** len(ranks)
+    for rank in ranks:
+        chances[rank:] = chances[rank:] + chances[:-rank]
+    return float(min(1, 2 * chances[: min(seen, ranks.sum() - seen) + 1].sum()))
 
 
 def mean_difference(
@@ -47,7 +53,7 @@ def mean_difference(
     if np.ptp(values) <= 1e-12 * np.abs(values).max():
         return stats.Estimate(0.0, 0.0, 0.0), 1.0
     residuals = np.where(first, values - means[0], values - means[1])
-    fewest = min(len(np.unique(group[side])) for side in (first, ~first))
+    fewest = stats.fewest_groups(group, first)
     by_group = np.bincount(group, residuals * np.where(first, 1 / m, -1 / n))
     robust = np.square(by_group).sum() * fewest / (fewest - 1)
     effect = len(values) / stats.effective_size(residuals, group)

@@ -41,7 +41,10 @@ def rng_for(seed: int, *names: object) -> np.random.Generator:
 
 def codes(groups: ArrayLike) -> np.ndarray:
     """0, 1, ... for the distinct groups in sorted order, whatever order the rows are in."""
-    return pd.factorize(np.asarray(groups), sort=True)[0]
+    names = np.asarray(groups)
+    if names.dtype == object:
+        return pd.factorize(names, sort=True)[0]
+    return np.unique(names, return_inverse=True)[1]
 
 
 def share(hits: ArrayLike, groups: ArrayLike) -> Estimate:
@@ -62,7 +65,7 @@ def effective_size(values: ArrayLike, groups: ArrayLike) -> float:
     """How many independent values would give as exact a mean as these do."""
     value, group = np.asarray(values, dtype=float), codes(groups)
     residuals = np.bincount(group, value - value.mean()) / len(value)
-    return _effective(value.var(), residuals, least=_kish(group), most=len(value))
+    return _effective(value.var(), residuals, _kish(group), len(value), len(residuals))
 
 
 def spread(first: np.ndarray, second: np.ndarray) -> float:
@@ -77,38 +80,27 @@ def t_interval(centre: float, error: float, freedom: int) -> Estimate:
     return Estimate(float(centre), float(centre - half), float(centre + half))
 
 
-def mean(values: ArrayLike, groups: ArrayLike) -> Estimate:
-    """The mean of the values that are not NaN, with a cluster-robust t interval."""
-    value, group = _known(values, groups)
-    if not len(value):
-        return Estimate()
-    centre = value.mean()
-    return _student(centre, np.bincount(group, value - centre) / len(value))
-
-
 def bootstrap_mean(values: ArrayLike, groups: ArrayLike, rng: np.random.Generator) -> Estimate:
     """The mean of the values that are not NaN, with a percentile interval over resampled groups."""
-    value, group = _known(values, groups)
+    value = np.asarray(values, dtype=float)
+    known = ~np.isnan(value)
+    value, group = value[known], codes(np.asarray(groups)[known])
     if not len(value):
         return Estimate()
     sums, sizes = np.bincount(group, value), np.bincount(group)
     if len(sizes) < 2:
         return Estimate(float(value.mean()))
-    return Estimate(float(value.mean()), *bootstrap_ratio(sums, sizes, rng))
-
-
-def bootstrap_ratio(
-    numerators: np.ndarray, denominators: np.ndarray, rng: np.random.Generator
-) -> tuple[float, float]:
-    """The percentile interval of Σ numerators / Σ denominators, given one of each per group."""
-    low, high = bootstrap_ratios(numerators[:, None], denominators[:, None], rng)[:, 0]
-    return float(low), float(high)
+    low, high = bootstrap_ratios(sums[:, None], sizes[:, None], rng)[:, 0]
+    return Estimate(float(value.mean()), float(low), float(high))
 
 
 def bootstrap_ratios(
     numerators: np.ndarray, denominators: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """`bootstrap_ratio` for each column, on the same draws: a row of lows and a row of highs."""
+    """Percentile intervals of each column's Σ numerators / Σ denominators, from a row per group.
+
+    Returns a row of lows and a row of highs.
+    """
     n = len(numerators)
     blocks = []
     # In blocks, so that memory does not grow with draws × groups.
@@ -117,7 +109,9 @@ def bootstrap_ratios(
         times = np.bincount(picks.ravel(), minlength=picks.size).reshape(-1, n).astype(float)
         totals = times @ denominators
         blocks.append(times @ numerators / np.where(totals > 0, totals, np.nan))
-    return np.nanquantile(np.concatenate(blocks), [1 - _UPPER, _UPPER], axis=0)
+    ratios = np.concatenate(blocks)
+    quantile = np.nanquantile if np.isnan(ratios).any() else np.quantile
+    return quantile(ratios, [1 - _UPPER, _UPPER], axis=0)
 
 
 def auroc(
@@ -141,16 +135,24 @@ def auroc(
     weights = _pairs_worth(m, n)
     if not weights.any():
         return Estimate()
-    areas, influence = np.zeros(len(weights)), np.zeros(len(score))
+    placement = np.zeros(len(score))
     for number in np.flatnonzero(weights):
         here = stratum == number
-        areas[number], influence[here] = _placements(score[here], is_positive[here])
-    area = float(np.average(areas, weights=weights))
+        placement[here] = _placements(score[here], is_positive[here])
     used = weights[stratum] > 0
-    group, is_positive = codes(np.asarray(groups)[used]), is_positive[used]
-    residuals = np.bincount(group, (influence * weights[stratum] / weights.sum())[used])
+    weight = (weights[stratum] / weights.sum() / np.where(is_positive, m[stratum], n[stratum]))[
+        used
+    ]
+    placement, is_positive = placement[used], is_positive[used]
+    area = float(np.average(placement[is_positive], weights=weight[is_positive]))
+    group = codes(np.asarray(groups)[used])
+    # Centred on the overall area: a small stratum's own would hide much of its variance.
+    residuals = np.bincount(group, weight * (placement - area))
     least = min(_kish(group[is_positive]), _kish(group[~is_positive]))
-    return _wilson(area, _effective(area * (1 - area), residuals, least, weights.sum()) / inflation)
+    size = _effective(
+        area * (1 - area), residuals, least, weights.sum(), fewest_groups(group, is_positive)
+    )
+    return _wilson(area, size / inflation)
 
 
 def auroc_difference(
@@ -160,12 +162,14 @@ def auroc_difference(
     is_positive = np.asarray(positive, dtype=bool)
     if is_positive.all() or not is_positive.any():
         return Estimate()
-    area, influence = _placements(scores, is_positive)
-    other_area, other_influence = _placements(others, is_positive)
-    group = codes(groups)
-    # The smaller class sets how well the variance is known.
-    fewest = min(len(np.unique(group[side])) for side in (is_positive, ~is_positive))
-    return _student(area - other_area, np.bincount(group, influence - other_influence), fewest)
+    gains = _placements(scores, is_positive) - _placements(others, is_positive)
+    gain, group = float(gains[is_positive].mean()), codes(groups)
+    fewest = fewest_groups(group, is_positive)
+    if fewest < 2:
+        return Estimate(gain)
+    class_size = np.where(is_positive, is_positive.sum(), (~is_positive).sum())
+    error = np.sqrt(_variance(np.bincount(group, (gains - gain) / class_size)))
+    return t_interval(gain, error, fewest - 1)
 
 
 def auroc_within(
@@ -194,7 +198,7 @@ def auroc_within(
     beaten -= negatives.searchsorted(floor[is_positive])
     areas = np.bincount(problem[is_positive], beaten, len(m))[both] / (m * n)[both]
     area, most = areas.mean(), count**2 / (1 / _pairs_worth(m, n)[both]).sum()
-    size = _effective(area * (1 - area), (areas - area) / count, count, most)
+    size = _effective(area * (1 - area), (areas - area) / count, count, most, count)
     return _wilson(area, size / inflation)
 
 
@@ -210,19 +214,13 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return adjusted
 
 
-def _known(values: ArrayLike, groups: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    value = np.asarray(values, dtype=float)
-    known = ~np.isnan(value)
-    return value[known], codes(np.asarray(groups)[known])
-
-
 def _lowest_if_missing(scores: ArrayLike) -> np.ndarray:
     score = np.asarray(scores, dtype=float)
     return np.where(np.isnan(score), -np.inf, score)
 
 
-def _placements(scores: ArrayLike, positive: np.ndarray) -> tuple[float, np.ndarray]:
-    """The AUROC, and each trace's share of its error."""
+def _placements(scores: ArrayLike, positive: np.ndarray) -> np.ndarray:
+    """For each trace, the share of its pairs that the positive wins. Each class's mean is AUROC."""
     score = _lowest_if_missing(scores)
 
     def beaten(these: np.ndarray, those: np.ndarray) -> np.ndarray:
@@ -230,13 +228,15 @@ def _placements(scores: ArrayLike, positive: np.ndarray) -> tuple[float, np.ndar
         below, up_to = ordered.searchsorted(these, "left"), ordered.searchsorted(these, "right")
         return (below + up_to) / (2 * len(those))
 
-    wins = beaten(score[positive], score[~positive])
-    losses = 1 - beaten(score[~positive], score[positive])
-    area = float(wins.mean())
-    influence = np.empty(len(score))
-    influence[positive] = (wins - area) / len(wins)
-    influence[~positive] = (losses - area) / len(losses)
-    return area, influence
+    placement = np.empty(len(score))
+    placement[positive] = beaten(score[positive], score[~positive])
+    placement[~positive] = 1 - beaten(score[~positive], score[positive])
+    return placement
+
+
+def fewest_groups(group: np.ndarray, positive: np.ndarray) -> int:
+    """The groups of the smaller class, which set how well a variance is known."""
+    return min(len(pd.unique(group[side])) for side in (positive, ~positive))
 
 
 def _pairs_worth(m: np.ndarray, n: np.ndarray) -> np.ndarray:
@@ -253,16 +253,10 @@ def _variance(residuals: np.ndarray) -> float:
     return float(np.square(residuals).sum()) * len(residuals) / (len(residuals) - 1)
 
 
-def _student(centre: float, residuals: np.ndarray, n_groups: int | None = None) -> Estimate:
-    freedom = (n_groups or len(residuals)) - 1
-    if freedom < 1:
-        return Estimate(float(centre))
-    return t_interval(centre, np.sqrt(_variance(residuals)), freedom)
-
-
-def _effective(unit_variance: float, residuals: np.ndarray, least: float, most: float) -> float:
+def _effective(
+    unit_variance: float, residuals: np.ndarray, least: float, most: float, n_groups: int
+) -> float:
     """The variance of one value over that of the estimate, kept from `least` to `most`."""
-    n_groups = len(residuals)
     if n_groups < 2 or unit_variance == 0:
         return least
     size = unit_variance / max(_variance(residuals), unit_variance / most)

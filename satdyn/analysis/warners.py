@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from satdyn.analysis import frames, scoring, stats
+from satdyn.analysis import frames, scoring
 from satdyn.analysis.detector import Score
 from satdyn.analysis.scoring import Checks, Scored
 from satdyn.analysis.sequences import Sequences
@@ -26,8 +26,7 @@ def reference_traces(traces: pd.DataFrame, work: Sequences) -> tuple[str, np.nda
     """What the scores are standardised on, and its name: correct baseline traces if enough."""
     correct = (traces["correct"] & (traces["part"] == "fit")).to_numpy()
     baseline = correct & (traces["base_condition"] == frames.BASELINE).to_numpy()
-    groups = traces.loc[baseline & (work.lengths > 0), "group"]
-    if len(groups) >= scoring.MIN_REFERENCE and groups.nunique() >= stats.MIN_PROBLEMS:
+    if scoring.is_enough(traces["group"].to_numpy()[baseline & (work.lengths > 0)]):
         return frames.BASELINE, baseline
     return "all conditions", correct
 

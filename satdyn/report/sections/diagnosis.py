@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.lines import Line2D
 
 from satdyn.analysis.diagnosis import VERSIONS
+from satdyn.analysis.frames import BASELINE
 from satdyn.report import style, wording
 from satdyn.report.contract import Analysed, Plot, Section, Table
 from satdyn.report.sections import dynamics
@@ -25,7 +26,8 @@ Block = str | Plot | Table
 
 def build(analysed: Analysed) -> Section | None:
     results, decision = analysed.findings.results, analysed.corpus.family.decision
-    if decision is None or "unsat_diagnosis" not in results:
+    tagger = analysed.corpus.tagger
+    if decision is None or tagger is None:
         return None
     names = wording.model_names(analysed.corpus.rollouts)
     rows, contrasts = results["unsat_diagnosis"], results["unsat_contrasts"]
@@ -36,7 +38,7 @@ def build(analysed: Analysed) -> Section | None:
         blocks += _separation(rows, names, decision)
     if len(contrasts):
         blocks += _contrasts(contrasts, names, decision)
-        blocks += _roles(results, names, decision)
+        blocks += _roles(results, names, decision, tagger.final)
     about = f"on {decision.unsolvable} problems that are right or claim {decision.solvable}"
     return Section(
         name="diagnosis",
@@ -80,10 +82,7 @@ def _headline(
             f"{'' if early['low'] > 0.5 else ', no better than chance'}."
         )
     if len(control) > 1:
-        text += (
-            f" That is the clearest of {len(control)} models with enough data; "
-            f"{separated.sum() or 'none'} of them beat chance without the answer."
-        )
+        text += f" That is the clearest case; {dynamics.among(separated)} show a difference."
     return text
 
 
@@ -132,6 +131,7 @@ def _by_condition(rows: pd.DataFrame, names: dict[str, str], decision: Decision)
     if len(sizes) < 2:
         return
     conditions = wording.in_order(sizes.nlargest(_MOST_PANELS).index)
+    conditions.sort(key=lambda condition: condition != BASELINE)
     series = {condition: rows[rows["condition"] == condition] for condition in conditions}
     models = dynamics.models_in(rows, names)
     xlabel = f"rollouts that claim {decision.solvable}, with the 95% interval"
@@ -218,7 +218,7 @@ def _contrasts(rows: pd.DataFrame, names: dict[str, str], decision: Decision) ->
             cells.pivot(index="model", columns="feature", values=column).loc[list(models), features]
             for column in ("effect", "text")
         )
-        label = f"claims {decision.solvable} less correct, in standard deviations"
+        label = f"claims {decision.solvable} minus correct, in standard deviations"
         figure = dynamics.heat(effects.rename(index=models, columns=words), texts, label, reach=2)
         caption = "Features of the traces without their answer. Stars follow the Holm-corrected p."
         yield Plot("unsat_contrasts", figure, caption)
@@ -237,7 +237,7 @@ def _contrasts(rows: pd.DataFrame, names: dict[str, str], decision: Decision) ->
 
 
 def _roles(
-    results: dict[str, pd.DataFrame], names: dict[str, str], decision: Decision
+    results: dict[str, pd.DataFrame], names: dict[str, str], decision: Decision, final: str
 ) -> Iterator[Block]:
     """Trajectories for the models whose smaller class is largest, and the first one's matrices."""
     contrasted = results["unsat_contrasts"].groupby("model", sort=False)
@@ -246,7 +246,7 @@ def _roles(
     sides = dict(zip(_CLASSES, (f"claims {decision.solvable}", "correct"), strict=True))
     trajectories, transitions = results["unsat_trajectories"], results["unsat_transitions"]
     for model in models:
-        rows = trajectories[trajectories["model"] == model]
+        rows = trajectories[(trajectories["model"] == model) & (trajectories["role"] != final)]
         if rows["outcome"].nunique() == len(sides):
             yield _trajectories(rows, model, names[model], sides)
     rows = transitions[transitions["model"] == models[0]]
@@ -272,7 +272,7 @@ def _trajectories(rows: pd.DataFrame, model: str, name: str, sides: dict[str, st
         style.as_percent(axes.xaxis)
         style.as_percent(axes.yaxis)
     n = rows.groupby("outcome")["n"].max()
-    key = {f"{sides[o]} (n = {n[o]:,})": Line2D([], [], color=c) for o, c in _CLASSES.items()}
+    key = {f"{name}: {sides[o]} (n={n[o]:,})": Line2D([], [], color=c) for o, c in _CLASSES.items()}
     style.legend(figure, key)
-    caption = f"{name}: the {len(roles)} roles whose course through the trace differs most."
+    caption = f"{name}: the {len(roles)} roles whose course differs most, the answer aside."
     return Plot(f"unsat_trajectories-{model}", figure, caption)

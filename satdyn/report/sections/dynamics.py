@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from scipy.special import bdtrc
 
 from satdyn.report import style, wording
 from satdyn.report.contract import Table
@@ -43,6 +44,15 @@ def share_intervals(rows: pd.DataFrame, name: str) -> list[str]:
 
 def starred(p_values: pd.Series) -> list[str]:
     return [f"{wording.p_value(p)} {wording.stars(p)}".strip() for p in p_values]
+
+
+def among(passed: pd.Series) -> str:
+    """How many models cleared the lower end of their 95% interval, and whether luck would do."""
+    k, n = int(passed.sum()), len(passed)
+    if not k:
+        return f"none of {n} models"
+    lucky = bdtrc(k - 1, n, wording.ALPHA / 2) >= wording.ALPHA
+    return f"{k} of {n} models{' (as many as luck might give)' if lucky else ''}"
 
 
 def usage(used: pd.DataFrame, names: Mapping[str, str], about: str) -> list[str | Table]:
@@ -158,7 +168,7 @@ def effect_texts(effects: pd.Series, p_holm: pd.Series) -> list[str | None]:
 def matrices(transitions: Mapping[str, pd.DataFrame]) -> Figure:
     """The transition matrices of a wrong and a correct class, side by side, by title."""
     roles = list(dict.fromkeys(next(iter(transitions.values()))["from_role"]))
-    titles = [f"{title} (n = {rows['n'].iloc[0]:,})" for title, rows in transitions.items()]
+    titles = [f"{title} (n={rows['n'].iloc[0]:,})" for title, rows in transitions.items()]
     figure, panels = style.rows(list(map(words, roles)), titles, xlabel="next role")
     figure.set_figheight(figure.get_figheight() + 0.7)
     panels[0].set_ylabel("role")

@@ -34,7 +34,7 @@ def build(analysed: Analysed) -> Section | None:
     headlines, blocks = [], []
     if len(rows):
         chosen, gains = rows[rows["target"] == target], results["early_warning_baselines"]
-        headlines = _headlines(chosen, gains, names)
+        headlines = [_headline(chosen, gains, names)]
         blocks = [_INTRODUCTION, *_plots(chosen, results, dynamics.models_in(rows, names))]
         blocks += _tables(chosen, results, names)
     used = dynamics.usage(results["early_warning_used"], names, "with a wrong or correct answer")
@@ -47,7 +47,7 @@ def build(analysed: Analysed) -> Section | None:
     )
 
 
-def _headlines(chosen: pd.DataFrame, gains: pd.DataFrame, names: dict[str, str]) -> list[str]:
+def _headline(chosen: pd.DataFrame, gains: pd.DataFrame, names: dict[str, str]) -> str:
     causal = chosen[chosen["detector"] == "causal"].set_index("model")
     gain = gains[(gains["detector"] == "causal") & (gains["versus"] == "length")].set_index("model")
     above_chance = causal["auroc_low"] > 0.5
@@ -59,10 +59,10 @@ def _headlines(chosen: pd.DataFrame, gains: pd.DataFrame, names: dict[str, str])
         f"AUROC {wording.interval(*figures(row, 'auroc'), 2)} on {row['n_wrong']:,} wrong and "
         f"{row['n_correct']:,} correct held-out traces"
     )
+    subject = "The live detector" if len(causal) == 1 else "At its clearest, it"
+    text = f"{subject} is no better than chance for {names[best]}: {ranking}."
     if above_chance[best]:
-        text = f"The live detector tells {names[best]}'s wrong traces from its correct ones: {ranking}."
-    else:
-        text = f"The live detector is no better than chance for {names[best]}: {ranking}."
+        text = f"{subject} tells {names[best]}'s wrong traces from its correct ones: {ranking}."
     if above_chance[best] and pd.notna(row["flagged"]):
         text += (
             f" It flags {wording.share_interval(*figures(row, 'flagged'))} of the wrong ones and "
@@ -78,18 +78,11 @@ def _headlines(chosen: pd.DataFrame, gains: pd.DataFrame, names: dict[str, str])
         f"{wording.interval(*figures(gain.loc[best], 'delta'), 2)}."
     )
     if len(causal) == 1:
-        return [text]
-
-    def among(passed: pd.Series) -> str:
-        return (
-            wording.out_of(passed.sum(), len(passed)) if passed.any() else f"none of {len(passed)}"
-        )
-
-    summary = (
-        f"The live detector beats chance for {among(above_chance)} models, and length alone for "
-        f"{among(above_length)}, each by its own 95% interval. The clearest case follows."
+        return text
+    return (
+        f"The live detector beats chance for {dynamics.among(above_chance)}, and length alone for "
+        f"{dynamics.among(above_length)}. {text}"
     )
-    return [f"{summary} {text}"]
 
 
 def _by_detector(rows: pd.DataFrame, detectors: tuple[str, ...]) -> dict[str, pd.DataFrame]:
@@ -101,7 +94,7 @@ def _plots(
 ) -> list[Plot]:
     caption = (
         "Held-out AUROC of each trace's highest score. Within a problem, recognising hard problems "
-        "earns nothing; at the same length, nor does the longer trace's extra chances to score high."
+        "earns nothing. At the same length, a long trace gets no more chances to score high."
     )
     plots = [Plot("warning_auroc", _aurocs(chosen, models), caption)]
     if chosen["flagged"].notna().any():
@@ -113,14 +106,14 @@ def _plots(
     positions = results["early_warning_by_position"]
     if len(positions):
         caption = (
-            "AUROC of the score at each point of the reasoning that precedes the answer. The causal "
-            "detector's is among the traces that have not yet answered."
+            "AUROC of the score at each point of the reasoning that precedes the answer. The "
+            "causal detector's is among the traces that have not yet answered."
         )
         draw = _position_lines if len(models) <= _MOST_LINES else _position_cells
         plots.append(Plot("warning_position", draw(positions, models), caption))
     regimes = results["early_warning_by_regime"].dropna(subset="auroc")
     regimes = regimes[regimes["regime"].isin(_REGIMES)]
-    if len(regimes):
+    if regimes["regime"].nunique() > 1:
         caption = (
             "Held-out AUROC by the regime of the level, where both classes have enough traces."
         )
@@ -152,8 +145,10 @@ def _flags(rows: pd.DataFrame, models: dict[str, str]) -> Figure:
     for axes, (column, xlabel) in zip(panels, views.items(), strict=True):
         key = dynamics.dots(axes, models, series, column)
         axes.set_xlabel(xlabel, size=7)
+        axes.tick_params(axis="x", labelsize=6)
         if column != "median_lead":
             dynamics.percent(axes)
+    panels[0].set_xlim(right=0.52 if rows["false_alarm_high"].max() < 0.5 else 1.04)
     panels[0].axvline(rows["target"].iloc[0], color=style.GREY, linewidth=0.8, linestyle="--")
     longest = max(1.0, rows["median_lead"].fillna(0).max())
     panels[-1].set_xlim(-0.05 * longest, 1.1 * longest)

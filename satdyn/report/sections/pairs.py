@@ -66,7 +66,8 @@ def _headline(pairs: pd.DataFrame, row: pd.Series, names: dict[str, str]) -> str
         f"correct ones: {wording.number(row['wrong_mean'])} against "
         f"{wording.number(row['correct_mean'])}, a difference of "
         f"{wording.interval(row['delta'], row['low'], row['high'])} over "
-        f"{wording.count(row['n_problems'], 'problem')} (corrected {wording.p_phrase(row['p_holm'])})."
+        f"{wording.count(row['n_problems'], 'problem')} "
+        f"(corrected {wording.p_phrase(row['p_holm'])})."
     )
     where = f" in {wording.out_of(differs.sum(), len(differs))} pairs of models"
     if not differs.any():
@@ -99,7 +100,7 @@ def _comparisons(
     wrong, correct = clearest[_PAIR]
     own = pairs[(pairs["wrong_model"] == wrong) & (pairs["correct_model"] == correct)]
     shown = own.head(_MOST_FEATURES)
-    sides = (f"{names[wrong]}, wrong", f"{names[correct]}, correct")
+    sides = (f"wrong {names[wrong]}", f"correct {names[correct]}")
     units = wording.count(own["n_units"].max(), "unit")
     blocks: list[str | Plot | Table] = [
         "A unit is one problem under one prompt, on which one model has a wrong trace and another, "
@@ -107,7 +108,7 @@ def _comparisons(
     ]
     if pairs["pair"].nunique() > 1:
         blocks.append(_overview(pairs))
-    caption = f"The pair with the clearest difference: wrong less correct, over {units}."
+    caption = f"The pair with the clearest difference: wrong minus correct, over {units}."
     if wrong != correct:
         caption += " Hollow marks are the same difference where both models are right."
     blocks += [
@@ -116,12 +117,12 @@ def _comparisons(
     ]
     classes = ((wrong, Outcome.WRONG.value), (correct, Outcome.CORRECT.value))
     matrices = dict(list(transitions.groupby(["model", "outcome"])))
-    caption = "How often, in percent, each role is followed by each, over all those models' traces."
+    caption = "How often, in percent, each role is followed by each, in traces matched or not."
     figure = dynamics.matrices(
         {side: matrices[key] for side, key in zip(sides, classes, strict=True)}
     )
     blocks.append(Plot("pair_transitions", figure, caption))
-    blocks.append(Table(_table(own), f"{sides[0]} against {sides[1]}."))
+    blocks.append(Table(_table(own), f"Traces of {' against '.join(sides)}."))
     if len(pairs) > len(own):
         table = _table(pairs)
         table.insert(0, "Wrong vs correct", pairs["pair"])
@@ -142,7 +143,7 @@ def _overview(pairs: pd.DataFrame) -> Plot:
         for column in ("effect", "text")
     )
     effects.index = [f"{pair} ({sizes['n'][pair]:,})" for pair in order]
-    label = "wrong less correct, in standard deviations"
+    label = "wrong minus correct, in standard deviations"
     caption = "The model that is wrong, the model that is correct, and their matched units."
     if len(sizes) > len(order):
         caption += (
@@ -159,7 +160,7 @@ def _effects(rows: pd.DataFrame, sides: tuple[str, str]) -> Figure:
     figure, (axes,) = style.rows(labels, xlabel=xlabel)
     axes.axvline(0, color=style.GREY, linewidth=0.8, linestyle="--")
     scale, key = rows["spread"].where(rows["spread"] > 0), {}
-    series = {f"{sides[0]} less {sides[1]}": ("", style.WRONG, style.WRONG)}
+    series = {" minus ".join(sides): ("", style.WRONG, style.WRONG)}
     if rows["kind"].iloc[0] != "within_model":
         series["both correct (style)"] = ("style_", style.GREY, "white")
     for index, (label, (prefix, colour, face)) in enumerate(series.items()):

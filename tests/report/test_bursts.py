@@ -30,7 +30,7 @@ def test_a_planted_signal_is_told_with_every_figure_and_its_scorer():
     assert "truncation" not in prose(described) + prose(filtered)
     assert [len(plots(described)), len(plots(filtered))] == [6, 3]
     for block in (*described.blocks, *filtered.blocks):
-        assert isinstance(block, str) or "Scored by cues" in block.caption
+        assert isinstance(block, str) or "Scorer: cues" in block.caption
 
 
 def test_noise_is_called_noise_beside_a_model_with_one_class():

@@ -107,6 +107,7 @@ def contrasts(traces: Traces) -> Iterator[Rows]:
     names = np.array([*STATISTICS, "rate"])
     wrong = traces.wrong[:, None]
     n_correct, n_wrong = sum_by(traces.group, ~wrong), sum_by(traces.group, wrong)
+    sizes = np.bincount(traces.wrong, minlength=2)
     for threshold, gap in product(THRESHOLDS, GAPS):
         values = np.column_stack([traces.statistics(threshold, gap)[name] for name in names])
         correct_mean, correct_parts, in_correct = ratio(
@@ -114,14 +115,17 @@ def contrasts(traces: Traces) -> Iterator[Rows]:
         )
         wrong_mean, wrong_parts, in_wrong = ratio(sum_by(traces.group, values * wrong), n_wrong)
         delta = wrong_mean - correct_mean
-        # The smaller class sets how well the variance is known.
-        low, high = student(delta, wrong_parts - correct_parts, np.minimum(in_correct, in_wrong))
+        # A small class may show no spread by chance, so the error is at least what the spread of
+        # all traces implies. That class also sets how well the error is known.
+        least = values.std(axis=0) * np.sqrt((1 / np.maximum(sizes, 1)).sum())
+        fewest = np.minimum(in_correct, in_wrong)
+        low, high = student(delta, wrong_parts - correct_parts, fewest, least)
         yield {
             "threshold": threshold,
             "gap": gap,
             "statistic": names,
-            "n_correct": int(n_correct.sum()),
-            "n_wrong": int(n_wrong.sum()),
+            "n_correct": sizes[0],
+            "n_wrong": sizes[1],
             "correct_mean": correct_mean,
             "wrong_mean": wrong_mean,
             "delta": delta,

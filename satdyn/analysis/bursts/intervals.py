@@ -26,11 +26,11 @@ def ratio(sums: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray, 
 
 
 def student(
-    value: np.ndarray, parts: np.ndarray, n_groups: np.ndarray | int
+    value: np.ndarray, parts: np.ndarray, n_groups: np.ndarray | int, least: np.ndarray | float = 0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The bounds of a t interval; NaN with one group."""
+    """The bounds of a t interval, on a standard error of at least `least`; NaN with one group."""
     freedom = np.where(n_groups > 1, n_groups - 1, np.nan)
-    half = stdtrit(freedom, 1 - ALPHA / 2) * np.linalg.norm(parts, axis=0)
+    half = stdtrit(freedom, 1 - ALPHA / 2) * np.maximum(np.linalg.norm(parts, axis=0), least)
     return value - half, value + half
 
 

@@ -3,12 +3,14 @@
 import numpy as np
 
 from satdyn.analysis import frames
+from satdyn.analysis.bursts.detector import DEPTHS
 from satdyn.analysis.contract import Corpus, Gap
 
 # A reference profile leaves out two questions, and must still have each class.
 LEAST_PER_CLASS = 3
 LEAST = {"filters": 6, "burst_tests": 10}
 _USES = {"filters": "a learned filter", "burst_tests": "a test of what bursts add"}
+_AT_DEPTH = _USES | {"filters": "the prefix policy"}
 
 
 def enough(analysis: str, wrong: np.ndarray, unit: np.ndarray) -> bool:
@@ -18,9 +20,12 @@ def enough(analysis: str, wrong: np.ndarray, unit: np.ndarray) -> bool:
 
 
 def too_few(corpus: Corpus, model: str, analysis: str, traces: str, depth: int) -> Gap:
-    """`analysis` has too few `traces` from `depth` on."""
-    length = f" of over {depth:,} words" if depth else ""
-    lacks = f"enough {traces}{length} for {_USES[analysis]}{' from that depth on' if depth else ''}"
+    """`analysis` has too few `traces` from `depth` on, where 0 stands for whole traces."""
+    if depth:
+        where = "any depth" if depth == DEPTHS[0] else "the greater depths"
+        lacks = f"enough long traces, correct and wrong, for {_AT_DEPTH[analysis]} at {where}"
+    else:
+        lacks = f"enough {traces} for {_USES[analysis]}"
     need = (
         f"It takes traces from {LEAST[analysis]} questions, with correct ones in "
         f"{LEAST_PER_CLASS} and wrong ones in {LEAST_PER_CLASS}."

@@ -20,10 +20,10 @@ def across(study_results: dict[str, pd.DataFrame]) -> Section | None:
     rows = where(corpora, population="all")
     marks = rows["provisional"].map({True: " (provisional)", False: ""})
     keys = {"Task": rows["task"], "Model": rows["model"] + marks, "Scorer": rows["scorer"]}
-    compared = rows.dropna(subset=["k2_20_correct", "k2_20_wrong"])
+    compared = rows.dropna(subset=["k2_50_correct", "k2_50_wrong"])
     sentences = [
-        f"By {scorer}, wrong traces average more multi-bursts than correct ones in "
-        f"{wording.out_of((own['k2_20_wrong'] > own['k2_20_correct']).sum(), len(own))} pairs of "
+        f"With the {scorer} scorer at threshold 50, wrong traces average more multi-bursts in "
+        f"{wording.out_of((own['k2_50_wrong'] > own['k2_50_correct']).sum(), len(own))} pairs of "
         "task and model. That counts directions only: each task's own section has the intervals."
         for scorer, own in compared.groupby("scorer")
     ]

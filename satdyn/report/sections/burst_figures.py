@@ -43,7 +43,7 @@ def differences(series: Series) -> Plot:
     caption = (
         "How wrong traces differ from correct ones, with 95% intervals clustered by question. In "
         "brackets is the score that makes a segment an event. Complete traces are those with a "
-        "readable answer. Only the rates allow for length."
+        "readable answer. Only the rates allow for length. An empty row lacks one class."
     )
     return Plot("burst-differences", figure, f"{caption} {series.scored_by}")
 

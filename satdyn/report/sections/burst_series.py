@@ -52,7 +52,7 @@ class Series:
 
     @property
     def scored_by(self) -> str:
-        return f"Scored by {wording.listed(self.scorers, None)}."
+        return f"Scorer: {wording.listed(self.scorers, None)}."
 
     @property
     def short(self) -> bool:

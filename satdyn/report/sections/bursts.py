@@ -1,5 +1,7 @@
 """Whether wrong traces backtrack more, later and in bursts."""
 
+from itertools import product
+
 import pandas as pd
 
 from satdyn.analysis.bursts.detector import DEPTHS
@@ -15,7 +17,9 @@ _THRESHOLDS = (20, 50)
 
 def build(analysed: Analysed) -> Section | None:
     series = Series.of(analysed)
-    findings = [text for scorer in series.scorers if (text := _finding(series, scorer))]
+    # The higher threshold leads, since at the lower one a liberal scorer chains all its events.
+    cases = product(series.scorers, reversed(_THRESHOLDS))
+    findings = [text for case in cases if (text := _finding(series, *case))]
     # On short traces this is a side result, and stays off the top of the report.
     headlines = [] if series.short else findings[:1]
     return Section(
@@ -53,61 +57,55 @@ def _blocks(series: Series) -> list[str | Plot | Table]:
     return [*blocks, _tests_table(series, tests)] if len(tests) else blocks
 
 
-def _finding(series: Series, scorer: str) -> str | None:
-    """Multi-bursts at the paper's two thresholds, and whether truncation accounts for them."""
-    found = series.rows("burst_statistics", scorer=scorer, gap=GAP).dropna(subset="low")
-    found = found[found["threshold"].isin(_THRESHOLDS)]
+def _finding(series: Series, scorer: str, threshold: int) -> str | None:
+    """Multi-bursts in wrong and correct traces, and whether truncation or length explains them."""
+    found = series.rows("burst_statistics", scorer=scorer, threshold=threshold, gap=GAP)
+    found = found.dropna(subset="low").set_index("model")
     whole, complete = (where(found, statistic="k2", population=name) for name in POPULATIONS)
     if whole.empty:
         return None
-    corpus = series.rows("burst_corpus", scorer=scorer, population="all").set_index("model")
-    corpus = corpus.loc[whole["model"].unique()]
-    n = wording.count(corpus["n_traces"].sum(), "trace")
     rate = where(found, statistic="rate", population="all")
-    if len(corpus) == 1:
-        text = (
-            f"By {scorer}, the multi-bursts in a wrong trace of {series.whose(corpus.index)}, less "
-            f"those in a correct one, are {_deltas(whole)}, over {n} on "
-            f"{wording.count(corpus['n_questions'].sum(), 'question')}."
-        )
-        if ((whole["low"] <= 0) & (whole["high"] >= 0)).all():
-            text += " Chance could explain that."
-        if len(complete) and complete["n_wrong"].max() < whole["n_wrong"].max():
-            text += f" Among complete traces: {_deltas(complete)}."
-        text += f" In events per 1,000 words: {_deltas(rate)}."
+    corpus = series.rows("burst_corpus", scorer=scorer, population="all").set_index("model")
+    more, fewer = whole.index[whole["low"] > 0], whole.index[whole["high"] < 0]
+    middling = whole.sort_values("delta", kind="stable").iloc[(len(whole) - 1) // 2]
+    effect = (
+        f"a wrong trace of {series.models[middling.name]} has "
+        f"{wording.number(middling['wrong_mean'], 2)} multi-bursts and a correct one "
+        f"{wording.number(middling['correct_mean'], 2)}, a difference of {_delta(middling)} over "
+        f"{wording.count(corpus.at[middling.name, 'n_traces'], 'trace')} on "
+        f"{wording.count(corpus.at[middling.name, 'n_questions'], 'question')}"
+    )
+    text = f"With the {scorer} scorer at threshold {threshold}, "
+    if len(whole) == 1:
+        text += f"{effect}{'' if len(more) or len(fewer) else ', which chance could explain'}."
+        if len(complete) and complete.iloc[0]["n_wrong"] < middling["n_wrong"]:
+            text += f" Among complete traces it is {_delta(complete.iloc[0])}."
+        text += f" In events per 1,000 words the difference is {_delta(rate.iloc[0])}."
     else:
-        text = (
-            f"By {scorer}, of {len(corpus)} models ({n}), wrong traces have more multi-bursts than "
-            f"correct ones for {_above_zero(whole)}, judged by 95% intervals. They have more "
-            f"events per 1,000 words for {_above_zero(rate)}."
+        text += (
+            "wrong traces clearly have more multi-bursts than correct ones for "
+            f"{wording.out_of(len(more), len(whole))} models"
+            f"{f' (and fewer for {len(fewer)})' if len(fewer) else ''}, and more events per 1,000 "
+            f"words for {wording.out_of((rate['low'] > 0).sum(), len(whole))}. In the middle of "
+            f"the range, {effect}."
         )
-        if len(fewer := whole.loc[whole["high"] < 0, "model"].unique()):
-            text += f" They have fewer multi-bursts, at one or both, for {series.whose(fewer)}."
-    more, holds = (set(rows.loc[rows["low"] > 0, "model"]) for rows in (whole, complete))
-    if doubtful := [m for m in corpus.index[corpus["n_cut"] > 0] if m in more - holds]:
+    holds = complete.index[complete["low"] > 0]
+    if doubtful := [model for model in more if model not in holds and corpus.at[model, "n_cut"]]:
         text += (
             f" For {series.whose(doubtful)} the finding may be only truncation: complete traces "
-            "do not show it."
+            "alone do not establish it."
         )
     return text
 
 
-def _deltas(rows: pd.DataFrame) -> str:
-    return wording.listed(
-        f"{wording.interval(row.delta, row.low, row.high, 2)} at threshold {row.threshold}"
-        for row in rows.itertuples()
-    )
-
-
-def _above_zero(rows: pd.DataFrame) -> str:
-    above = rows.loc[rows["low"] > 0, "threshold"]
-    return wording.listed(f"{(above == t).sum()} at threshold {t}" for t in _THRESHOLDS)
+def _delta(row: pd.Series) -> str:
+    return wording.interval(row["delta"], row["low"], row["high"], 2)
 
 
 def _tested(series: Series, scorer: str, tests: pd.DataFrame) -> str:
     passed = tests[tests["p_holm"] < wording.ALPHA]
     text = (
-        f"By {scorer}, burst structure adds to the plain count of events in "
+        f"Burst structure adds to the plain count of {scorer} events in "
         f"{wording.out_of(len(passed), len(tests))} tests over depths and thresholds"
     )
     if len(passed):
@@ -130,7 +128,7 @@ def _left_out(series: Series) -> list[str]:
         }
         left = [f"{wording.count(n[k], 'trace')} {why}" for k, why in reasons.items() if n[k]]
         if left:
-            sentences.append(f"Left out under {scorer}: {wording.listed(left)}.")
+            sentences.append(f"Left out with the {scorer} scorer: {wording.listed(left)}.")
         if n["n_missing"]:
             sentences.append(
                 f"{wording.out_of(n['n_missing'], n['n_segments'])} labels from {scorer} could not "

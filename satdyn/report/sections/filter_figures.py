@@ -170,6 +170,7 @@ def aurocs(series: Series) -> Plot:
     caption = (
         "How well each score ranks wrong traces above correct ones, on questions left out of its "
         "fit. 0.5 is chance, and a score fitted to noise on few questions can fall far below it. A "
-        "prefix filter ranks only the traces still running at its depth."
+        "prefix filter ranks only the traces still running at its depth. Length takes longer as "
+        "worse, while the others learn their direction. An empty row lacks the data."
     )
     return Plot("filter-auroc", figure, f"{caption} {series.scored_by}")

@@ -39,19 +39,26 @@ def _finding(series: Series, scorer: str) -> str | None:
     if winners.empty:
         who = series.whose(plain.index) if len(plain) == 1 else f"any of {len(plain)} models"
         return (
-            f"By {scorer}, no filter beats dropping as many traces at random, for {who} ({n}, "
-            "accuracy per question, with Holm's correction)."
+            f"With the {scorer} scorer, no filter beats dropping as many traces at random, for "
+            f"{who} ({n}, accuracy per question, with Holm's correction)."
         )
     lift = winners["accuracy_per_question"] - winners["model"].map(plain["accuracy_per_question"])
     best, models = winners.loc[lift.idxmax()], winners["model"].unique()
     who = series.whose(models)
     if len(plain) > 1:
         who = f"{wording.out_of(len(models), len(plain))} models"
-    text = f"By {scorer}, some filter beats random dropping for {who} ({n}, with Holm's correction)"
+    what = "only a length limit" if set(winners["filter"]) == {"hard_cutoff"} else "some filter"
+    text = (
+        f"With the {scorer} scorer, {what} beats random dropping for {who} ({n}, with Holm's "
+        "correction)"
+    )
     if lift.max() < 1e-9:
-        text += ", but none of those beats keeping every trace."
+        text += ", and it does no better than keeping every trace."
     else:
         text += f". {_best(best, plain.at[best['model'], 'accuracy_per_question'])}"
+    learned = rows[~rows["filter"].isin(("none", "hard_cutoff"))]
+    if len(learned) and not learned["n_dropped"].any():
+        text += " The learned filters chose to drop nothing, so judge them by their AUROC."
     complete = where(found, population="complete")
     holds = set(complete.loc[complete["p_holm"] < wording.ALPHA, "model"])
     cut = series.rows("burst_corpus", scorer=scorer, population="all").set_index("model")["n_cut"]
@@ -87,15 +94,17 @@ def _ranking(series: Series, scorer: str) -> str | None:
     if len(bursts) == 1:
         told = [_aurocs(each.iloc[0]) for each in (bursts, length)]
         return (
-            f"By {scorer}, bursts alone rank the wrong traces of {series.whose(bursts.index)} with "
-            f"an AUROC of {told[0]}. Length alone has {told[1]}."
+            f"Bursts of {scorer} events rank the wrong traces of {series.whose(bursts.index)} "
+            f"with an AUROC of {told[0]}. Length alone has {told[1]}."
         )
+    told = [
+        f"{wording.number(each['auroc'].median(), 2)}, clearly above chance for "
+        f"{wording.out_of((each['auroc_low'] > 0.5).sum(), len(each))} models"
+        for each in (bursts, length)
+    ]
     return (
-        f"By {scorer}, the median AUROC over {len(bursts)} models is "
-        f"{wording.number(bursts['auroc'].median(), 2)} for bursts alone and "
-        f"{wording.number(length['auroc'].median(), 2)} for length alone. The interval is above "
-        f"0.5 for {(bursts['auroc_low'] > 0.5).sum()} and {(length['auroc_low'] > 0.5).sum()} of "
-        f"them, and bursts are ahead of length for {(bursts['auroc'] > length['auroc']).sum()}."
+        f"Bursts of {scorer} events rank wrong traces with a median AUROC of {told[0]}. Length "
+        f"alone, taking longer as worse, has {told[1]}."
     )
 
 
@@ -126,10 +135,8 @@ def _policies(analysed: Analysed) -> list[str]:
     text = f"`detectors/` holds {wording.count(len(saved), 'prefix policy', 'prefix policies')}"
     text += " for `monitor=FILE`, fitted on cues."
     if idle := sum(detector.cutoff == 1 for detector in saved):
-        text += (
-            f" For {wording.out_of(idle, len(saved))}, no cutoff raised accuracy on the questions "
-            "that fitted it, so it would never stop a trace."
-        )
+        which = "None ever stops" if idle == len(saved) else f"{idle} of them would never stop"
+        text += f" {which} a trace, as no cutoff raised accuracy."
     return [text]
 
 

@@ -129,6 +129,15 @@ def test_constant_features_and_empty_traces_rank_at_chance():
     assert findings.results["burst_tests"]["p"].isna().all()
 
 
+def test_a_small_class_without_spread_does_not_pass_for_a_difference():
+    traces = [trace(f"c{n}", CORRECT, 900, [0, 9], [50, 50]) for n in range(3)]
+    traces += [trace(f"w{n}", WRONG, 900, [0, 9], [50, 50 * (n % 3 > 0)]) for n in range(150)]
+    k2 = "population == 'all' and statistic == 'k2' and threshold == 50 and gap == 500"
+    row = one(run(traces), "burst_statistics", k2)
+    assert row["delta"] == pytest.approx(-1 / 3)
+    assert row["high"] > 0
+
+
 def test_a_planted_signal_is_found_in_bursts_and_not_in_counts():
     rows = planted().results["filters"].query("population == 'all'").set_index("filter")
     for name in ("hybrid", "burst_only"):

@@ -139,8 +139,13 @@ def _kind(cells: Sequence[str]) -> str:
 def _scope(analysed: Sequence[Analysed]) -> str:
     tables = [task.corpus.rollouts for task in analysed]
     models = {model for rollouts in tables for model in rollouts["model"].unique()}
+    n_all = sum(map(len, tables))
+    n_reruns = sum(int(rollouts["parent_id"].notna().sum()) for rollouts in tables)
+    n_originals = sum(len(task.corpus.originals) for task in analysed)
+    n_monitored = n_all - n_reruns - n_originals
+    kinds = {"rollout": n_originals, "monitored rollout": n_monitored, "rerun": n_reruns}
     sizes = (
-        wording.count(sum(map(len, tables)), "rollout"),
+        *(wording.count(n, kind) for kind, n in kinds.items() if n),
         wording.count(len(models), "model"),
         wording.count(sum(rollouts["problem_id"].nunique() for rollouts in tables), "problem"),
         *(f"task {task.corpus.task}" for task in analysed),

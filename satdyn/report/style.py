@@ -10,6 +10,8 @@ from contextlib import AbstractContextManager
 from itertools import accumulate, cycle
 
 import matplotlib.style
+import numpy as np
+import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -52,7 +54,7 @@ _SETTINGS = {
     "axes.edgecolor": GREY,
     "axes.linewidth": 0.6,
     "axes.axisbelow": True,
-    "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+    "axes.prop_cycle": f"cycler(color={PALETTE})",
     # Fixed, since measuring every title against its axes takes a third of the layout time.
     "axes.titley": 1.0,
     "xtick.color": GREY,
@@ -162,6 +164,23 @@ def rows(
     axes[0].tick_params(axis="y", length=0)
     _label_x(figure, xlabel)
     return figure, axes
+
+
+def stacked_shares(
+    axes: Axes, places: Sequence[int], counts: pd.DataFrame, parts: Mapping[str, str]
+) -> None:
+    """A bar at each place: the columns `parts`, in their colours, as shares of the column `n`."""
+    left = np.zeros(len(counts))
+    for column, colour in parts.items():
+        shares = (counts[str(column)] / counts["n"]).to_numpy()
+        axes.barh(places, shares, 0.7, left, color=colour)
+        left = left + shares
+    for place, n in zip(places, counts["n"], strict=True):
+        axes.text(1.02, place, f"{n:,}", va="center", size=6, color=GREY)
+    n_panels = len(axes.figure.axes)
+    axes.set(xlim=(0, 1.05 + 0.06 * n_panels), xticks=[0, 0.5, 1] if n_panels < 3 else [0, 1])
+    axes.spines["bottom"].set_bounds(0, 1)
+    as_percent(axes.xaxis)
 
 
 def legend(figure: Figure, entries: Mapping[str, str | Artist], columns: int = 5) -> None:

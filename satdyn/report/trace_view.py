@@ -125,6 +125,7 @@ def _clip(text: str, limit: int) -> str:
 def _prompt(analysed: Analysed, trace: OpenTrace, limit: int) -> list[list[str]]:
     """Headings and texts. An ingested row may lack its prompt, and then shows its problem."""
     rollout = trace.rollout
+    parts: list[tuple[str, str]]
     if rollout.messages:
         parts = [(message["role"], message["content"]) for message in rollout.messages]
     elif rollout.prompt:

@@ -10,7 +10,7 @@ import pandas as pd
 from satdyn.report import sample, style, wording
 from satdyn.report.contract import Analysed
 from satdyn.report.options import ViewerOptions
-from satdyn.report.trace_view import find_events, view
+from satdyn.report.trace_view import Events, find_events, view
 from satdyn.study.reading import OpenTrace
 
 _AIMS = ("task", "model", "level", "condition", "outcome")
@@ -70,7 +70,8 @@ def _embed(
 ) -> list[dict[str, Any]]:
     """The views of the sample's first rollouts, as many as the limits allow."""
     wanted = drawn.order()[: max(options.traces, len(drawn.named))]
-    rows, events = {}, {}
+    rows = {}
+    events: dict[str, Events] = {}
     for task in analysed:
         rollouts = task.corpus.rollouts
         for row in rollouts[rollouts["rollout_id"].isin(wanted)].to_dict("records"):

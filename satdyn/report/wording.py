@@ -1,15 +1,15 @@
 """Numbers and names as the report writes them. A missing number is a dash, never 0."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
+from satdyn.analysis.frames import natural
+from satdyn.analysis.stats import ALPHA
 from satdyn.tasks.contract import Outcome
 
 MISSING = "–"
-ALPHA = 0.05
 OUTCOME_NAMES: Mapping[str, str] = {
     Outcome.CORRECT: "correct",
     Outcome.WRONG: "wrong",
@@ -96,12 +96,7 @@ def listed(names: Iterable[object], limit: int | None = 4) -> str:
 
 def in_order(names: Iterable[object]) -> list[str]:
     """The distinct names, with numbers in them sorted as numbers: 5 vars before 10 vars."""
-
-    def key(name: str) -> list[object]:
-        parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", name.casefold())
-        return [float(part) if index % 2 else part for index, part in enumerate(parts)]
-
-    return sorted(sorted({str(name) for name in names}), key=key)
+    return sorted(sorted({str(name) for name in names}), key=natural)
 
 
 def model_names(rollouts: pd.DataFrame) -> dict[str, str]:

@@ -36,7 +36,11 @@ def build(analysed: Analysed) -> Section | None:
         "the two together."
     )
     blocks += [
-        Plot("outcomes", _mix(by_label, names), "Outcomes, over all levels and conditions."),
+        Plot(
+            "outcomes",
+            _mix(by_label, names),
+            "Outcomes at all levels; small numbers count rollouts.",
+        ),
         Table(_outcome_table(corpus, by_condition, names), caption, len(by_condition) > _OPEN_ROWS),
     ]
     if len(results["outcomes"]) > len(by_condition):
@@ -88,6 +92,10 @@ def _frontier(corpus: Corpus, frontier: pd.DataFrame, names: dict[str, str]) -> 
     placed = frontier[frontier["regime"] == "frontier"]
     levelled = set(frontier["level"]) != {"all"}
     cells = "pairs of model and level" if levelled else "models"
+
+    def part(k: int, n: int) -> str:
+        return f" for {wording.out_of(k, n)} {cells}" if k < n else ""
+
     if placed.empty:
         text = f"No model is on its frontier ({meaning}) here."
     else:
@@ -95,19 +103,17 @@ def _frontier(corpus: Corpus, frontier: pd.DataFrame, names: dict[str, str]) -> 
             names[model] + (f" at {_levels(rows['level'])}" if levelled else "")
             for model, rows in placed.groupby("model", sort=False)
         ]
+        whom = "; ".join(where) if levelled else wording.listed(where)
         if len(where) > 3:
-            models = wording.out_of(len(where), frontier["model"].nunique())
-            where = [f"{models} models" + (", at one level or more" if levelled else "")]
-        text = f"On the frontier ({meaning}): {'; '.join(where)}."
-        if not placed["settled"].any():
-            text += " That is tentative, as the intervals reach outside the band."
-        elif not placed["settled"].all():
-            unsure = (~placed["settled"]).sum()
-            text += f" The interval leaves the band for {unsure} of these {len(placed)} {cells}."
+            whom = f"{wording.out_of(len(where), frontier['model'].nunique())} models"
+            whom += ", at one level or more" if levelled else ""
+        text = f"On the frontier ({meaning}): {whom}."
+        if unsure := int((~placed["settled"]).sum()):
+            text += f" The interval reaches outside that band{part(unsure, len(placed))}."
     if limited := int((frontier["regime"] == "budget_limited").sum()):
         text += (
-            " The rollouts cut by the token limit leave it open for "
-            f"{wording.out_of(limited, len(frontier))} {cells}: raise `sampling.max_tokens`."
+            f" Rollouts cut by the token limit leave this open{part(limited, len(frontier))}"
+            ": raise `sampling.max_tokens`."
         )
     return [text]
 
@@ -131,6 +137,8 @@ def _frontier_plot(corpus: Corpus, frontier: pd.DataFrame, names: dict[str, str]
     caption = f"Accuracy{_on(corpus)}"
     if len(sizes) > len(levels):
         caption += f", at the {len(levels)} levels with the most rollouts"
+    elif len(levels) == 1 and levels != ["all"]:
+        caption += f" at level {levels[0]}"
     if len(levels) > 1 and len(models) > _MOST_LINES:
         caption += f". Outlined cells are on the frontier, {_BAND}."
         return Plot("frontier", _cells(shown, models, levels), caption)
@@ -175,11 +183,8 @@ def _cells(frontier: pd.DataFrame, models: dict[str, str], levels: list[str]) ->
     edges = {"frontier": style.INK, "budget_limited": style.ORANGE}
     for row in frontier.itertuples():
         x, y = levels.index(row.level), list(models).index(row.model)
-        look = {
-            "facecolor": shades(float(row.accuracy)),
-            "edgecolor": edges.get(row.regime, "none"),
-        }
-        axes.add_artist(Rectangle((x - 0.46, y - 0.42), 0.92, 0.84, **look))
+        fill, edge = shades(float(row.accuracy)), edges.get(row.regime, "none")
+        axes.add_artist(Rectangle((x - 0.46, y - 0.42), 0.92, 0.84, fc=fill, ec=edge))
         text = f"{row.accuracy:.0%}" + (f" of {row.n:,}" if len(levels) <= 6 else "")
         axes.text(x, y, text, ha="center", va="center", size=6.5, in_layout=False)
     axes.set_xticks(range(len(levels)), _ticks(levels))
@@ -206,16 +211,8 @@ def _mix(by_label: pd.DataFrame, names: dict[str, str]) -> Figure:
     figure, panels = style.rows([names[m] for m in models], titles, xlabel="share of rollouts")
     for axes, label in zip(panels, labels, strict=True):
         rows = by_label[by_label["label"] == label]
-        y, left = [models.index(model) for model in rows["model"]], np.zeros(len(rows))
-        for outcome, colour in style.OUTCOME_COLOURS.items():
-            shares = (rows[str(outcome)] / rows["n"]).to_numpy()
-            axes.barh(y, shares, 0.7, left, color=colour)
-            left = left + shares
-        for place, n in zip(y, rows["n"], strict=True):
-            axes.text(1.02, place, f"n={n:,}", va="center", size=6, color=style.GREY)
-        axes.set(xlim=(0, 1.2), xticks=[0, 0.5, 1])
-        axes.spines["bottom"].set_bounds(0, 1)
-        style.as_percent(axes.xaxis)
+        places = [models.index(model) for model in rows["model"]]
+        style.stacked_shares(axes, places, rows, style.OUTCOME_COLOURS)
     style.legend(figure, {wording.OUTCOME_NAMES[o]: c for o, c in style.OUTCOME_COLOURS.items()})
     return figure
 

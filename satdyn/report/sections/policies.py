@@ -72,7 +72,7 @@ def _plot(repair: pd.DataFrame, model: str, name: str) -> Plot:
         y = np.array(
             [policies.index(key) for key in zip(rows["trigger"], rows["arm"], strict=True)]
         )
-        colours = np.where(rows["arm"] == FREE_ARM, style.ORANGE, style.BLUE)
+        colours = [style.ORANGE if arm == FREE_ARM else style.BLUE for arm in rows["arm"]]
         axes.hlines(y, rows["accuracy_before"], rows["accuracy_after"], colours, linewidth=1)
         axes.plot(rows["accuracy_before"], y, "o", color=style.GREY, markerfacecolor="white")
         axes.scatter(rows["accuracy_after"], y, color=colours, zorder=3)

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from satdyn.analysis.stats import ALPHA
 from satdyn.report import wording
 from satdyn.tasks.contract import Family
 
 # The arms that are controls, and what the report calls them.
 PLACEBO, HINT, RETRY = "placebo", "hint_only", "generic_retry"
 CONTROLS = {PLACEBO: "the placebo", HINT: "the bare hint", RETRY: "a plain retry"}
+_UNDECIDED = "is not shown to beat"
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,10 @@ class Verdicts:
             if row["n_paired"] != row["n_wrong_sat"]:
                 evidence += f", on {wording.count(row['n_paired'], 'shared case')}"
             by_standing.setdefault(_standing(row), []).append(f"{name}, at {evidence}")
-        sentences = [f"It {verb} {', and '.join(whom)}." for verb, whom in by_standing.items()]
+        sentences = [
+            f"It {verb} {(', or ' if verb == _UNDECIDED else ', and ').join(whom)}."
+            for verb, whom in by_standing.items()
+        ]
         if absent:
             lacking = " or ".join(CONTROLS[control] for control in absent)
             sentences.append(f"It was not compared with {lacking}.")
@@ -112,6 +117,6 @@ def pushes(arm: pd.Series) -> bool:
 def _standing(row: pd.Series) -> str:
     """The sign test counts problems and the gain counts cases. A verdict needs them to agree."""
     lead = row["problems_won"] - row["problems_lost"]
-    if row["p"] < wording.ALPHA and lead * row["gain"] > 0:
+    if row["p"] < ALPHA and lead * row["gain"] > 0:
         return "beats" if lead > 0 else "does worse than"
-    return "is not shown to beat"
+    return _UNDECIDED

@@ -33,12 +33,13 @@ redoing work, 70 or more for giving up an approach.
 # All that stays the same comes first, so that an engine's prefix cache serves it.
 _CASE = "Problem:\n{question}\n\nEarlier lines:\n{context}\n\nLine to label:\n{line}"
 
-# Engines that cannot enforce the schema learn the form from these.
+# Engines that cannot enforce the schema learn the form from these. The numbers are round because
+# tiny models answer odd ones with a row of 1s.
 _EXAMPLE_QUESTION = "What is 15% of 80?"
 _EXAMPLES = (
-    ("A tenth of 80 is 8, so 5% is 3.", (91, 4, 3, 2)),
-    ("Hold on, half of 8 is not 3. I will redo that.", (22, 15, 62, 1)),
-    ("It is 4, and so the answer is 12.", (14, 2, 4, 80)),
+    ("A tenth of 80 is 8, so 5% is 3.", (90, 5, 5, 0)),
+    ("Hold on, half of 8 is not 3. I will redo that.", (20, 20, 60, 0)),
+    ("It is 4, and so the answer is 12.", (20, 0, 0, 80)),
 )
 
 

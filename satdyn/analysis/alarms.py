@@ -34,10 +34,9 @@ def controlled(traces: pd.DataFrame) -> dict[str, float]:
     """
     score, wrong = traces["score"], traces["wrong"]
     within = stats.auroc_within(score, wrong, traces["problem"], fewest=stats.MIN_PROBLEMS)
-    band = np.ceil(traces["length"].rank(pct=True) * _LENGTH_BANDS)
-    mixed = wrong.groupby(band).transform("nunique") == 2
+    band = np.ceil(traces["length"].rank(pct=True).to_numpy() * _LENGTH_BANDS)
     same_length = stats.Estimate()
-    if frames.has_both(traces[mixed]):
+    if frames.has_both(frames.mixed(traces, band)):
         same_length = stats.auroc(score, wrong, traces["group"], strata=band)
     return within.prefixed("auroc_within") | same_length.prefixed("auroc_same_length")
 
@@ -55,7 +54,7 @@ def rates(traces: pd.DataFrame) -> dict[str, float]:
         return {}
     flagged, wrong = traces["lead"].notna().to_numpy(), traces["wrong"].to_numpy()
     groups = traces["group"].to_numpy()
-    row = {}
+    row: dict[str, float] = {}
     for name, hits, among in (
         ("false_alarm", flagged, ~wrong),
         ("flagged", flagged, wrong),

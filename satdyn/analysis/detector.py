@@ -90,7 +90,7 @@ class Score(Frozen):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         for reference in (self.pooled, *self.levels.values()):
-            widths = {len(row) for row in (self.signs, *reference.mean, *reference.spread)}
+            widths = {len(self.signs), *map(len, reference.mean + reference.spread)}
             if widths != {len(self.features)} or len(reference.mean) != len(reference.spread):
                 raise ValueError("its tables differ in size. Run satdyn.analyze to write it again.")
         return self

@@ -27,7 +27,7 @@ _MIX = (*outcomes.TALLY, *frames.with_interval("wrong_sat_rate"))
 _COLUMNS = {
     "unsat_diagnosis": (
         *("model", "features", *_COUNTS, "auroc", "low", "high"),
-        *(*frames.with_interval("auroc_within"), "n_left_out"),
+        *(*frames.with_interval("auroc_within", "auroc_same_level"), "n_left_out"),
     ),
     "unsat_contrasts": (
         *("model", "features", "feature", *_COUNTS, "wrong_mean", "correct_mean"),
@@ -57,10 +57,10 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     gaps = []
     for model in frames.models(corpus):
         n_complete = int((contrasted["model"] == model).sum())
-        own = traces.loc[traces["model"] == model, ["wrong", "group", "problem_id"]]
+        own = traces.loc[traces["model"] == model, ["wrong", "group", "problem_id", "stratum"]]
         short = {}
         for version, values in versions.items():
-            kept = own[own.index.isin(values.index)].rename(columns={"problem_id": "problem"})
+            kept = own[own.index.isin(values.index)]
             key = {"model": model, "features": version} | frames.class_counts(kept)
             if frames.has_both(kept):
                 found = _contrasts(values.loc[kept.index], kept)
@@ -161,9 +161,10 @@ def _on_the_frontier(corpus: Corpus, model: str, placed: pd.DataFrame) -> Iterat
 def _gap(
     corpus: Corpus, decision: Decision, model: str, short: dict[str, pd.DataFrame], n_complete: int
 ) -> Gap:
+    what = "the diagnosis" if len(short) == len(VERSIONS) else f"its {next(iter(short))} control"
     needs = (
-        f"the diagnosis ({', '.join(short)}) needs {MIN_CLASS_PROBLEMS} problems that it calls "
-        f"{decision.solvable} and {MIN_CLASS_PROBLEMS} that it gets right"
+        f"{what} needs {MIN_CLASS_PROBLEMS} problems called {decision.solvable} and "
+        f"{MIN_CLASS_PROBLEMS} answered correctly"
     )
     # The versions keep ever less, so the first that falls short shows the cause.
     kept, problems = next(iter(short.values())), f"{decision.unsolvable} problems"
@@ -172,6 +173,5 @@ def _gap(
 
 def _frontier_gap(corpus: Corpus, decision: Decision, model: str) -> Gap:
     both = f"{decision.solvable} and {decision.unsolvable} problems"
-    keys, traces = "further values of `level=`", f"its traces on {both} of other sizes"
-    remedy = frames.remedy(corpus, model, keys, traces)
-    return Gap("sat_vs_unsat", model, f"a frontier level with both {both}", remedy)
+    remedy = frames.remedy(corpus, model, "further values of `level=`")
+    return Gap("sat_vs_unsat", model, f"traces on both {both} at a frontier level", remedy)

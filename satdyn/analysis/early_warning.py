@@ -134,9 +134,9 @@ class _Trial:
         fitting = self.part("fit")
         if not self.warners or fitting["wrong"][fitting["length"] > 0].sum() < _MIN_WRONG_TO_FIT:
             needs = (
-                f"the quarter of the problems that fits the score needs {_MIN_WRONG_TO_FIT} wrong "
-                f"traces, and {scoring.MIN_REFERENCE} correct ones from {stats.MIN_PROBLEMS} "
-                "problems"
+                f"a detector needs about {4 * scoring.MIN_REFERENCE} correct and "
+                f"{4 * _MIN_WRONG_TO_FIT} wrong traces over {4 * stats.MIN_PROBLEMS} problems, "
+                "since only a quarter of them fit it"
             )
         elif not any(self.warners["causal"].score.signs):
             needs = "the score needs a feature that varies in correct traces and differs in wrong"
@@ -169,11 +169,10 @@ class _Trial:
             return []
         lacks = (
             f"correct traces to set a threshold for false alarms of "
-            f"{', '.join(f'{target:g}' for target in unset)}: a quarter of the problems must hold "
-            f"the worth of {math.ceil(round(1 / unset[0], 9))} independent ones"
+            f"{', '.join(f'{target:g}' for target in unset)}: that takes about "
+            f"{4 * math.ceil(round(1 / unset[0], 9)):,}, and more if samples of a problem agree"
         )
-        traces = "correct traces on more problems"
-        remedy = frames.remedy(self.corpus, self.model, "more `problems=`", traces)
+        remedy = frames.remedy(self.corpus, self.model, "more `problems=`")
         return [Gap("early_warning", self.model, lacks, remedy)]
 
     def rows(self) -> Iterator[tuple[str, Row]]:

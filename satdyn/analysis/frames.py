@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from satdyn.analysis import stats
@@ -72,11 +73,17 @@ def has_both(traces: pd.DataFrame, fewest: int = stats.MIN_PROBLEMS) -> bool:
     return stats.fewest_groups(traces["group"].to_numpy(), traces["wrong"].to_numpy()) >= fewest
 
 
+def mixed(traces: pd.DataFrame, strata: np.ndarray) -> pd.DataFrame:
+    """The traces whose stratum holds both a wrong and a correct one."""
+    wrong = traces["wrong"].to_numpy()
+    return traces[np.isin(strata, np.intersect1d(strata[wrong], strata[~wrong]))]
+
+
 def models(corpus: Corpus) -> list[str]:
     return sorted(corpus.originals["model"].unique(), key=natural)
 
 
-def remedy(corpus: Corpus, model: str, keys: str, traces: str) -> str:
+def remedy(corpus: Corpus, model: str, keys: str, traces: str = "such traces") -> str:
     """How to get more of a model: `keys` for one that was run here, else ingesting `traces`."""
     if corpus.setups.get(model):
         return f"Repeat its `python -m satdyn.run` command with {keys}."

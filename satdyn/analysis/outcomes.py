@@ -80,8 +80,6 @@ def _gaps(corpus: Corpus, outcomes: pd.DataFrame, placed: pd.DataFrame) -> list[
         known = set(placed.loc[placed["model"] == model, "level"])
         if lacking := [level for level in rows["level"].unique() if level not in known]:
             where = f" at level {', '.join(lacking)}" if known else ""
-            remedy = frames.remedy(
-                corpus, model, f"{problems} among its problems", f"its traces on {problems}"
-            )
+            remedy = frames.remedy(corpus, model, f"{problems} among its problems")
             gaps.append(Gap("frontier", model, f"rollouts on {problems}{where}", remedy))
     return gaps

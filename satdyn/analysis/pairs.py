@@ -64,10 +64,10 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
             rng = stats.rng_for(options.seed, "pairs", first, second)
             found = _compare(wrong, correct, rng)
             found |= _style(*units[first, False].matched(units[second, False]), rng)
-            pair["n_left_out"] = sum(left_out[model] for model in {first, second})
+            n_left_out = sum(left_out[model] for model in {first, second})
             for column, feature in enumerate(features):
                 cells = {name: values[column] for name, values in found.items()}
-                rows.append(pair | {"feature": feature} | cells)
+                rows.append(pair | {"feature": feature, "n_left_out": n_left_out} | cells)
     pairs = frames.table(rows, _COLUMNS)
     overlap = frames.table(counts, (*_PAIR, "n_units", "n_problems"))
     sequences = Sequences.of(corpus, corpus.tagger, traces["rollout_id"]).coarse(corpus.tagger)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from satdyn.analysis import stats
+from satdyn.analysis import frames, stats
 from satdyn.hashing import digest
 
 FOLDS = 5
@@ -15,7 +15,7 @@ _REFITTING = 2.0
 
 
 def separation(values: pd.DataFrame, traces: pd.DataFrame, seed: int) -> dict[str, float]:
-    """The AUROC, cross-validated by problem, for `traces` with `wrong`, `group` and `problem`.
+    """The AUROC, cross-validated by problem, pooled, within a problem and within a level.
 
     Only traces of one fold are ranked against each other. A fold rich in wrong traces leaves its
     model a training set poor in them, so pooling all folds' scores would fall below 0.5 on noise.
@@ -36,9 +36,15 @@ def separation(values: pd.DataFrame, traces: pd.DataFrame, seed: int) -> dict[st
         scores[test] = (scaled[test] @ model.coef_[0]).round(9)
     pooled = stats.auroc(scores, wrong, traces["group"], strata=fold, inflation=_REFITTING)
     within = stats.auroc_within(
-        scores, wrong, traces["problem"], inflation=_REFITTING, fewest=stats.MIN_PROBLEMS
+        scores, wrong, traces["problem_id"], inflation=_REFITTING, fewest=stats.MIN_PROBLEMS
     )
-    return pooled.named("auroc") | within.prefixed("auroc_within")
+    figures = pooled.named("auroc") | within.prefixed("auroc_within")
+    # Where only the small problems are solved, the pooled figure may be measuring size.
+    cell = stats.codes(traces["stratum"]) * FOLDS + fold
+    if frames.has_both(frames.mixed(traces, cell)):
+        same_level = stats.auroc(scores, wrong, traces["group"], strata=cell, inflation=_REFITTING)
+        figures |= same_level.prefixed("auroc_same_level")
+    return figures
 
 
 def folds(traces: pd.DataFrame, seed: int) -> np.ndarray:

@@ -45,11 +45,11 @@ def gap(
         keys = f"{more}, and a higher `sampling.max_tokens` if its rollouts are cut"
     elif len(usable) < n_answered / 2:
         lacks = f"traces{on} that show their reasoning before the verdict"
-        keys = "`model.thinking=true` or a template that asks for the reasoning first"
+        keys = "a prompt that asks for the reasoning first, in `task.templates=`"
     elif usable["wrong"].mean() < _RARE:
         lacks, keys = f"wrong traces{on}", f"a harder `level=`, or {more}"
     elif usable["wrong"].mean() > 1 - _RARE:
         lacks, keys = f"correct traces{on}", f"an easier `level=`, or {more}"
     else:
         lacks, keys = f"traces on more {problems}", f"{more} and `samples=`"
-    return Gap(analysis, model, f"{lacks}: {needs}", frames.remedy(corpus, model, keys, lacks))
+    return Gap(analysis, model, f"{lacks}: {needs}", frames.remedy(corpus, model, keys))

@@ -46,12 +46,23 @@ def test_a_planted_collapse_survives_both_controls():
     assert "fine_density_finalization" not in contrasts.index
 
 
+def test_recognising_the_level_earns_nothing_within_a_level():
+    design = {"labels": ("UNSAT",), "samples": 2}
+    rows = draw(0, levels=(2,), accuracy=0.85, sentences=8, **design)
+    rows += draw(1, levels=(5,), accuracy=0.15, sentences=60, **design)
+    row = aurocs(rows).loc["dynamics_only"]
+    assert row["low"] > 0.7
+    assert row["auroc_same_level_low"] < 0.5 < row["auroc_same_level_high"]
+
+
 def test_cross_validation_is_unbiased_and_its_interval_honest_on_clustered_noise():
     rng, problem = np.random.default_rng(0), np.repeat(np.arange(70), 3)
     found = []
     for seed in range(120):
         wrong = rng.permutation(np.arange(70) < 14)[problem]
-        traces = pd.DataFrame({"wrong": wrong, "group": problem, "problem": problem})
+        traces = pd.DataFrame(
+            {"wrong": wrong, "group": problem, "problem_id": problem, "stratum": 0}
+        )
         values = rng.normal(size=(70, 6))[problem] + 0.2 * rng.normal(size=(len(problem), 6))
         found.append(separation(pd.DataFrame(values), traces, seed))
     found = pd.DataFrame(found)

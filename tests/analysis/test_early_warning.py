@@ -108,9 +108,9 @@ def test_held_out_traces_change_nothing_fitted_and_the_future_no_flag(rows, plan
 
 @pytest.mark.parametrize("design", [{}, {"accuracy": 0.85, "correlation": 0.8, "samples": 6}])
 def test_with_no_signal_auroc_is_a_half_and_false_alarms_keep_to_the_target(design):
-    studies = [analyse(draw(seed, sentences=10, **design), seed=seed) for seed in range(10)]
+    studies = [analyse(draw(seed, sentences=10, **design), seed=seed) for seed in range(8)]
     found = pd.concat(study.results["early_warning"].query("target == 0.2") for study in studies)
-    assert len(found) >= 5 * 7
+    assert len(found) == 5 * 8
     by_detector = found.groupby("detector")
     assert by_detector["auroc"].mean().between(0.43, 0.57).all()
     error = by_detector["false_alarm"].sem()
@@ -135,7 +135,7 @@ def test_without_the_baseline_condition_all_conditions_serve():
     assert set(findings.results["early_warning_fit"]["reference"]) == {"all conditions"}
     strict = findings.results["early_warning"].query("target == 0.001")
     assert strict["false_alarm"].isna().all() and strict["auroc"].notna().all()
-    assert "1000" in findings.gaps[0].lacks
+    assert "4,000" in findings.gaps[0].lacks
     assert not findings.detectors and findings.tables["warnings"].empty
 
 

@@ -67,7 +67,16 @@ def _headline(
         f"{wording.interval(*figures(row, 'auroc'), 2)} on {row['n_wrong']:,} and "
         f"{row['n_correct']:,} traces."
     )
+    if separated[best] and not row["auroc_same_level_low"] > 0.5:
+        same_level = wording.interval(*figures(row, "auroc_same_level"), 2)
+        text += " Difficulty may explain that: " + (
+            "too few levels hold both."
+            if pd.isna(row["auroc_same_level"])
+            else f"within a level it is {same_level}."
+        )
     own = contrasts[(contrasts["model"] == best) & (contrasts["features"] == "dynamics_only")]
+    # Concluding a proof is all but giving the answer, so it is no finding.
+    own = own[own["feature"] != f"fine_density_{decision.proof_role}"]
     clearest = own.sort_values("p", kind="stable").iloc[0]
     if clearest["p_holm"] < wording.ALPHA:
         text += (
@@ -82,7 +91,7 @@ def _headline(
             f"{'' if early['low'] > 0.5 else ', no better than chance'}."
         )
     if len(control) > 1:
-        text += f" That is the clearest case; {dynamics.among(separated)} show a difference."
+        text += f" That is the clearest case; the difference holds for {dynamics.among(separated)}."
     return text
 
 
@@ -165,7 +174,7 @@ def _on_the_frontier(
     yield Plot("sat_vs_unsat", figure, "Both kinds of problem, at each model's frontier levels.")
     table = _rates(rows, names, "label", decision)
     table.insert(1, "Levels", rows["levels"])
-    yield Table(table, "The same in figures.", folded=True)
+    yield Table(table, "The same as a table.", folded=True)
 
 
 def _rates(rows: pd.DataFrame, names: dict[str, str], by: str, decision: Decision) -> pd.DataFrame:
@@ -184,8 +193,9 @@ def _separation(rows: pd.DataFrame, names: dict[str, str], decision: Decision) -
     yield (
         f"A logistic model on role features tries to tell false {decision.solvable} claims from "
         "correct traces, on problems that it was not fitted on. The whole trace gives the answer "
-        "away, so the two controls are the test: one drops the sentences that state or lean to "
-        "the answer, and one keeps only the reasoning that precedes it."
+        "away, so the two controls are the test. One drops the answer and the sentences that lean "
+        f"to {decision.solvable}. The stricter keeps only what precedes the answer, and also drops "
+        f"the sentences that conclude {decision.unsolvable}."
     )
     models = dynamics.models_in(rows, names)
     series = {name: rows[rows["features"] == version] for version, name in _VERSION_NAMES.items()}
@@ -201,6 +211,7 @@ def _separation(rows: pd.DataFrame, names: dict[str, str], decision: Decision) -
             "Correct": rows["n_correct"],
             "Left out": rows["n_left_out"],
             "AUROC": dynamics.intervals(rows, "auroc"),
+            "Within a level": dynamics.intervals(rows, "auroc_same_level"),
             "Within a problem": dynamics.intervals(rows, "auroc_within"),
         }
     )
@@ -272,7 +283,8 @@ def _trajectories(rows: pd.DataFrame, model: str, name: str, sides: dict[str, st
         style.as_percent(axes.xaxis)
         style.as_percent(axes.yaxis)
     n = rows.groupby("outcome")["n"].max()
-    key = {f"{name}: {sides[o]} (n={n[o]:,})": Line2D([], [], color=c) for o, c in _CLASSES.items()}
+    key = {name: Line2D([], [], linestyle="")}
+    key |= {f"{sides[o]} (n={n[o]:,})": Line2D([], [], color=c) for o, c in _CLASSES.items()}
     style.legend(figure, key)
     caption = f"{name}: the {len(roles)} roles whose course differs most, the answer aside."
     return Plot(f"unsat_trajectories-{model}", figure, caption)

@@ -50,7 +50,9 @@ def among(passed: pd.Series) -> str:
     """How many models cleared the lower end of their 95% interval, and whether luck would do."""
     k, n = int(passed.sum()), len(passed)
     if not k:
-        return f"none of {n} models"
+        return "neither model" if n == 2 else f"none of {n} models"
+    if k == n:
+        return "both models" if n == 2 else f"all {n} models"
     lucky = bdtrc(k - 1, n, wording.ALPHA / 2) >= wording.ALPHA
     return f"{k} of {n} models{' (as many as luck might give)' if lucky else ''}"
 

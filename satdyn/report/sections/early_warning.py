@@ -31,7 +31,8 @@ def build(analysed: Analysed) -> Section | None:
         return None
     names = wording.model_names(analysed.corpus.rollouts)
     rows = results["early_warning"]
-    headlines, blocks = [], []
+    headlines: list[str] = []
+    blocks: list[str | Plot | Table] = []
     if len(rows):
         chosen, gains = rows[rows["target"] == target], results["early_warning_baselines"]
         headlines = [_headline(chosen, gains, names)]

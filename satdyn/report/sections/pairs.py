@@ -33,7 +33,7 @@ def build(analysed: Analysed) -> Section | None:
     if len(pairs):
         pairs = pairs.assign(
             effect=pairs["delta"] / pairs["spread"].where(pairs["spread"] > 0),
-            pair=[_pair_name(*pair, names) for pair in pairs[_PAIR].to_numpy()],
+            pair=[_pair_name(a, b, names) for a, b in pairs[_PAIR].to_numpy()],
         )
         clearest = _clearest(pairs)
         headlines = [_headline(pairs, clearest, names)]

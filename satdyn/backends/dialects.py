@@ -124,7 +124,10 @@ def _recognise(entry: dict[str, Any]) -> Dialect:
         return "vllm"
     if entry.get("owned_by") == "llamacpp":
         return "llama.cpp"
-    return "transformers" if isinstance(entry.get("status"), dict) else "generic"
+    # `transformers serve` gives a status, or in earlier versions a file's time with its fraction.
+    if isinstance(entry.get("status"), dict) or isinstance(entry.get("created"), float):
+        return "transformers"
+    return "generic"
 
 
 def _for_llama_cpp(body: dict[str, Any]) -> None:

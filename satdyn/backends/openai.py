@@ -115,7 +115,8 @@ class OpenAIBackend(Backend):
             await self._session.close()
 
     def made_with(self) -> dict[str, str]:
-        return {"backend": "openai", "dialect": self._requests.dialect}
+        known = self._requests.dialect != "generic"
+        return {"backend": "openai"} | ({"server": self._requests.dialect} if known else {})
 
     async def _list_models(self, session: aiohttp.ClientSession) -> list[dict[str, Any]]:
         """Shows that the server is up, and its kind. Not every server or key can list models."""

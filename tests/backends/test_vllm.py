@@ -41,7 +41,7 @@ def test_a_real_engine_keeps_the_contract_and_is_released():
         Job("What is the capital of France?", temperature=0),
         Job("Is x1 AND NOT x1 satisfiable? Reply in JSON.", schema=SCHEMA, temperature=0),
         Job("fox " * 300),
-        Job("fox " * 220 + story, temperature=0, max_tokens=999),
+        Job("fox " * 205 + story, temperature=0, max_tokens=999),
     )
     assert (whole.reply.finish.reason, whole.reply.finish.n_tokens) == ("length", 12)
     assert len(whole.pieces) == 1 < len(live.pieces)

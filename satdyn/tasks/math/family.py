@@ -45,7 +45,8 @@ class MathFamily(Family):
             raise UserError(f"task.path={self.path} holds no questions.")
         if self.path is not None:
             # Named by its first question, so that it stays one set when it grows or is moved.
-            first = digest(problems[0].data["question"].partition("\n\n")[0])[:6]
+            # The words are sorted, since a seed may shuffle its options.
+            first = digest(sorted(problems[0].data["question"].split()))[:6]
             name = {"set": f"{self.path.expanduser().absolute().stem}-{first}"}
             problems = [each.model_copy(update={"data": each.data | name}) for each in problems]
         return self._select(problems, selection)

@@ -52,7 +52,7 @@ class Aime(Published):
     """Both years as one corpus. Answers are integers, so there is nothing for a judge to do."""
 
     name: str = "aime"
-    sets = (_AIME24, _AIME25)
+    sets: ClassVar[tuple[HubSet, ...]] = (_AIME24, _AIME25)
     appeals = False
 
 

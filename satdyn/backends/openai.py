@@ -4,6 +4,7 @@ import asyncio
 import json
 import math
 import os
+import re
 import time
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
@@ -29,6 +30,7 @@ _OUTAGE_SECONDS = 20
 _LONGEST_WAIT_SECONDS = 60
 # So many refusals, and no request accepted: the fault is not in one prompt.
 _HOPELESS = 20
+_NO_MODEL = r"(?i)pinned to|(invalid|unknown|a valid) model|model.{0,80} not (found|exist)"
 _UNREACHABLE = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 _BROKEN = (aiohttp.ClientError, TimeoutError)
 
@@ -175,7 +177,8 @@ class OpenAIBackend(Backend):
                 f"{server} redirects (HTTP {status}), and a key is sent to no other address. "
                 "Give the final one as backend.base_url."
             )
-        if status in (404, 405) and not self._accepted:
+        no_model = status in (404, 405) or (status < 429 and re.search(_NO_MODEL, complaint))
+        if no_model and not self._accepted:
             names = ", ".join(str(entry.get("id")) for entry in self._listing[:8])
             return UserError(
                 f"{server} does not serve {self._model.id} there. {cause}\n"

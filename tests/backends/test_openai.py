@@ -120,6 +120,7 @@ def test_a_failure_is_named_without_the_key_and_the_run_goes_on(reply, n_request
     [
         (Reply(f"Incorrect key {KEY[:9]}***", status=401), "refuses the key in OPENAI_API_KEY"),
         (Reply("no such model", status=404), "a name that it lists: other"),
+        (Reply("Server is pinned to 'other'", status=400), "a name that it lists: other"),
         (Reply("You exceeded your current quota", status=429), "no credit"),
         (Reply("", status=307, headers={"Location": "/v1/chat/completions"}), "redirects"),
         (Reply("Unsupported value: 'temperature'", status=400), "sampling.temperature=null"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
@@ -118,16 +117,8 @@ def _by_level(rows: pd.DataFrame, names: dict[str, str], decision: Decision) -> 
     parts = {column: part for column, part in parts.items() if counts[column].any()}
     for axes, level in zip(panels, levels, strict=True):
         here = counts[counts["level"] == level]
-        y, left = [list(models).index(model) for model in here["model"]], np.zeros(len(here))
-        for column, (_, colour) in parts.items():
-            shares = (here[column] / here["n"]).to_numpy()
-            axes.barh(y, shares, 0.7, left, color=colour)
-            left = left + shares
-        for place, n in zip(y, here["n"], strict=True):
-            axes.text(1.03, place, f"{n:,}", va="center", size=6, color=style.GREY)
-        axes.set(xlim=(0, 1.3), xticks=[0, 1])
-        axes.spines["bottom"].set_bounds(0, 1)
-        style.as_percent(axes.xaxis)
+        places = [list(models).index(model) for model in here["model"]]
+        style.stacked_shares(axes, places, here, {name: part[1] for name, part in parts.items()})
     style.legend(figure, dict(parts.values()))
     caption = f"Outcomes on {decision.unsolvable} problems; small numbers count rollouts."
     if len(sizes) > len(levels):
@@ -231,7 +222,10 @@ def _contrasts(rows: pd.DataFrame, names: dict[str, str], decision: Decision) ->
         )
         label = f"claims {decision.solvable} minus correct, in standard deviations"
         figure = dynamics.heat(effects.rename(index=models, columns=words), texts, label, reach=2)
-        caption = "Features of the traces without their answer. Stars follow the Holm-corrected p."
+        caption = (
+            "Features of the traces without their answer, over all levels. Stars follow the "
+            "Holm-corrected p; a grey cell's feature does not vary."
+        )
         yield Plot("unsat_contrasts", figure, caption)
     table = pd.DataFrame(
         {
@@ -282,6 +276,7 @@ def _trajectories(rows: pd.DataFrame, model: str, name: str, sides: dict[str, st
         axes.set(xlim=(0, 1), xticks=[0, 0.5, 1])
         style.as_percent(axes.xaxis)
         style.as_percent(axes.yaxis)
+    panels[0].set_ylim(bottom=0)
     n = rows.groupby("outcome")["n"].max()
     key = {name: Line2D([], [], linestyle="")}
     key |= {f"{sides[o]} (n={n[o]:,})": Line2D([], [], color=c) for o, c in _CLASSES.items()}

@@ -109,7 +109,7 @@ def _comparisons(
     if pairs["pair"].nunique() > 1:
         blocks.append(_overview(pairs))
     caption = f"The pair with the clearest difference: wrong minus correct, over {units}."
-    if wrong != correct:
+    if _has_style(shown):
         caption += " Hollow marks are the same difference where both models are right."
     blocks += [
         Plot("pair_effects", _effects(shown, sides), caption),
@@ -129,6 +129,10 @@ def _comparisons(
         table.insert(1, "Kind", pairs["kind"].map(words))
         blocks.append(Table(table, "Every pair of models.", folded=True))
     return blocks
+
+
+def _has_style(rows: pd.DataFrame) -> bool:
+    return rows["style_delta"][rows["kind"] != "within_model"].notna().any()
 
 
 def _overview(pairs: pd.DataFrame) -> Plot:
@@ -161,7 +165,7 @@ def _effects(rows: pd.DataFrame, sides: tuple[str, str]) -> Figure:
     axes.axvline(0, color=style.GREY, linewidth=0.8, linestyle="--")
     scale, key = rows["spread"].where(rows["spread"] > 0), {}
     series = {" minus ".join(sides): ("", style.WRONG, style.WRONG)}
-    if rows["kind"].iloc[0] != "within_model":
+    if _has_style(rows):
         series["both correct (style)"] = ("style_", style.GREY, "white")
     for index, (label, (prefix, colour, face)) in enumerate(series.items()):
         y = np.arange(len(rows)) + 0.3 * (index - (len(series) - 1) / 2)
@@ -198,8 +202,8 @@ def _table(rows: pd.DataFrame) -> pd.DataFrame:
             "Wilcoxon p": rows["p_wilcoxon"].map(wording.p_value),
         }
     )
-    across = rows["kind"] != "within_model"
-    if across.any():
+    if _has_style(rows):
+        across = rows["kind"] != "within_model"
         table["Difference where both are right"] = (
             rows["style_delta"].where(across).map(wording.number)
         )

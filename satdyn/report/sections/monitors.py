@@ -51,16 +51,22 @@ def build(analysed: Analysed) -> Section | None:
 
 
 def _findings(result: pd.DataFrame) -> Iterator[str]:
-    """A paragraph for each monitor and arm, the monitors with the most rollouts first."""
+    """Each monitor alone and with its most accurate arm, those with most rollouts first."""
     largest_first = result.sort_values("n", ascending=False, kind="stable")
-    for _, rows in largest_first.groupby(["title", "arm"], sort=False, dropna=False):
-        policies = rows.set_index("policy")
-        yield f"{_what_it_did(policies)} {_verdict(policies)}"
+    for _, rows in largest_first.groupby("title", sort=False):
+        alone = rows[rows["arm"].isna()].set_index("policy")
+        yield f"{_what_it_did(alone, '')} {_verdict(alone)}"
+        arms = rows[(rows["policy"] == MONITOR) & rows["arm"].notna()]
+        if len(arms):
+            best = arms.loc[arms["accuracy"].idxmax(), "arm"]
+            chosen = f", the best of {len(arms)} arms in hindsight" if len(arms) > 1 else ""
+            policies = rows[rows["arm"] == best].set_index("policy")
+            repaired = f" with reruns under {best}{chosen}"
+            yield f"{_what_it_did(policies, repaired)} {_verdict(policies)}"
 
 
-def _what_it_did(policies: pd.DataFrame) -> str:
+def _what_it_did(policies: pd.DataFrame, repaired: str) -> str:
     row = policies.loc[MONITOR]
-    repaired = "" if pd.isna(row["arm"]) else f" with reruns under {row['arm']}"
     text = (
         f"{row['title']}{repaired}: {wording.out_of(row['n_flagged'], row['n'])} rollouts flagged, "
         f"accuracy {wording.share_interval(row['accuracy'], row['low'], row['high'])}"
@@ -86,11 +92,11 @@ def _verdict(policies: pd.DataFrame) -> str:
     rivals = policies.loc[[CAP, RANDOM] if row["saved"] > 0 else [NONE]]
     verdicts = [
         f"{'better' if rival.gain_low > 0 else 'worse' if rival.gain_high < 0 else 'no better'} "
-        f"than {'a ' * (rival.Index == CAP)}{_NAMES[rival.Index]} "
-        f"[{wording.points_interval(rival.gain, rival.gain_low, rival.gain_high)}]"
+        f"than {'a ' * (rival.Index == CAP)}{_NAMES[rival.Index]}, "
+        f"at {wording.points_interval(rival.gain, rival.gain_low, rival.gain_high)}"
         for rival in rivals.itertuples()
     ]
-    return f"For its budget, the monitor is {' and '.join(verdicts)}."
+    return f"For its budget, the monitor is {', and '.join(verdicts)}."
 
 
 def _plot(result: pd.DataFrame) -> Plot:

@@ -53,7 +53,8 @@ _MENTION = Lazy(
     # The commonest form comes first, for speed alone.
     rf"x(?P<one>\d{{1,7}}+) ?= ?(?P<its>{_BIT})(?= ?$|[,;] x)|"
     # x1 = x3 = true; x1 and x2 are free; (x1, x2) = (T, F); and bare lists of literals.
-    rf"(?P<names>(?!-x\d++ ?[=:]){_NAMES})(?:(?P<clause>(?: ?(?:∨|or|v) ?{_LITERAL})++)|"
+    rf"(?P<names>(?!(?:^|(?<=^ ))-x\d++ ?[=:]){_NAMES})"
+    rf"(?:(?P<clause>(?: ?(?:∨|or|v) ?{_LITERAL})++)|"
     rf" ?∈ ?\((?P<both>{_BITS})\)|"
     rf"{_LINK}(?:[(\[]? ?(?P<vector>{_BITS}|[01tf]{{2,}}+\b)(?! ?=)|\(?{_VALUE}"
     rf"(?P<chained>(?: ?= ?{_LITERAL})*+)))?"

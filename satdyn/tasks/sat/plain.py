@@ -94,6 +94,8 @@ _NUMBERED_ROW = Lazy(r"^\| ?(?=\d{1,7} ?\|)")
 _Rule = tuple[tuple[str, ...], Lazy, str | Callable[[re.Match[str]], str]]
 _BEFORE: list[_Rule] = [
     (("~~",), Lazy(r"~~[^~\n]{1,500}~~"), ""),
+    # A tilde is LaTeX's space, unless it negates a variable.
+    (("~",), Lazy(r"~(?! ?\(?x\d)(?:(?<![ (\[{]~)|(?!x_))"), " "),
     (("[ ]",), Lazy(r"\[ \][^\n\[]*+|\[x\]"), ""),
     (("= *", "=*"), Lazy(r"= ?\*(?=[ ]?(?:[,;)]|$))"), "= any"),
     (('":', "':"), Lazy(r"""["'](\d{1,7})["']:"""), r"x\1:"),
@@ -111,7 +113,7 @@ _AFTER: list[_Rule] = [
     (("'",), Lazy(r"'(?:(?<![a-z]')|(?!(?:t|s|ll|ve|m|re|d)\b))"), ""),
     (
         ("not x", "not(", "not (", "~", "!x", "¬ ", "¬("),
-        Lazy(r"(?:\bnot|[~!¬]) ?(?:(x\d++)|\((x\d++)\))"),
+        Lazy(r"(?:\bnot ?|[~¬] ?|(?<![a-z])!)(?:(x\d++)|\((x\d++)\))"),
         r"¬\1\2",
     ),
 ]
@@ -168,7 +170,7 @@ def _without_latex(text: str) -> str:
     text = _COMMAND.sub(lambda match: _COMMANDS.get(match[1], " "), text.replace("\\{", "("))
     # What braces are left only group, and an alignment mark before a relation is not a cell.
     text = text.replace("{", "").replace("}", "").replace("&=", "=").replace("& =", "=")
-    return text.replace("&", "|").replace("~", " ")
+    return text.replace("&", "|")
 
 
 def _tag(match: re.Match[str]) -> str:

@@ -72,7 +72,7 @@ class Requests:
             _for_transformers(body)
         for key, value in self._settings.extra_body.items():
             both = isinstance(value, dict) and isinstance(body.get(key), dict)
-            body[key] = body[key] | value if both else value  # type: ignore[operator]
+            body[key] = body[key] | value if both else value
         return {
             key: value
             for key, value in body.items()

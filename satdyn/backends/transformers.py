@@ -62,13 +62,14 @@ class TransformersBackend(Backend):
     async def stream(self, request: Request) -> AsyncGenerator[Piece | Finish]:
         assert self._decoder is not None
         prompt = local.render(request, self._tokenizer, self._model, self._context)
+        loop = asyncio.get_running_loop()
         events: asyncio.Queue[Event] = asyncio.Queue()
         rule = Rule(**local.filled(request.sampling, self._defaults))
         row = self._rows[request.id] = Row(
             tokens=list(prompt.tokens),
             max_length=len(prompt.tokens) + prompt.max_tokens,
             sampler=Sampler(rule, request.seed, prompt.tokens),
-            send=partial(asyncio.get_running_loop().call_soon_threadsafe, events.put_nowait),
+            send=lambda event: loop.call_soon_threadsafe(events.put_nowait, event),
         )
         text = Detokenizer(self._tokenizer)
         self._decoder.add(row)

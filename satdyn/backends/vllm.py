@@ -25,6 +25,8 @@ ENVIRONMENT = {
     # This process has threads, and has asked CUDA about the GPUs: a fork would be unsafe.
     "VLLM_WORKER_MULTIPROC_METHOD": "spawn",
 }
+# By default vLLM kills its workers after five seconds, which leaks their shared memory.
+_SHUTDOWN_SECONDS = 30
 
 
 class VllmBackend(Backend):
@@ -95,7 +97,7 @@ class VllmBackend(Backend):
     async def close(self) -> None:
         if self._engine is not None:
             # The weights are in the engine's own processes, which this ends.
-            self._engine.shutdown()
+            self._engine.shutdown(timeout=_SHUTDOWN_SECONDS)
             self._engine = None
             gc.collect()
 

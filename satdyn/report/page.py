@@ -64,7 +64,7 @@ def write_report(
         environment.from_string(_asset("page.html")).render,
         title=folder.resolve().name,
         scope=_scope(analysed),
-        provisional=_provisional(analysed),
+        provisional=any(task.corpus.rollouts["provisional"].any() for task in analysed),
         notices=notices,
         chapters=chapters,
         version=version("satdyn"),
@@ -151,18 +151,6 @@ def _scope(analysed: Sequence[Analysed]) -> str:
         *(f"task {task.corpus.task}" for task in analysed),
     )
     return " · ".join(sizes)
-
-
-def _provisional(analysed: Sequence[Analysed]) -> str | None:
-    tables = (task.corpus.rollouts for task in analysed)
-    models = {model for rows in tables for model in rows.loc[rows["provisional"], "model"].unique()}
-    if not models:
-        return None
-    return (
-        f"Runs of {wording.listed(wording.in_order(models), None)} are unfinished. Short traces "
-        "finish first, so these results may be biased. Repeat the command that began a run to "
-        "finish it."
-    )
 
 
 def _asset(name: str) -> str:

@@ -149,5 +149,5 @@ def test_an_unfinished_run_is_marked(write):
     setup = Setup(model=Model(name="m", id="m"), sampling=Sampling())
     plan = Plan(task="sat", model="m", setup=setup, ids=["right", "pending"])
     path = write([plan, rollout("right", RIGHT, setup=setup)])
-    assert "Runs of m are unfinished" in path.read_text(encoding="utf-8")
+    assert "provisional: a run is unfinished" in path.read_text(encoding="utf-8")
     assert embedded(path)["right"]["provisional"]

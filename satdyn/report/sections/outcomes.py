@@ -69,9 +69,10 @@ def _accuracy(corpus: Corpus, totals: pd.DataFrame, names: dict[str, str]) -> st
         return f"{accuracy} for {names[row['model']]}, over {wording.count(row['n'], 'rollout')}"
 
     ranked = totals.sort_values("accuracy", kind="stable")
-    text = f"Accuracy is {told(ranked.iloc[0])}."
-    if len(ranked) > 1:
+    if len(ranked) > 2:
         text = f"Accuracy runs from {told(ranked.iloc[0])}, to {told(ranked.iloc[-1])}."
+    else:
+        text = f"Accuracy is {', and '.join(told(row) for _, row in ranked.iterrows())}."
     n, cut = totals["n"].sum(), totals["cut"].sum()
     if cut:
         text += f" The token limit cut {wording.out_of(cut, n)} rollouts."

@@ -119,6 +119,6 @@ def _register_plugin(task: str) -> None:
         return
     module = sys.modules[family_class(task, target).__module__]
     path = Path(module.__file__ or "").with_name(f"{task}.yaml")
-    config = OmegaConf.load(path) if path.is_file() else {}
+    config: Any = OmegaConf.load(path) if path.is_file() else {}
     node = OmegaConf.merge({"_target_": target, "name": task}, config)
     ConfigStore.instance().store(group="task", name=task, node=node)

@@ -70,7 +70,7 @@ class SlurmLauncher(BasicLauncher):
             import submitit
             from hydra_plugins.hydra_submitit_launcher.submitit_launcher import BaseSubmititLauncher
         except ImportError:
-            raise UserError("Slurm needs an extra: pip install 'satdyn[slurm]'.") from None
+            raise UserError("Slurm needs: pip install hydra-submitit-launcher") from None
         assert self.config and self.hydra_context and self.task_function
         # Requeued, it runs the same command again, and that goes on from what is stored.
         worker = BaseSubmititLauncher()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from satdyn.backends.choose import BackendSettings
 from satdyn.backends.contract import Request
 from satdyn.hashing import seed_from
-from satdyn.rollout.budget import TokenBudget
+from satdyn.rollout.budget import TokenBudget, cost_of
 from satdyn.rollout.drive import Reply, drive
 from satdyn.rollout.progress import Progress
 from satdyn.rollout.runner import known_revision, pinned
@@ -90,15 +90,6 @@ class Asker:
         return total - tally.replies
 
 
-def _cost(request: Request, reply: Reply) -> int:
-    """Where a server reports no usage, a token for every three characters."""
-    finish = reply.finish
-    if finish.n_tokens is not None and finish.n_prompt_tokens is not None:
-        return finish.n_tokens + finish.n_prompt_tokens
-    texts = [reply.response, reply.reasoning or "", *(each["content"] for each in request.messages)]
-    return sum(map(len, texts)) // 3
-
-
 class _Tally:
     def __init__(self, budget: TokenBudget, progress: Progress) -> None:
         self._budget, self._progress = budget, progress
@@ -108,7 +99,7 @@ class _Tally:
     def replied(self, request: Request, reply: Reply, readable: bool) -> None:
         self.replies += 1
         self.unreadable += not readable
-        self._budget.settle(_cost(request, reply))
+        self._budget.settle(cost_of(request, reply))
         self._progress.advance(reply.finish.n_tokens or 0)
         if self.replies == _EARLY_REPLIES and self.unreadable > self.replies / 2:
             self._progress.say(

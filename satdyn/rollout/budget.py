@@ -3,10 +3,20 @@
 from collections.abc import Iterator
 from typing import TypeVar
 
+from satdyn.backends.contract import Request
+from satdyn.rollout.drive import Reply
+
 Item = TypeVar("Item")
 
 # What a request is expected to cost until one has ended, where no limit says.
 _FIRST_GUESS = 4096
+
+
+def cost_of(request: Request, reply: Reply) -> int:
+    """Tokens in and out. Where a server counts none, three characters make one."""
+    sent = sum(len(message["content"]) for message in request.messages)
+    received = len(reply.response) + len(reply.reasoning or "")
+    return (reply.finish.n_prompt_tokens or sent // 3) + (reply.finish.n_tokens or received // 3)
 
 
 class TokenBudget:

@@ -14,7 +14,7 @@ from satdyn.backends.choose import BackendSettings
 from satdyn.backends.contract import Piece, Request
 from satdyn.errors import UserError
 from satdyn.hashing import digest
-from satdyn.rollout.budget import TokenBudget
+from satdyn.rollout.budget import TokenBudget, cost_of
 from satdyn.rollout.drive import Reply, drive
 from satdyn.rollout.plan import Shard, Wanted
 from satdyn.rollout.progress import Progress
@@ -139,13 +139,6 @@ def _identify(setup: Setup, wanted: Sequence[Wanted], monitor: Monitor | None) -
     return {item.identity(made_by): item for item in wanted}
 
 
-def _cost(rollout: Rollout) -> int:
-    """Tokens in and out. Where a server counts none, three characters make one."""
-    sent = sum(len(message["content"]) for message in rollout.messages)
-    received = len(rollout.response) + len(rollout.reasoning or "")
-    return (rollout.n_prompt_tokens or sent // 3) + (rollout.n_tokens or received // 3)
-
-
 class _Run:
     """One loaded model at work on one plan."""
 
@@ -177,11 +170,11 @@ class _Run:
         self._made_with = {"satdyn": version("satdyn"), **self._backend.made_with()}
         self._progress.begin()
 
-    def keep(self, rollout: Rollout) -> None:
+    def keep(self, rollout: Rollout, cost: int) -> None:
         self._writer.append(rollout.model_copy(update={"made_with": self._made_with}))
         self._stored += 1
         self._progress.advance(rollout.n_tokens or 0)
-        self._budget.settle(_cost(rollout))
+        self._budget.settle(cost)
 
     def fail(self, key: str, item: Wanted, cause: str) -> None:
         self._writer.append(Failure(id=key, cause=cause))
@@ -241,7 +234,7 @@ class _Job:
             seed=item.seed,
             parent_id=item.parent_id,
             parent_hash=item.parent_hash,
-            watch=self._watcher and self._watcher.result(finish.reason),
+            watch=self._watcher.result(finish.reason) if self._watcher else None,
             messages=self.request.messages,
             prompt=finish.prompt,
             response=reply.response,
@@ -252,4 +245,4 @@ class _Job:
             n_reasoning_tokens=finish.n_reasoning_tokens,
             max_tokens=finish.max_tokens,
         )
-        self._run.keep(rollout)
+        self._run.keep(rollout, cost_of(self.request, reply))

@@ -48,7 +48,7 @@ def ingest(
     input: Path,
     *,
     name: str | None = None,
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, str | None] | None = None,
     problem_file: Path | None = None,
 ) -> Ingested:
     """Ingest a file or a folder. A bad file is a UserError, or in a folder one of the `errors`."""

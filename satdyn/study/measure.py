@@ -97,7 +97,7 @@ def _identity(rollout: Rollout) -> dict[str, Any]:
         "rerun_model": rollout.model if rollout.parent_id else None,
         "_target": rollout.task.target,
         "_task": settings_key(rollout.task.name, rollout.task.variant),
-        "_setup": settings_key(rollout.model, setup and setup.variant()),
+        "_setup": settings_key(rollout.model, setup.variant() if setup else None),
         "_template": rollout.template,
         "_data": blake2b(data, digest_size=4).hexdigest(),
         "_toy": setup is not None and setup.model.toy,

@@ -11,8 +11,11 @@ from satdyn.tasks.sat.verdict import Verdict
 # Words between two values that put them in different lines of search.
 _RESTART = Lazy(
     r"\b(?:attempt|instead|again|start over|another|alternativ\w+|otherwise|case|option|"
-    r"candidate|if)\b| or \Z"
+    r"candidate|if)\b"
 )
+# "Either x1 is true, x2 is false, or x3 is true" restates a clause, and gives no values.
+_OR_BEFORE = Lazy(r"\b(?:either|or) \Z")
+_OR_AFTER = Lazy(r"(?:, ¬?x\d+[ =a-z01]{1,16}){0,8}?,? or ¬?x\d")
 
 
 class Assignment(NamedTuple):
@@ -70,7 +73,13 @@ def _derivation(
     text: str, mentions: list[Mention], variables: Set[int], offer: Listing | None
 ) -> Listing | None:
     """The last line of search that gives every variable one value, step by step, and stands."""
-    steps = [mention for mention in mentions if not mention.ambiguous]
+    steps = [
+        mention
+        for mention in mentions
+        if not mention.ambiguous
+        and not _OR_BEFORE.search(text, max(0, mention.start - 8), mention.start)
+        and not _OR_AFTER.match(text, mention.end)
+    ]
     found, first = None, 0
     for at, step in enumerate(steps, 1):
         until = steps[at].start if at < len(steps) else len(text)

@@ -33,7 +33,7 @@ class Source:
 class Columns:
     """Which of a file's columns holds each field."""
 
-    def __init__(self, given: Mapping[str, str], row_fields: Sequence[str]) -> None:
+    def __init__(self, given: Mapping[str, str | None], row_fields: Sequence[str]) -> None:
         known = (*row_fields, *FIELDS)
         for field in given:
             if field not in known:

@@ -59,6 +59,8 @@ class Decoder:
         with torch.inference_mode():
             _, probe = self._forward([[0]])
         self._batched = "position_ids" in self._accepted and kv_cache.can_regroup(probe)
+        # With no padding transformers drops the mask, and takes a path that is slow on a CPU.
+        self._padding = int(self._batched and model.device.type == "cpu")
         self.max_rows = max_rows if self._batched else 1
         self._row_bytes, self._position_bytes = kv_cache.sizes(probe) if self._batched else (0, 0)
         self._thread = threading.Thread(target=self._run, name="decoder", daemon=True)
@@ -140,7 +142,7 @@ class Decoder:
         elif read and not self._batched:
             self._cache = places[rows[0]][0]
         elif read or changed:
-            width = max(len(row.tokens) for row in rows) - 1
+            width = max(len(row.tokens) for row in rows) - 1 + self._padding
             self._cache = kv_cache.regroup([places[row] for row in rows], width)
 
     def _has_room_for(self, row: Row) -> bool:
@@ -156,7 +158,7 @@ class Decoder:
         rows, device = self._running, self._model.device
         lengths = [len(row.tokens) for row in rows]
         positions = torch.tensor(lengths, device=device)[:, None] - 1
-        mask = torch.arange(max(lengths) - 1, -1, -1, device=device) <= positions
+        mask = torch.arange(max(lengths) + self._padding, device=device).flip(0) <= positions
         logits, self._cache = self._forward(
             [row.tokens[-1:] for row in rows],
             self._cache,

@@ -16,6 +16,10 @@ _RESTART = Lazy(
 # "Either x1 is true, x2 is false, or x3 is true" restates a clause, and gives no values.
 _OR_BEFORE = Lazy(r"\b(?:either|or) \Z")
 _OR_AFTER = Lazy(r"(?:, ¬?x\d+[ =a-z01]{1,16}){0,8}?,? or ¬?x\d")
+# Nor does "If x1 is true and x2 is false, then the clause is true."
+_OF_ONE_CLAUSE = Lazy(
+    r"(?:(?:,| and) ¬?x\d+ (?:is|=) \w+){0,8}+, then (?:the clause|this clause) is \w+\."
+)
 
 
 class Assignment(NamedTuple):
@@ -31,7 +35,8 @@ def read_assignment(text: str, verdict: Verdict, variables: Set[int], n_vars: in
         return Assignment([])
     # Most answers list their values after the verdict, and then the working need not be read.
     for start in dict.fromkeys((verdict.start, 0)):
-        mentions = list(find_mentions(text, start, n_vars))
+        found = find_mentions(text, start, n_vars)
+        mentions = [mention for mention in found if not _OF_ONE_CLAUSE.match(text, mention.end)]
         listings = find_listings(text, mentions, variables, verdict)
         last = next((x for x in reversed(listings) if x.offered and not x.failed), None)
         if last and last.complete:

@@ -193,6 +193,7 @@ def test_ranges():
         ("SAT. x1 = true or x2 = false or x3 = true", "incomplete"),
         ("SAT\n| x1 | T | F |\n| x2 | F | T |\n| x3 | T | T |", "incomplete"),
         ("C1 needs x3 = false. In C2 x1 is true, x2 is false, or x3 is true. SAT", "incomplete"),
+        (f"If {RIGHT}, then this clause is true. It is SAT.", "missing"),
         ("Each variable can be true or false. It is SAT.", "missing"),
         (f"SAT\n{RIGHT}\nx1 = false", "contradictory"),
         (f"SAT: {RIGHT}, x1 = false", "contradictory"),

@@ -35,7 +35,7 @@ def plain_generate(rollouts: list[Rollout], settings: VllmSettings) -> float:
         use_tqdm=False,
     )
     seconds = time.perf_counter() - start
-    engine.llm_engine.engine_core.shutdown()
+    engine.llm_engine.engine_core.shutdown(timeout=30)
     return sum(len(output.outputs[0].token_ids) for output in outputs) / seconds
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from satdyn.analysis import frames, outcomes, shortage, significance, stats
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.pairs import transitions
-from satdyn.analysis.separation import MIN_CLASS_PROBLEMS, separation
+from satdyn.analysis.separation import MIN_TOTAL_PROBLEMS, separation
 from satdyn.analysis.sequences import Sequences
 from satdyn.tasks.contract import Decision
 from satdyn.traces.tagger import Tagger
@@ -22,6 +22,8 @@ BINS = 10
 # What a version must keep of a trace. Were shorter ones imputed, the place of the verdict would
 # show in which features are missing.
 MIN_SENTENCES = 5
+# What an answer's list of values and its markup are taken for by a tagger that cannot look ahead.
+_ANSWER_MARGIN = ("assignment", "other")
 _COUNTS = ("n_wrong", "n_correct", "n_problems")
 _MIX = (*outcomes.TALLY, *frames.with_interval("wrong_sat_rate"))
 _COLUMNS = {
@@ -65,7 +67,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
             if frames.has_both(kept):
                 found = _contrasts(values.loc[kept.index], kept)
                 rows["unsat_contrasts"] += [key | row for row in found]
-            if frames.has_both(kept, MIN_CLASS_PROBLEMS):
+            if frames.has_both(kept) and key["n_problems"] >= MIN_TOTAL_PROBLEMS:
                 figures = separation(values.loc[kept.index], kept, options.seed)
                 figures["n_left_out"] = n_complete - len(kept)
                 rows["unsat_diagnosis"].append(key | figures)
@@ -92,18 +94,20 @@ def _versions(
     """The fine features of each version, for the traces of which it leaves enough.
 
     They are computed afresh from the sentences that remain, since the length of an answer shifts
-    every density of the whole trace.
+    every density of the whole trace. Values and markup next to the answer go with it, and in both
+    classes alike, so that the cut itself tells nothing.
     """
-    commitment, proof = decision.commitment_role, decision.proof_role
+    final, commitment, proof = tagger.final, decision.commitment_role, decision.proof_role
+    dynamics = sequences.without(commitment).trimmed(final, _ANSWER_MARGIN).without(final)
+    pre_final = sequences.before(final).without(commitment, proof).trimmed(final, _ANSWER_MARGIN)
     controls = {
-        "dynamics_only": (sequences, (tagger.final, commitment)),
-        "pre_final_only": (sequences.before(tagger.final), (tagger.final, commitment, proof)),
+        "dynamics_only": (dynamics, (final, commitment)),
+        "pre_final_only": (pre_final, (final, commitment, proof)),
     }
     versions = {
         "full": sequences.features().assign(finalization_timing=traces["finalization_timing"])
     }
-    for version, (whole, removed) in controls.items():
-        rest = whole.without(*removed)
+    for version, (rest, removed) in controls.items():
         values = rest.features().drop(columns=[f"density_{r}" for r in removed], errors="ignore")
         versions[version] = values[rest.lengths >= MIN_SENTENCES]
     return {version: values.add_prefix("fine_") for version, values in versions.items()}
@@ -163,8 +167,8 @@ def _gap(
 ) -> Gap:
     what = "the diagnosis" if len(short) == len(VERSIONS) else f"its {next(iter(short))} control"
     needs = (
-        f"{what} needs {MIN_CLASS_PROBLEMS} problems called {decision.solvable} and "
-        f"{MIN_CLASS_PROBLEMS} answered correctly"
+        f"{what} needs {MIN_TOTAL_PROBLEMS} problems, with {stats.MIN_PROBLEMS} called "
+        f"{decision.solvable} and {stats.MIN_PROBLEMS} answered correctly"
     )
     # The versions keep ever less, so the first that falls short shows the cause.
     kept, problems = next(iter(short.values())), f"{decision.unsolvable} problems"

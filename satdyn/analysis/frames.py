@@ -68,9 +68,10 @@ def class_counts(traces: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def has_both(traces: pd.DataFrame, fewest: int = stats.MIN_PROBLEMS) -> bool:
-    """Whether this many problems have a wrong trace, and as many a correct one."""
-    return stats.fewest_groups(traces["group"].to_numpy(), traces["wrong"].to_numpy()) >= fewest
+def has_both(traces: pd.DataFrame) -> bool:
+    """Whether enough problems have a wrong trace, and enough a correct one."""
+    fewest = stats.fewest_groups(traces["group"].to_numpy(), traces["wrong"].to_numpy())
+    return fewest >= stats.MIN_PROBLEMS
 
 
 def mixed(traces: pd.DataFrame, strata: np.ndarray) -> pd.DataFrame:

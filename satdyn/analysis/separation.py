@@ -6,9 +6,9 @@ import pandas as pd
 from satdyn.analysis import frames, stats
 from satdyn.hashing import digest
 
-FOLDS = 5
-# Problems that each class needs: two for every fold.
-MIN_CLASS_PROBLEMS = 2 * FOLDS
+# Each class has this many problems or more, so every fold gets one.
+FOLDS = stats.MIN_PROBLEMS
+MIN_TOTAL_PROBLEMS = 20
 # Each fold is scored by a model of the others, so with no signal the folds' errors come in equal
 # pairs, and their mean varies twice as much as it would for one fixed model.
 _REFITTING = 2.0

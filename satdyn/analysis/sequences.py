@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -56,6 +56,15 @@ class Sequences:
     def without(self, *roles: str | None) -> Sequences:
         """The traces as if the sentences of these roles had never been written."""
         return self._keep(np.array([role not in roles for role in self.roles])[self.codes])
+
+    def trimmed(self, final: str, margin: Collection[str]) -> Sequences:
+        """Without the runs of `margin` roles that adjoin a `final` sentence or end a trace."""
+        is_final = self.codes == self.roles.index(final)
+        loose = np.array([role in margin and role != final for role in self.roles])[self.codes]
+        inside = loose | is_final
+        run = np.cumsum(~inside | ~np.roll(inside, 1) | (self.index == 0))
+        answers = run[is_final | (self.index == self.lengths[self.trace] - 1)]
+        return self._keep(~(loose & np.isin(run, answers)))
 
     def coarse(self, tagger: Tagger) -> Sequences:
         renamed = np.array([tagger.coarse_roles.index(tagger.coarse[role]) for role in self.roles])

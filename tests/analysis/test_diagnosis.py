@@ -5,7 +5,8 @@ import pytest
 from satdyn.analysis import diagnosis
 from satdyn.analysis.contract import Options
 from satdyn.analysis.separation import FOLDS, folds, separation
-from tests.synthetic import CORRECT, TRUNCATED, WRONG, draw, from_traces
+from satdyn.analysis.sequences import Sequences
+from tests.synthetic import CORRECT, LETTERS, TRUNCATED, WRONG, draw, from_traces
 
 UNSAT = {"labels": ("UNSAT",), "sentences": 20}
 
@@ -24,6 +25,32 @@ def test_the_controls_cannot_see_the_answer_block():
     controls = marked.drop("full")
     assert controls.equals(plain.drop("full"))
     assert ((controls["low"] < 0.5) & (controls["high"] > 0.5)).all()
+
+
+@pytest.mark.parametrize("block", ["AAAAF", "SAAAF", "FOFFFO", "OAAOFO", "SOAAO"])
+def test_values_and_markup_beside_the_verdict_go_with_the_answer(block):
+    rows = draw(problems=30, **UNSAT)
+    marked = [
+        row | {"trace": row["trace"].rstrip("F") + block} if row["outcome"] == WRONG else row
+        for row in rows
+    ]
+    assert aurocs(marked).drop("full").equals(aurocs(rows).drop("full"))
+
+
+def test_only_the_runs_that_adjoin_the_answer_are_cut():
+    traces = ["AAKAOKAAF" + "OAKA", "AOF", "AKAKAA"]
+    corpus = from_traces({"trace": trace} for trace in traces)
+    whole = Sequences.of(corpus, corpus.tagger, corpus.rollouts["rollout_id"])
+    rest = whole.trimmed("finalization", ("assignment", "other"))
+    assert list(rest.lengths) == [8, 1, 4]
+    assert [rest.roles[code] for code in rest.codes] == [LETTERS[c] for c in "AAKAOKFKFAKAK"]
+
+
+def test_a_study_of_the_papers_size_is_diagnosed():
+    rows = draw(problems=60, samples=1, accuracy=0, collapse=1, **UNSAT)
+    rows[:8] = draw(problems=8, samples=1, accuracy=1, **UNSAT)
+    assert (aurocs(rows)["low"] > 0.5).tolist() == [True] * 3
+    assert aurocs(rows[:19]).empty
 
 
 def test_a_verdict_that_comes_first_does_not_leak_through_what_is_missing():

@@ -25,8 +25,6 @@ from satdyn.traces.tagger import Tagger
 
 TARGETS = (0.05, 0.1, 0.2)
 _PARTS = ("fit", "threshold", "held_out", "held_out")
-# A sign from few traces costs power but no validity, so it needs fewer than a reported figure.
-_MIN_WRONG_TO_FIT = 3
 _BREAKDOWNS = ("regime", "label", "condition")
 _SUMMARY = ("n_wrong", "n_correct", "n_problems", *alarms.RATES, *alarms.AUROC)
 _COLUMNS = {
@@ -132,11 +130,10 @@ class _Trial:
     def gap(self) -> Gap | None:
         """What keeps this model from having any figure."""
         fitting = self.part("fit")
-        if not self.warners or fitting["wrong"][fitting["length"] > 0].sum() < _MIN_WRONG_TO_FIT:
+        if not self.warners or not fitting["wrong"][fitting["length"] > 0].any():
             needs = (
-                f"a detector needs about {4 * scoring.MIN_REFERENCE} correct and "
-                f"{4 * _MIN_WRONG_TO_FIT} wrong traces over {4 * stats.MIN_PROBLEMS} problems, "
-                "since only a quarter of them fit it"
+                f"a detector needs about {4 * stats.MIN_PROBLEMS} problems with a correct trace "
+                f"and {2 * stats.MIN_PROBLEMS} with a wrong one"
             )
         elif not any(self.warners["causal"].score.signs):
             needs = "the score needs a feature that varies in correct traces and differs in wrong"
@@ -151,29 +148,38 @@ class _Trial:
         usable, n = answered[answered["length"] > 0], len(answered) + self.n_left_out
         return shortage.gap(self.corpus, "early_warning", self.model, usable, n, "problems", needs)
 
+    def _setting(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """The highest scores and the groups of the traces that set a detector's thresholds."""
+        rows = self.traces[(self.traces["part"] == "threshold") & self.traces["correct"]]
+        return self.warners[name].scored.highest[rows.index], rows["group"].to_numpy()
+
     @cached_property
     def thresholds(self) -> dict[str, dict[float, float | None]]:
         """By detector, and then by target."""
-        setting = self.traces[(self.traces["part"] == "threshold") & self.traces["correct"]]
-        targets, groups = sorted({*TARGETS, self.options.false_alarm}), setting["group"].to_numpy()
+        targets = sorted({*TARGETS, self.options.false_alarm})
         return {
-            name: scoring.conformal_thresholds(scored.highest[setting.index], groups, targets)
-            for name, (_, scored) in self.warners.items()
+            name: scoring.conformal_thresholds(*self._setting(name), targets)
+            for name in self.warners
         }
 
-    def threshold_gaps(self) -> list[Gap]:
-        unset = sorted(
-            {target for own in self.thresholds.values() for target in own if own[target] is None}
-        )
-        if not unset:
-            return []
-        lacks = (
-            f"correct traces to set a threshold for false alarms of "
-            f"{', '.join(f'{target:g}' for target in unset)}: that takes about "
-            f"{4 * math.ceil(round(1 / unset[0], 9)):,}, and more if samples of a problem agree"
-        )
+    def threshold_gaps(self) -> Iterator[Gap]:
+        """The targets with no threshold, and those whose threshold may not keep to them."""
+        causal = self.thresholds["causal"]
         remedy = frames.remedy(self.corpus, self.model, "more `problems=`")
-        return [Gap("early_warning", self.model, lacks, remedy)]
+        if unset := [target for target, threshold in causal.items() if threshold is None]:
+            lacks = (
+                f"correct traces to set a threshold for false alarms of {_percents(unset)}: that "
+                f"takes about {4 * math.ceil(round(1 / unset[0], 9)):,}"
+            )
+            yield Gap("early_warning", self.model, lacks, remedy)
+        if given := [target for target in causal if target not in unset]:
+            least = scoring.least_target(*self._setting("causal"))
+            if unsure := [target for target in given if round(least - target, 9) > 0]:
+                lacks = (
+                    f"problems enough to assure false alarms of {_percents(unsure)}: the samples "
+                    "of a problem score alike, so go by the held-out rate"
+                )
+                yield Gap("early_warning", self.model, lacks, remedy)
 
     def rows(self) -> Iterator[tuple[str, Row]]:
         """Each row of each result, with the result's name."""
@@ -249,6 +255,10 @@ class _Trial:
             flagged=~np.isnan(first),
             flag_index=first,
         )
+
+
+def _percents(targets: list[float]) -> str:
+    return " or ".join(f"{100 * target:g}%" for target in targets)
 
 
 def _positions(detector: str, traces: pd.DataFrame) -> dict[float, int]:

@@ -14,7 +14,7 @@ import pandas as pd
 from satdyn.analysis import stats
 from satdyn.analysis.detector import Reference, Score
 
-# The correct traces that a mean and a spread are taken from.
+# The correct traces that a mean and a spread are taken from, where a model has as many.
 MIN_REFERENCE = 10
 # Keeps a saved detector small, and rounds the noise in a constant feature's spread to 0.
 _DECIMALS = 6
@@ -70,14 +70,15 @@ def fit(
     """
     checks = checks.of(reference | wrong | correct)
     groups, strata = traces["group"].to_numpy(), traces["stratum"].to_numpy()
-    pooled = _reference(checks.of(reference), groups, keep_flat)
-    if pooled is None:
+    reference = reference & (np.bincount(checks.trace, minlength=len(traces)) > 0)
+    if len(np.unique(groups[reference])) < stats.MIN_PROBLEMS:
         return None
+    pooled = _reference(checks.of(reference), groups, keep_flat)
     levels = {}
     for stratum in sorted(set(strata[reference])):
-        own = _reference(checks.of(reference & (strata == stratum)), groups, keep_flat)
-        if own is not None:
-            levels[stratum] = own
+        own = reference & (strata == stratum)
+        if is_enough(groups[own]):
+            levels[stratum] = _reference(checks.of(own), groups, keep_flat)
     names = list(checks.features)
     unsigned = Score(features=names, signs=[1] * len(names), levels=levels, pooled=pooled)
     signs = []
@@ -116,35 +117,39 @@ def conformal_thresholds(
     rate, since a flag needs a strictly higher score. A trace with no score ranks lowest, and the
     threshold is never below the lowest real score.
 
-    None where the traces are worth fewer than 1 / target independent ones, or none has a score.
+    It is the highest score where even that may be exceeded too often: see `least_target`. None
+    where there are fewer than 1 / target traces, or none has a score.
     """
     thresholds: dict[float, float | None] = dict.fromkeys(targets)
     real, n = np.sort(highest[~np.isnan(highest)]), len(highest)
     if not len(real):
         return thresholds
-    worth = stats.effective_size(pd.Series(highest).rank(na_option="top"), groups)
-    effect = n / worth
+    least = least_target(highest, groups)
     for target in targets:
         # Rounded, since 0.1 × 30 - 1 must count as 2.
-        if round(worth * target, 9) >= 1:
-            above = math.floor(round(target * (n + effect) - effect, 9))
+        if round(n * target, 9) >= 1:
+            above = max(0, math.floor(round(n * (target - least) / (1 - least), 9)))
             thresholds[target] = float(real[max(0, len(real) - 1 - above)])
     return thresholds
 
 
+def least_target(highest: np.ndarray, groups: np.ndarray) -> float:
+    """The lowest rate of false alarms that a threshold from these traces assures: b / (n + b)."""
+    return 1 / (1 + stats.effective_size(pd.Series(highest).rank(na_option="top"), groups))
+
+
 def is_enough(groups: np.ndarray) -> bool:
-    """Whether traces of these problems, one for each entry, can serve as a reference."""
+    """Whether traces of these problems, one for each entry, deserve a reference of their own."""
     return len(groups) >= MIN_REFERENCE and len(np.unique(groups)) >= stats.MIN_PROBLEMS
 
 
-def _reference(checks: Checks, groups: np.ndarray, keep_flat: bool) -> Reference | None:
-    """The positions that enough traces of enough problems reach. None if there are none."""
+def _reference(checks: Checks, groups: np.ndarray, keep_flat: bool) -> Reference:
+    """The positions that enough traces of enough problems reach."""
     reached = np.bincount(checks.trace, minlength=len(groups))
-    if not is_enough(groups[reached > 0]):
-        return None
+    fewest = min(MIN_REFERENCE, np.count_nonzero(reached))
     by_problem = np.zeros(groups.max() + 1, dtype=int)
     np.maximum.at(by_problem, groups, reached)
-    depth = min(np.sort(reached)[-MIN_REFERENCE], np.sort(by_problem)[-stats.MIN_PROBLEMS])
+    depth = min(np.sort(reached)[-fewest], np.sort(by_problem)[-stats.MIN_PROBLEMS])
     kept = checks.position < depth
     position, means, spreads = checks.position[kept], [], []
     for values in checks.features.values():
@@ -152,7 +157,7 @@ def _reference(checks: Checks, groups: np.ndarray, keep_flat: bool) -> Reference
         variance = _means(np.square(values[kept] - mean[position]), position, depth)[0]
         spread = np.sqrt(variance * n / np.maximum(n - 1, 1)).round(_DECIMALS)
         means.append(mean.round(_DECIMALS))
-        spreads.append(np.where((n >= MIN_REFERENCE) & (spread > 0), spread, float(keep_flat)))
+        spreads.append(np.where((n >= fewest) & (spread > 0), spread, float(keep_flat)))
     return Reference(mean=np.transpose(means).tolist(), spread=np.transpose(spreads).tolist())
 
 

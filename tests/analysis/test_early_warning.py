@@ -1,3 +1,5 @@
+from itertools import count, islice
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -153,7 +155,31 @@ def test_the_threshold_is_the_conformal_quantile():
     assert threshold([np.nan] * 20, 0.2) is None
     copies = np.repeat(np.arange(1, 30), 4)
     assert threshold(copies, 0.1, copies) == 27
-    assert threshold(copies[:36], 0.1, copies[:36]) is None
+    assert threshold(copies[:12], 0.1, copies[:12]) == 3
+
+
+def problems_in(part, n):
+    return list(islice((p for p in map(str, count()) if part_of(p, 0) == part), n))
+
+
+@pytest.mark.parametrize("samples", [1, 5])
+def test_the_smallest_study_gets_its_figures_and_says_where_a_target_is_not_assured(samples):
+    healthy, collapsed = (draw(collapse=1, accuracy=a, samples=1, problems=22) for a in (1, 0))
+    correct = problems_in("fit", 6) + problems_in("held_out", 6)
+    correct += problems_in("threshold", 10 // samples)
+    wrong = problems_in("fit", 1) + problems_in("held_out", 6)
+    rows = [
+        {"problem_id": problem, "trace": row["trace"], "outcome": row["outcome"]}
+        for problems, drawn in ((correct, healthy), (wrong, collapsed))
+        for problem, row in zip(problems, drawn, strict=False)
+        for _ in range(samples)
+    ]
+    findings = analyse(rows)
+    causal = at_target(findings).loc["causal"]
+    assert causal["auroc"] > 0.8 and causal["flagged"] > 0.5
+    lacks = " ".join(gap.lacks for gap in findings.gaps)
+    assert "a threshold for false alarms of 5%:" in lacks
+    assert ("assure false alarms of 10% or 20%" in lacks) == (samples > 1)
 
 
 @pytest.mark.parametrize("agreement", [0.0, 0.7, 1.0])

@@ -93,7 +93,7 @@ def _embed(
 
 def _describe(n_shown: int, n_all: int, options: ViewerOptions) -> list[str]:
     if n_shown == n_all:
-        return [f"This page holds {wording.out_of(n_shown, n_all)} rollouts."]
+        return [f"This page holds every rollout: {n_all:,}."]
     aims = [f"{key} {' or '.join(getattr(options, key))}" for key in _AIMS if getattr(options, key)]
     if aims and options.traces and not n_shown:
         return [f"No rollout with {wording.listed(aims, None)} is in this page. Check `viewer.*`."]

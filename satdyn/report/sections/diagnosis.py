@@ -41,7 +41,7 @@ def build(analysed: Analysed) -> Section | None:
     about = f"on {decision.unsolvable} problems that are right or claim {decision.solvable}"
     return Section(
         name="diagnosis",
-        question=f"Why does it call {decision.unsolvable} problems {decision.solvable}?",
+        question=f"Why does a model call {decision.unsolvable} problems {decision.solvable}?",
         headlines=[_headline(rows, contrasts, names, decision)] if len(rows) else [],
         blocks=[*blocks, *dynamics.usage(results["unsat_used"], names, about)],
         results=("unsat_diagnosis", "sat_vs_unsat"),
@@ -63,8 +63,8 @@ def _headline(
     text = (
         f"With the answer removed, {names[best]}'s {claims} "
         f"{'can still' if separated[best] else 'cannot'} be told from its correct traces: AUROC "
-        f"{wording.interval(*figures(row, 'auroc'), 2)} on {row['n_wrong']:,} and "
-        f"{row['n_correct']:,} traces."
+        f"{wording.interval(*figures(row, 'auroc'), 2)} on {row['n_wrong']:,} wrong and "
+        f"{row['n_correct']:,} correct traces."
     )
     if separated[best] and not row["auroc_same_level_low"] > 0.5:
         same_level = wording.interval(*figures(row, "auroc_same_level"), 2)
@@ -90,7 +90,8 @@ def _headline(
             f"{'' if early['low'] > 0.5 else ', no better than chance'}."
         )
     if len(control) > 1:
-        text += f" That is the clearest case; the difference holds for {dynamics.among(separated)}."
+        whom = dynamics.among(control["auroc"] - 0.5, control["low"] - 0.5)
+        text += f" Where there are enough traces to test, the difference shows for {whom}."
     return text
 
 
@@ -184,9 +185,9 @@ def _separation(rows: pd.DataFrame, names: dict[str, str], decision: Decision) -
     yield (
         f"A logistic model on role features tries to tell false {decision.solvable} claims from "
         "correct traces, on problems that it was not fitted on. The whole trace gives the answer "
-        "away, so the two controls are the test. One drops the answer and the sentences that lean "
-        f"to {decision.solvable}. The stricter keeps only what precedes the answer, and also drops "
-        f"the sentences that conclude {decision.unsolvable}."
+        "away, so the two controls are the test. One drops the answer, the values listed next to "
+        f"it and the sentences that lean to {decision.solvable}. The stricter keeps only what "
+        f"precedes the answer, and also drops the sentences that conclude {decision.unsolvable}."
     )
     models = dynamics.models_in(rows, names)
     series = {name: rows[rows["features"] == version] for version, name in _VERSION_NAMES.items()}
@@ -206,7 +207,9 @@ def _separation(rows: pd.DataFrame, names: dict[str, str], decision: Decision) -
             "Within a problem": dynamics.intervals(rows, "auroc_within"),
         }
     )
-    caption = "Left out are traces of which a version keeps fewer than five sentences."
+    if rows["auroc_within"].isna().all():
+        del table["Within a problem"]
+    caption = "Left out are traces that hide their reasoning, or keep fewer than five sentences."
     yield Table(table, caption, folded=len(table) > dynamics.OPEN_ROWS)
 
 
@@ -221,10 +224,15 @@ def _contrasts(rows: pd.DataFrame, names: dict[str, str], decision: Decision) ->
             for column in ("effect", "text")
         )
         label = f"claims {decision.solvable} minus correct, in standard deviations"
-        figure = dynamics.heat(effects.rename(index=models, columns=words), texts, label, reach=2)
+        sized = {
+            row.model: f"{names[row.model]} ({row.n_wrong:,} / {row.n_correct:,})"
+            for row in control.itertuples()
+        }
+        figure = dynamics.heat(effects.rename(index=sized, columns=words), texts, label, reach=2)
         caption = (
-            "Features of the traces without their answer, over all levels. Stars follow the "
-            "Holm-corrected p; a grey cell's feature does not vary."
+            "Features of the traces without their answer, over all levels, with the number of "
+            "wrong / correct traces. Only a starred cell is significant, by the Holm-corrected p; "
+            "a grey cell's feature does not vary."
         )
         yield Plot("unsat_contrasts", figure, caption)
     table = pd.DataFrame(

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from scipy.special import bdtrc
+from scipy.special import bdtrc, ndtri
 
 from satdyn.report import style, wording
 from satdyn.report.contract import Table
@@ -46,14 +46,19 @@ def starred(p_values: pd.Series) -> list[str]:
     return [f"{wording.p_value(p)} {wording.stars(p)}".strip() for p in p_values]
 
 
-def among(passed: pd.Series) -> str:
-    """How many models cleared the lower end of their 95% interval, and whether luck would do."""
-    k, n = int(passed.sum()), len(passed)
+def among(lead: pd.Series, low: pd.Series) -> str:
+    """For how many models a lead's 95% interval lies above 0, and whether luck would do as well.
+
+    It would not if they are many, or if one clears 0 with its interval widened for all the models.
+    """
+    k, n = int((low > 0).sum()), len(low)
     if not k:
         return "neither model" if n == 2 else f"none of {n} models"
     if k == n:
         return "both models" if n == 2 else f"all {n} models"
-    lucky = bdtrc(k - 1, n, wording.ALPHA / 2) >= wording.ALPHA
+    tail = wording.ALPHA / 2
+    widened = lead - (lead - low) * ndtri(tail / n) / ndtri(tail)
+    lucky = bdtrc(k - 1, n, tail) >= wording.ALPHA and not (widened > 0).any()
     return f"{k} of {n} models{' (as many as luck might give)' if lucky else ''}"
 
 
@@ -62,11 +67,11 @@ def usage(used: pd.DataFrame, names: Mapping[str, str], about: str) -> list[str 
     n_left_out, n_used = used["n_left_out"].sum(), (used["n_wrong"] + used["n_correct"]).sum()
     if not n_left_out + n_used:
         return []
+    how_many = "none" if not n_left_out else wording.number(n_left_out, 0) if n_used else "all"
+    verb = "is" if n_used and n_left_out < 2 else "are"
     text = (
-        f"Of {wording.count(n_used + n_left_out, 'rollout')} {about}, "
-        f"{wording.number(n_left_out, 0) if n_left_out else 'none'} "
-        f"{'is' if n_left_out < 2 else 'are'} left out for showing fewer than five sentences of "
-        "reasoning, or for hiding it."
+        f"Of {wording.count(n_used + n_left_out, 'rollout')} {about}, {how_many} {verb} left out "
+        "for showing fewer than five sentences of reasoning, or for hiding it."
     )
     table = pd.DataFrame(
         {

@@ -60,7 +60,7 @@ def _headline(chosen: pd.DataFrame, gains: pd.DataFrame, names: dict[str, str]) 
         f"AUROC {wording.interval(*figures(row, 'auroc'), 2)} on {row['n_wrong']:,} wrong and "
         f"{row['n_correct']:,} correct held-out traces"
     )
-    subject = "The live detector" if len(causal) == 1 else "At its clearest, it"
+    subject = "The live detector" if len(causal) == 1 else "At its best, it"
     text = f"{subject} is no better than chance for {names[best]}: {ranking}."
     if above_chance[best]:
         text = f"{subject} tells {names[best]}'s wrong traces from its correct ones: {ranking}."
@@ -80,9 +80,11 @@ def _headline(chosen: pd.DataFrame, gains: pd.DataFrame, names: dict[str, str]) 
     )
     if len(causal) == 1:
         return text
+    over_chance = dynamics.among(causal["auroc"] - 0.5, causal["auroc_low"] - 0.5)
+    over_length = dynamics.among(gain["delta"], gain["low"].where(above_chance))
     return (
-        f"The live detector beats chance for {dynamics.among(above_chance)}, and length alone for "
-        f"{dynamics.among(above_length)}. {text}"
+        f"Where there are enough traces to try it, the live detector beats chance for "
+        f"{over_chance}, and length alone for {over_length}. {text}"
     )
 
 

@@ -110,7 +110,6 @@ def _arm_table(arms: pd.DataFrame, verdicts: Verdicts, names: dict[str, str]) ->
             "Right after": list(after),
             "Corrected": list(map(wording.out_of, arms["corrected"], arms["n_wrong_sat"])),
             "Broken": list(map(wording.out_of, arms["broken"], arms["n_right_sat"])),
-            "Tokens a rerun": [wording.number(n, 0) for n in arms["tokens_per_case"]],
         }
     )
     caption = (
@@ -119,11 +118,13 @@ def _arm_table(arms: pd.DataFrame, verdicts: Verdicts, names: dict[str, str]) ->
     )
     if decision and arms["separation"].notna().any():
         bounds = (arms[f"separation{end}"] for end in ("", "_low", "_high"))
-        frame.insert(7, "Separation", list(map(wording.points_interval, *bounds)))
+        frame["Separation"] = list(map(wording.points_interval, *bounds))
         caption += (
             f" Separation is how much more often the arm claims {decision.unsolvable} on the wrong "
             "answers than on the right ones: 0 for a prompt that is merely obeyed."
         )
+    if arms["tokens_per_case"].notna().any():
+        frame["Tokens a rerun"] = [wording.number(n, 0) for n in arms["tokens_per_case"]]
     if arms["n_missing"].any():
         frame["Reruns missing"] = arms["n_missing"]
     return Table(frame, caption)

@@ -31,10 +31,7 @@ def build(analysed: Analysed) -> Section | None:
     blocks: list[str | Plot | Table] = []
     if len(frontier):
         blocks.append(_frontier_plot(corpus, frontier, names))
-    caption = (
-        "Accuracy is over all rollouts. Those cut by the token limit count as failures, so read "
-        "the two together."
-    )
+    caption = _outcome_caption(corpus.originals)
     blocks += [
         Plot(
             "outcomes",
@@ -58,6 +55,20 @@ def build(analysed: Analysed) -> Section | None:
     )
 
 
+def _outcome_caption(rollouts: pd.DataFrame) -> str:
+    caption = "Accuracy is over all rollouts."
+    if rollouts["cut"].any():
+        caption += " Those cut by the token limit count as failures, so read the two together."
+    if unknown := rollouts["finish_reason"].isna().sum():
+        caption += (
+            f" With no finish reason for {wording.count(unknown, 'rollout')}, one that a token "
+            "limit cut may be counted as a format failure."
+        )
+    elif not rollouts["cut"].any():
+        caption += " The token limit cut none."
+    return caption
+
+
 def _tallies(corpus: Corpus, *by: str) -> pd.DataFrame:
     rows = (key | tally(cell) for key, cell in frames.cells(corpus.originals, *by))
     return frames.table(rows, (*by, *TALLY))
@@ -73,6 +84,8 @@ def _accuracy(corpus: Corpus, totals: pd.DataFrame, names: dict[str, str]) -> st
         text = f"Accuracy runs from {told(ranked.iloc[0])}, to {told(ranked.iloc[-1])}."
     else:
         text = f"Accuracy is {', and '.join(told(row) for _, row in ranked.iterrows())}."
+    if (totals["n_problems"] < corpus.originals["problem_id"].nunique()).any():
+        text += " The models did not all meet the same problems."
     n, cut = totals["n"].sum(), totals["cut"].sum()
     if cut:
         text += f" The token limit cut {wording.out_of(cut, n)} rollouts."
@@ -116,6 +129,12 @@ def _frontier(corpus: Corpus, frontier: pd.DataFrame, names: dict[str, str]) -> 
             f" Rollouts cut by the token limit leave this open{part(limited, len(frontier))}"
             ": raise `sampling.max_tokens`."
         )
+    n_models = corpus.originals["model"].nunique()
+    if unplaced := n_models - frontier["model"].nunique():
+        text += (
+            f" {wording.out_of(unplaced, n_models)} models cannot be placed, for lack of "
+            f"rollouts{_on(corpus)}."
+        )
     return [text]
 
 
@@ -126,6 +145,9 @@ def _on(corpus: Corpus) -> str:
 
 
 def _levels(levels: pd.Series) -> str:
+    """A level that is a size, such as 25 vars, needs no noun."""
+    if all(" " in level for level in levels):
+        return wording.listed(levels)
     noun = "level" if len(levels) == 1 else "levels"
     return f"{noun} {wording.listed(levels)}"
 
@@ -227,9 +249,12 @@ def _outcome_table(corpus: Corpus, rows: pd.DataFrame, names: dict[str, str]) ->
     for key in ("level", "label", "condition"):
         if key in rows and rows[key].nunique() > (key == "condition"):
             table[key.capitalize()] = rows[key]
-    table["Rollouts"], table["Problems"] = rows["n"], rows["n_problems"]
+    table["Rollouts"] = rows["n"]
+    if (rows["n_problems"] != rows["n"]).any():
+        table["Problems"] = rows["n_problems"]
     table["Accuracy"] = _accuracies(rows)
-    table["Cut by the token limit"] = (rows["cut"] / rows["n"]).map(wording.share)
+    if rows["cut"].any():
+        table["Cut by the token limit"] = (rows["cut"] / rows["n"]).map(wording.share)
     for outcome in Outcome:
         table[wording.OUTCOME_NAMES[outcome].capitalize()] = rows[outcome.value]
     if decision := corpus.family.decision:

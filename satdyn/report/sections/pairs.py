@@ -82,6 +82,8 @@ def _headline(pairs: pd.DataFrame, row: pd.Series, names: dict[str, str]) -> str
         text += f" {_style_caveat(row)}"
         if "within_model" in set(pairs["kind"]):
             text += " Within one model, no feature differs significantly."
+    elif set(differs[differs].index.get_level_values("kind")) != {"within_model"}:
+        text += " Between two models, a difference may be style rather than failure."
     if pairs["p_holm"].min() * len(differs) >= wording.ALPHA:
         text += f" With {len(differs)} pairs tested, this much could be chance."
     return text

@@ -46,8 +46,8 @@ def blocks(analysed: Analysed, drawn: Sequence[str]) -> Iterator[str | Plot | Ta
 def _introduction(analysed: Analysed) -> str:
     text = (
         "As a policy, a trigger replaces the rollouts that it picks with their reruns. One that "
-        "picks by the ground truth shows only what could be corrected; one that does not, such as "
-        "witness or monitor, can be used on new problems."
+        "picks by the ground truth shows what could be corrected, and hides an arm's harm; one "
+        "that does not, such as witness or monitor, can be used on new problems."
     )
     if decision := analysed.corpus.family.decision:
         text += (

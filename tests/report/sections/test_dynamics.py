@@ -57,5 +57,10 @@ def test_a_difference_of_style_is_not_passed_off_as_failure():
 
 
 def test_one_success_among_many_models_is_called_luck():
-    assert "luck" in dynamics.among(pd.Series([True] + [False] * 15))
-    assert dynamics.among(pd.Series([True] * 3 + [False] * 13)) == "3 of 16 models"
+    def among(*leads):
+        lead = pd.Series([*leads, *[0] * (16 - len(leads))])
+        return dynamics.among(lead, lead - 0.1)
+
+    assert "luck" in among(0.12)
+    assert among(0.12, 0.12, 0.12) == "3 of 16 models"
+    assert among(0.4) == "1 of 16 models"

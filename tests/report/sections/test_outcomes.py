@@ -33,3 +33,15 @@ def test_many_models_are_counted_and_not_listed():
     built = section(rows)
     assert "6 of 8 models" in built.headlines[1]
     assert "Outlined cells" in built.blocks[0].caption
+
+
+def test_it_says_what_the_rollouts_cannot_tell():
+    rows = [{"model": "a", "level": "5 vars", "outcome": o} for o in (CORRECT, WRONG)]
+    rows += [{"model": "b", "label": "UNSAT", "finish_reason": None}]
+    built = section(rows)
+    accuracy, frontier = built.headlines
+    assert "did not all meet the same problems" in accuracy
+    assert "a at 5 vars" in frontier and "1 of 2 models cannot be placed" in frontier
+    table = next(block for block in built.blocks if isinstance(block, Table))
+    assert "no finish reason for 1 rollout" in table.caption
+    assert "Cut by the token limit" not in table.frame

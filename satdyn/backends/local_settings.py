@@ -106,8 +106,8 @@ class VllmSettings(LocalSettings):
     def check(self, model: Model) -> None:
         if not find_spec("vllm"):
             raise UserError(
-                "vLLM is not installed. On a machine with a GPU, install the extra: "
-                "pip install 'satdyn[vllm]'. Elsewhere use backend=transformers."
+                "vLLM is not installed. On a machine with a GPU, run `scripts/setup vllm` or "
+                "pip install '.[vllm]' in the checkout. Elsewhere use backend=transformers."
             )
         # With these, weights may lie in memory that this machine's GPUs do not show.
         elsewhere = {"cpu_offload_gb", "distributed_executor_backend", "nnodes"} & set(self.engine)

@@ -1,10 +1,12 @@
 """Questions with one final answer: the user's own, and the base of the published sets."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -79,12 +81,11 @@ class MathFamily(Family):
             )
         problem_id = cell(row, "problem_id") or (question and digest(question))
         if not problem_id:
-            raise UserError(
-                "there is neither a question nor a problem_id, and an answer alone does not tell "
-                "questions apart. Add one, or name its column: columns.question=NAME or "
-                "columns.problem_id=NAME."
-            )
-        level = cell(row, "level")
+            # Merging two questions only widens intervals. Splitting one would leak it across folds.
+            problem_id = f"answer-{digest(answer)}"
+            _warn_of_nameless_questions()
+        # A table with one blank level writes the others as 1.0.
+        level = re.sub(r"^(\d+)\.0+$", r"\1", cell(row, "level") or "") or None
         return Problem(
             problem_id=problem_id,
             data={"answer": answer} | ({"question": question} if question else {}),
@@ -137,6 +138,15 @@ class MathFamily(Family):
                 self.name,
             )
         return [problem for level in chosen for problem in level[: selection.per_level]]
+
+
+@cache
+def _warn_of_nameless_questions() -> None:
+    log.warning(
+        "Rows with neither a question nor a problem_id count as one question where their answers "
+        "are equal. To tell them apart, ingest into a new study with columns.question=NAME or "
+        "columns.problem_id=NAME."
+    )
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import yaml
 
 from satdyn.errors import UserError
 from satdyn.tasks.contract import Outcome, Selection
-from satdyn.tasks.math.family import MathFamily
+from satdyn.tasks.math.family import MathFamily, _warn_of_nameless_questions
 from satdyn.tasks.math.published import Aime, Aime24, Aime25, Gpqa, OmniMath
 from satdyn.tasks.registry import make_family
 from satdyn.tasks.templates import find_template
@@ -67,12 +67,13 @@ def test_reference_answers(given, answer):
     assert MathFamily().read_problem({"answer": given, "problem_id": 0}).data == {"answer": answer}
 
 
-def test_an_answer_alone_names_no_problem():
-    with pytest.raises(UserError, match=r"columns\.question"):
-        MathFamily().read_problem({"answer": "4"})
-    problem = MathFamily().read_problem({"answer": "4", "problem_id": "p"})
+def test_an_answer_alone_names_a_problem(caplog):
+    _warn_of_nameless_questions.cache_clear()
+    four, again, five = (MathFamily().read_problem({"answer": each}) for each in ("4", 4, "5"))
+    assert four.problem_id == again.problem_id != five.problem_id
+    assert caplog.text.count("columns.question=NAME") == 1
     with pytest.raises(UserError, match="without its question"):
-        MathFamily().fields(problem, None)
+        MathFamily().fields(four, None)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,7 @@ def test_a_missing_path_is_named(tmp_path):
 
 
 def test_levels_and_prefixes(tmp_path):
-    rows = sums([1, 2, 3], level=1) + sums([4, 5], level="2")
+    rows = sums([1, 2, 3], level=1) + sums([4], level="2") + sums([5], level="2.0")
     family = MathFamily(path=jsonl(tmp_path / "graded.jsonl", rows))
     assert answers(family.problems(Selection(per_level=1, seed=9))) == ["2", "5"]
     assert answers(family.problems(Selection(levels=(2,), per_level=7))) == ["5", "6"]

@@ -14,9 +14,14 @@ _LABELS = [
     re.compile(rf"\b{label}(?: is)?[*_ ]{{0,4}}[:：](?:[\s*_]|\\\[(?=\s)|\$\$(?=\s))*+(?=\S)", re.I)
     for label in ("final answer", "answer")
 ]
-_AFTERTHOUGHT = re.compile(r"\.[* ]++[A-Z]| \([a-z]{2,} |,? (?:since|because|which|as) ")
+_AFTERTHOUGHT = re.compile(
+    r"\.[* ]++[A-Z]| \([a-z]{2,}(?: |(?<=[a-z]{3})\))|,? (?:since|because|which|as) "
+)
 _MATH = re.compile(r"\$\$?([^$]+)\$|\\[(\[](.+?)\\[)\]]")
-_NUMBER_IN_PROSE = re.compile(r"(?:[A-Za-z', ]+ )?(-?\d[\d,./]*)(?: [A-Za-z]{3}[A-Za-z ]*)?\.?")
+_NUMBER_IN_PROSE = re.compile(
+    r"(?:[A-Za-z', ]+ |\D+ (?:is|equals) )?\\?\$?(-?\d[\d,./]*)"
+    r"(?: (?:an? )?[A-Za-z]{3}[A-Za-z ]*)?\.?"
+)
 _CHANGES_A_NUMBER = re.compile(
     r"\b(?:not?|or|than|least|most|minus|negative|root|sqrt|log|ln|sin|cos|tan|pi|squared|cubed"
     r"|factorial|half|twice|hundred|thousand|\w+illion)\b|n't",
@@ -24,9 +29,19 @@ _CHANGES_A_NUMBER = re.compile(
 )
 
 _WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm|normal)?|math(?:bf|rm|it)|mbox|bm)\s*\{([^{}]*)\}")
+# Size and colour say nothing, and neither does an "Answer:" inside the box.
+_EMPHASIS = re.compile(
+    r"\\(?:(?:text)?color\s*\{[^{}]*\}|(?:[lL]arge|LARGE|[hH]uge|bf|boldsymbol|mathbf(?= +\w))\b)"
+    r"|\\text(?:bf)?\{(?i:(?:the )?(?:final )?answer(?: is)?:? ?)\}:?|`"
+)
+# Contest solutions box an option's letter before its value.
+_OPTION_AND_VALUE = re.compile(
+    r"(?:\\(?:text|math)(?:bf|rm)? ?\{ ?\([A-E]\) ?\}|\([A-E]\)(?=\\? ))(?:[ ~]|\\[ ,;])*+(?=\S)"
+)
 _DECORATION = re.compile(r"\\(?:left|right|displaystyle)(?![a-z])|\\[!,;:()\[\]$]|\$")
 _DEGREES = re.compile(r"(?:\^ ?\\circ|\^\{ ?\\circ ?\}|°|\\degree| degrees?)$")
 _INTEGER = re.compile(r"([-+]?) ?([1-9]\d{0,2}(?:[, ]\d{3})+|\d+)(?:\.0*)?", re.ASCII)
+_BRACKETED = re.compile(r"[({]+ ?(-?\d+) ?[)}]+")
 # A trailing word is a unit if it is set as text, or stands apart from a bare number.
 _WITH_UNIT = re.compile(
     r"(?P<value>.*?(?:[\d}]|\\pi))(?:[ ~]|\\[ ,;!])*+"
@@ -34,9 +49,11 @@ _WITH_UNIT = re.compile(
     r"|(?P<number>-?[\d.,]+) (?P<word>[A-Za-z]{2}[A-Za-z /]*)"
 )
 _LETTER = re.compile(
-    r"(?:(?:option|choice|answer):? ?)?(?:\(([A-D])\)|([A-D])(?:[).:]| [-–(]|$))", re.IGNORECASE
+    r"(?:(?:option|choice|answer):? ?)?"
+    r"(?:[(\[]([A-J])[)\]]|([A-J])(?:[).:]|(?<=(?-i:[A-J])) (?:[-–(]|is (?:the )?correct)|$))",
+    re.IGNORECASE,
 )
-_SECOND_LETTER = re.compile(r"(?:,|/|\bor|\band) ?\(?[A-D](?:\)|$)")
+_SECOND_LETTER = re.compile(r"(?:,|/|\bor|\band) ?\(?[A-J](?:\)|$)")
 
 
 class NoAnswer(Exception):
@@ -45,12 +62,13 @@ class NoAnswer(Exception):
 
 def find_answer(response: str) -> str:
     """The last box, else what follows the last "final answer:", else the last "answer:"."""
-    found = _boxed(response) or _labelled(response)
-    if found is not None and len(found) > LONGEST_ANSWER:
+    found = _boxed(response) or _labelled(response) or ""
+    if len(found) > LONGEST_ANSWER:
         raise NoAnswer("answer_too_long")
-    if found is None or not plain(found):
+    found = _EMPHASIS.sub("", found).strip()
+    if not plain(found):
         raise NoAnswer("no_answer")
-    return found.strip()
+    return found
 
 
 def plain(answer: str) -> str:
@@ -59,10 +77,17 @@ def plain(answer: str) -> str:
     text = _DECORATION.sub("", _WRAPPER.sub(r"\1", _WRAPPER.sub(r"\1", text)))
     text = " ".join(re.sub(r"\\[dt]frac", r"\\frac", text).split())
     text = _DEGREES.sub("", text.lstrip("* ").rstrip("*. ")).strip()
-    if integer := _INTEGER.fullmatch(text):
+    bracketed = _BRACKETED.fullmatch(text)
+    if integer := _INTEGER.fullmatch(bracketed[1] if bracketed else text):
         digits = re.sub("[, ]", "", integer[2]).lstrip("0")
         return integer[1].strip("+") + digits if digits else "0"
     return text
+
+
+def option_value(answer: str) -> str:
+    """What follows the letter in an answer such as "(B) 12"; any other answer as it is."""
+    found = _OPTION_AND_VALUE.match(answer)
+    return answer[found.end() :] if found else answer
 
 
 def split_unit(answer: str) -> tuple[str, str]:
@@ -87,13 +112,14 @@ def is_integer(plain_answer: str) -> bool:
     return _INTEGER.fullmatch(plain_answer) is not None
 
 
-def option_letter(answer: str) -> str | None:
-    """The one letter, A to D, that an answer to a multiple-choice question names."""
+def option_letter(answer: str, last: str = "J") -> str | None:
+    """The one letter, A to `last`, that an answer to a multiple-choice question names."""
     text = plain(answer).replace("*", "")
     found = _LETTER.match(text)
     if found is None or _SECOND_LETTER.search(text, found.end()):
         return None
-    return (found[1] or found[2]).upper()
+    letter = (found[1] or found[2]).upper()
+    return letter if letter <= last else None
 
 
 def _last(pattern: re.Pattern[str], text: str) -> int | None:

@@ -10,6 +10,7 @@ from satdyn.tasks.math.answers import (
     find_answer,
     is_integer,
     option_letter,
+    option_value,
     plain,
     split_unit,
 )
@@ -24,6 +25,9 @@ _SYMBOLIC = {
     "timeout": (Outcome.FORMAT, "grader_timeout"),
 }
 _WORDS = re.compile(r"[^\W\d_]{4,}(?:[ ,'-]+[^\W\d_]+)*")
+# As programs and spreadsheets write numbers. 2e-1 is left to mean Euler's number.
+_SCIENTIFIC = re.compile(r"(-?\d+(?:\.\d+)?)(?:E|e(?![-+][1-9]$))([-+]?\d{1,3})", re.ASCII)
+_ROOT = re.compile(r"√ ?(\d+(?:\.\d+)?|[a-zπ]|\([^()]*\))")
 
 _APPEAL = """\
 Decide whether a student's final answer to a problem means the same as the reference answer. \
@@ -62,7 +66,7 @@ def grade_expression(gold: str, response: str, question: str | None, *, appeals:
 
 def grade_letter(gold: str, response: str) -> Grade:
     try:
-        letter = option_letter(find_answer(response))
+        letter = option_letter(find_answer(response), "D")
     except NoAnswer as reason:
         return Grade(Outcome.FORMAT, str(reason))
     if letter is None:
@@ -88,8 +92,10 @@ def _compare(gold: str, answer: str) -> tuple[Outcome, str]:
     words = _WORDS.fullmatch(expected) and _WORDS.fullmatch(claim)
     if claim == expected or (words and claim.casefold() == expected.casefold()):
         return Outcome.CORRECT, "same_text"
-    if option_letter(answer) == expected:
+    if option_letter(answer) == expected.strip("()"):
         return Outcome.CORRECT, "same_letter"
+    if (value := option_value(answer)) != answer:
+        return _compare(option_value(gold), value)
     if is_integer(claim) and is_integer(expected):
         return Outcome.WRONG, "other_integer"
     if words:
@@ -105,4 +111,7 @@ def _compare(gold: str, answer: str) -> tuple[Outcome, str]:
 
 def _latex(value: str, unit: str) -> str:
     value = plain(value) if is_integer(plain(value)) else value
+    if scientific := _SCIENTIFIC.fullmatch(value):
+        value = f"{scientific[1]}\\times10^{{{int(scientific[2])}}}"
+    value = _ROOT.sub(lambda root: f"\\sqrt{{{root[1]}}}", value)
     return f"\\frac{{{value}}}{{100}}" if unit == "%" else value

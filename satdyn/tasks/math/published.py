@@ -89,7 +89,7 @@ class Gpqa(Published):
         return grade_letter(problem.data["answer"], answer)
 
     def read_problem(self, row: Mapping[str, Any]) -> Problem:
-        letter = option_letter(super().read_problem(row).data["answer"])
+        letter = option_letter(super().read_problem(row).data["answer"], "D")
         if letter is None:
             raise UserError(
                 f"with task={self.name} the answer is the letter of the right option, A to D. "

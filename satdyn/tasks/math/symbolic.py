@@ -6,7 +6,6 @@ Here the kernel ends the child. It counts CPU time, so a busy machine changes no
 
 import atexit
 import json
-import math
 import os
 import signal
 import subprocess
@@ -87,6 +86,17 @@ _comparers: dict[int, _Comparer] = {}
 atexit.register(lambda: _comparers.get(os.getpid(), _Comparer()).stop())
 
 
+def _far_apart(one: Any, other: Any) -> bool:
+    """math-verify's tolerance is absolute, which makes all tiny numbers alike."""
+    if not all(getattr(each, "is_number", False) for each in (one, other)):
+        return False
+    # An exact zero may evaluate to rounding noise, and an infinity does not compare.
+    with suppress(TypeError, ArithmeticError):
+        a, b = (each.doit().evalf(strict=True) for each in (one, other))
+        return bool(abs(a - b) > 1e-4 * max(abs(a), abs(b)))
+    return False
+
+
 def _serve() -> None:
     import resource
 
@@ -112,12 +122,14 @@ def _serve() -> None:
             expected, found = read(gold), read(claim)
             if not expected or not found:
                 return "unparsed"
-            equal = verify(expected, found, timeout_seconds=None, raise_on_error=True)
-            # It rounds to six decimals, which makes all tiny numbers alike.
-            pair = (expected[0], found[0])
-            if equal and any(getattr(each, "is_Float", False) for each in pair):
-                with suppress(TypeError):
-                    equal = math.isclose(*map(float, pair), rel_tol=1e-4)
+            equal = verify(
+                expected,
+                found,
+                allow_set_relation_comp=True,
+                timeout_seconds=None,
+                raise_on_error=True,
+            )
+            equal = equal and not _far_apart(expected[0], found[0])
         except Exception:
             return "failed"
         return "equal" if equal else "different"

@@ -2,7 +2,8 @@
 
 The scale follows the description in The Shape of Overthinking (4.1 and appendix A), but the cues
 are our own. A line scores its strongest cue. Each other cue beyond mere hesitation adds to that,
-more so in the opening words, since the whole line then turns back.
+more so in the opening words, since the whole line then turns back. The rest of its wording then
+moves the score a little: up where it looks for a new way on, down where it only checks or asks.
 """
 
 import re
@@ -34,7 +35,8 @@ _CUES: dict[int, dict[str, str]] = {
     # Doubting or repeating a step.
     20: {
         "wait": r"(?! (?:for|until|time|a (?:few|long|while)|\d))",
-        "hold hang": r" on\b",
+        "hold hang": r" (?:on|up)\b",
+        "second": r" thoughts?\b",
         "recheck recalculate recompute recount reread confused confusing": "",
         "re": r"-(?:check|calculate|compute|count|read)",
         "think try check look": r"(?: \w+){0,3} again",
@@ -46,7 +48,8 @@ _CUES: dict[int, dict[str, str]] = {
     25: {
         "alternatively differently": "",
         "wait": r"[,.!—]+ ?(?:but|maybe|perhaps|actually|another|what)",
-        "another different alternative better easier simpler": _WAY,
+        "another different alternative better easier simpler new": _WAY,
+        "change switch": r" (?:my |the |of )?(?:approach|tack|strategy|gears)",
         "try": r" (?:another|a different|something (?:else|diff)|the other|[^.]{1,40} instead)",
         "maybe perhaps": r" (?:i should|i need to|it.s (?:better|easier|not)|there.s a)",
         "violates violated falsified fails": "",
@@ -58,6 +61,7 @@ _CUES: dict[int, dict[str, str]] = {
         "not": _HOLD,
         "isn doesn can wasn": rf".t{_RIGHT}",
         "not cannot": _RIGHT,
+        "that this": r" can(?:.t|not) be(?:[.,!]|$)",
         "wait": r"[,.!—]+ ?no\b",
         "no": r" wait\b|[,.!—]+ ?(?:wait|actually|that)\b",
         "reconsider rethink revisit reevaluate reexamine overcomplicating stuck": "",
@@ -74,13 +78,15 @@ _CUES: dict[int, dict[str, str]] = {
         "is was s be m went something": r"(?: \w+ly)? (?:wrong|incorrect)\b(?! (?:way|direction))",
         "contradiction contradicts contradicting contradictory": "",
         "correction": r"[*]*:",
+        "let": r"(?: me|.s| us) (?:correct|fix)\b",
     },
     # Withdrawing work and redoing it.
     65: {
         "redo rederive undo retract": "",
         "re": r"-(?:do|derive)\b",
         "go going step": r" back\b(?! (?:and forth|to the (?:original )?(?:problem|question)))",
-        "scratch": r" that",
+        "scratch disregard": r" that",
+        "let": r"(?: me|.s| us) back up",
         "never": r" mind",
         "backtrack backtracking": r"(?![:*\s]+\d| (?:search|algorithm|approach|solver))",
     },
@@ -102,10 +108,28 @@ _HESITATION = 10
 _PER_FURTHER_CUE = 5
 _PER_OPENING_CUE = 6
 _OPENING_CHARS = 16
-# What the form of a line with cues adds: it interrupts, or it concludes.
-_FORMS = {r".{0,7}\bwait": 5, r"(?:so|therefore|thus|hence|okay|alright)\b": -10}
+# What the opening of a line with cues adds: it interrupts or turns, or it asks, concludes or plans.
+_FORMS = {
+    r".{0,7}\bwait": 5,
+    r"alternatively|wait, another": 6,
+    r"wait, (?:is|are|do|does|can|how|why|what(?! if))\b": -6,
+    r"(?:so|therefore|thus|hence|okay|alright|first|next|now)\b": -10,
+}
+# What a word of each kind adds to a line with cues, wherever it stands.
+_LEANINGS = {
+    "approach method strategy way": 6,
+    "instead": 6,
+    "another different other else": 4,
+    "again": 4,
+    "think": 3,
+    "maybe perhaps": 3,
+    "check verify confirm": -4,
+    "answer": -5,
+}
 # A line that ends in a colon announces new work.
 _COLON = 3
+# Points past this count less, so that a few mild cues do not outweigh an admitted error.
+_KNEE, _PAST_KNEE = 35, 0.6
 
 _LETTERS_ONLY = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 
@@ -118,20 +142,19 @@ def cue_score(line: str) -> int:
 def cue_scores(texts: Iterable[str]) -> list[int]:
     # A regex tried at every position costs several times more than looking the words up, so
     # only the cues whose first word occurs are tried.
-    patterns = _patterns()
-    first_words = frozenset(patterns)
+    patterns, vocabulary = _patterns(), _vocabulary()
     scores = []
     for line in map(str.lower, texts):
         words = line.encode("ascii", "replace").translate(_LETTERS_ONLY).split()
         score = _COLON if line.endswith(":") else 0
-        if not first_words.isdisjoint(words):
+        if known := vocabulary.intersection(words):
             found = [
                 (severity, match.start())
-                for word in first_words.intersection(words)
-                for severity, pattern in patterns[word]
+                for word in known
+                for severity, pattern in patterns.get(word, ())
                 if (match := pattern.search(line))
             ]
-            score = min(100, score + _combine(line, found)) if found else score
+            score = min(100, score + _combine(line, known, found)) if found else score
         scores.append(score)
     return scores
 
@@ -139,15 +162,32 @@ def cue_scores(texts: Iterable[str]) -> list[int]:
 def cues_fingerprint() -> str:
     """Changes with the cues, so that a detector fitted on other scores can be refused."""
     weights = (_HESITATION, _PER_FURTHER_CUE, _PER_OPENING_CUE, _OPENING_CHARS, _FORMS, _COLON)
-    return digest(list(_CUES.items()), _DENIALS, weights)
+    return digest(list(_CUES.items()), _DENIALS, _LEANINGS, weights, _KNEE, _PAST_KNEE)
 
 
-def _combine(line: str, found: list[tuple[int, int]]) -> int:
+def _combine(line: str, words: frozenset[bytes], found: list[tuple[int, int]]) -> int:
     """The score of a line, from the severity and position of each of its cues."""
     starts = [start for severity, start in found if severity > _HESITATION]
-    score = max(found)[0] + _PER_FURTHER_CUE * len(starts[1:])
+    strongest = max(found)[0]
+    score = strongest + _PER_FURTHER_CUE * len(starts[1:])
     score += _PER_OPENING_CUE * sum(start < _OPENING_CHARS for start in starts)
-    return score + sum(points for form, points in _FORMS.items() if re.match(form, line))
+    forms, kind_of = _adjustments()
+    score += sum(points for form, points in forms if form.match(line))
+    score += sum(map(_LEANINGS.__getitem__, {kind_of[word] for word in words if word in kind_of}))
+    knee = max(strongest, _KNEE)
+    return max(_HESITATION, min(score, knee + round(_PAST_KNEE * (score - knee))))
+
+
+@cache
+def _vocabulary() -> frozenset[bytes]:
+    _, kind_of = _adjustments()
+    return frozenset([*_patterns(), *kind_of])
+
+
+@cache
+def _adjustments() -> tuple[list[tuple[re.Pattern[str], int]], dict[bytes, str]]:
+    forms = [(re.compile(form), points) for form, points in _FORMS.items()]
+    return forms, {word.encode(): kind for kind in _LEANINGS for word in kind.split()}
 
 
 @cache

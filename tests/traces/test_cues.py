@@ -49,6 +49,18 @@ def test_a_cue_counts_for_more_at_the_start():
     assert cue_score("Wait, is 51 prime?") > cue_score("That gives 51 in all. Wait, is it prime?")
 
 
+def test_the_rest_of_a_line_moves_its_score_a_little():
+    assert cue_score("Wait, use parity instead.") > cue_score("Wait, use parity here.")
+    assert cue_score("Wait, is 51 prime?") < cue_score("Wait, 51 is prime.")
+    assert cue_score("Use another method instead of this one.") > 0
+    assert cue_score("The other way round, we get 7 again.") == 0
+    assert cue_score("So let me verify the answer.") == 10
+
+
+def test_mild_cues_together_stay_below_an_admitted_error():
+    assert cue_score("Wait, maybe it is even.") < cue_score("There I made a mistake.")
+
+
 @given(st.lists(st.lists(st.sampled_from(["so", "wait,", "no", "İ", "\ud800", "undo", ":"]))))
 def test_a_line_is_scored_alone_and_within_the_scale(lines):
     texts = [" ".join(words) for words in lines]

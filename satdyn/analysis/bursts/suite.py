@@ -1,5 +1,6 @@
 """Every analysis of backtracking bursts, for each model of a task under each scorer."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
@@ -15,7 +16,10 @@ from satdyn.analysis.bursts.population import Found, examine
 from satdyn.analysis.bursts.scorers import CUES, Scoring
 from satdyn.analysis.bursts.traces import COLUMNS, Traces
 from satdyn.analysis.contract import Corpus, Detector, Findings, Gap, Options
+from satdyn.errors import UserError
 from satdyn.traces.cues import cues_fingerprint
+
+log = logging.getLogger(__name__)
 
 
 def analyse(corpus: Corpus, options: Options) -> Findings:
@@ -59,8 +63,12 @@ class _Suite:
         for name, (scoring, n) in present.items():
             used = choice in (None, name)
             if used and (objection := scorers.objection(name, model, n)):
+                message = f"{model} lacks {objection.lacks}. {objection.remedy}"
+                used = choice == name
+                if used and scorers.unreadable(n):
+                    raise UserError(message)
+                log.warning("%s", message)
                 self.gaps.append(objection)
-                used = choice == name and not scorers.unreadable(n)
             self.parts["burst_scorers"].append({"model": model, "scorer": name, "used": used, **n})
             if used:
                 chosen = own & ~hidden & scoring.readable

@@ -235,11 +235,13 @@ def test_missing_labels_are_counted_and_never_zero():
     assert "r000000" not in set(findings.tables["bursts"].query("scorer != 'cues'")["rollout_id"])
 
 
-def test_too_many_missing_labels_stop_that_scorer():
+def test_too_many_missing_labels_stop_that_scorer(caplog):
     findings = run(labelled(missing=range(0, 100, 5)))
     assert scorers_in(findings) == {"cues"}
     assert any("20 of 100 are missing" in gap.lacks for gap in findings.gaps)
-    assert not scorers_in(run(labelled(missing=range(0, 100, 5)), scorer="model:x"))
+    assert "20 of 100 are missing" in caplog.text
+    with pytest.raises(UserError, match=r"20 of 100 are missing.*another scorer"):
+        run(labelled(missing=range(0, 100, 5)), scorer="model:x")
 
 
 def test_the_cross_corpus_table_has_a_row_for_each_task():

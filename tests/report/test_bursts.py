@@ -50,6 +50,18 @@ def test_a_finding_that_rests_on_cut_traces_says_so():
         assert "may be only truncation" in section.headlines[0]
 
 
+def test_timing_is_told_in_words():
+    traces = draw(questions=4, samples=1)
+    for trace, outcome in zip(traces, [CORRECT, WRONG] * 2, strict=True):
+        at = 3 if outcome == CORRECT else 35
+        scores = [60 * (index == at) for index in range(40)]
+        trace |= {"outcome": outcome, "words": 4000, "scores": scores}
+        trace["depths"] = range(0, 4000, 100)
+    text = prose(sections(traces)[0])
+    assert "after 3,500 words in the wrong traces of m and 300 in the correct ones" in text
+    assert "10.0% and 0.0% of segments" in text
+
+
 def test_short_traces_get_a_brief_section_and_no_headline():
     described, filtered = sections(draw(words=300, line=15))
     assert described.headlines == filtered.headlines == []

@@ -7,6 +7,7 @@ import pandas as pd
 from satdyn.analysis.bursts.detector import DEPTHS
 from satdyn.analysis.bursts.events import GAP, GAPS
 from satdyn.analysis.bursts.results import RESULTS
+from satdyn.analysis.bursts.traces import BINS
 from satdyn.report import wording
 from satdyn.report.contract import Analysed, Plot, Section, Table
 from satdyn.report.sections import burst_corpora, burst_figures
@@ -35,6 +36,7 @@ def _blocks(series: Series) -> list[str | Plot | Table]:
     corpus = series.rows("burst_corpus", population="all")
     summary = pd.DataFrame({"Model": corpus["series"]} | burst_corpora.signature(corpus))
     blocks: list[str | Plot | Table] = [
+        *([] if series.short else filter(None, (_later(series, s) for s in series.scorers))),
         *_left_out(series),
         Table(summary, f"{burst_corpora.CAPTION} {series.scored_by}", folded=series.short),
     ]
@@ -75,7 +77,10 @@ def _finding(series: Series, scorer: str, threshold: int) -> str | None:
         f"{wording.count(corpus.at[middling.name, 'n_traces'], 'trace')} on "
         f"{wording.count(corpus.at[middling.name, 'n_questions'], 'question')}"
     )
-    text = f"With the {scorer} scorer at threshold {threshold}, "
+    text = (
+        f"Counting clusters (multi-bursts) of lines that the {scorer} scorer rates {threshold} or "
+        "more for backtracking, "
+    )
     if len(whole) == 1:
         text += f"{effect}{'' if len(more) or len(fewer) else ', which chance could explain'}."
         if len(complete) and complete.iloc[0]["n_wrong"] < middling["n_wrong"]:
@@ -98,6 +103,42 @@ def _finding(series: Series, scorer: str, threshold: int) -> str | None:
     return text
 
 
+def _later(series: Series, scorer: str) -> str | None:
+    """The paper's two claims on timing: a later first event, and more events near the end."""
+    chosen = {"scorer": scorer, "population": "all", "threshold": _THRESHOLDS[-1]}
+    first = series.rows("burst_timing", **chosen).set_index(["model", "class"])
+    bins = series.rows("burst_profiles", **chosen)
+    late = bins[bins["bin"] > 0.75 * BINS].groupby(["model", "class"])
+    both = pd.DataFrame(
+        {
+            "first": first["median_first_depth"],
+            "late": late["n_events"].sum() / late["n_segments"].sum(),
+        }
+    ).dropna()
+    wrong, correct = (
+        both[both.index.get_level_values("class") == name].droplevel("class")
+        for name in ("wrong", "correct")
+    )
+    wrong, correct = wrong.align(correct, join="inner")
+    if wrong.empty:
+        return None
+    opening = f"At threshold {_THRESHOLDS[-1]} of the {scorer} scorer, the median first event comes"
+    if len(wrong) == 1:
+        w, c = wrong.iloc[0], correct.iloc[0]
+        return (
+            f"{opening} after {wording.number(w['first'], 0)} words in the wrong traces of "
+            f"{series.whose(wrong.index)} and {wording.number(c['first'], 0)} in the correct ones. "
+            f"In their last quarter, {wording.share(w['late'])} and {wording.share(c['late'])} of "
+            "segments are events."
+        )
+    higher = (wrong > correct).sum()
+    return (
+        f"{opening} later in wrong traces for {wording.out_of(higher['first'], len(wrong))} "
+        "models. In the last quarter of a trace, wrong ones have the greater share of events for "
+        f"{wording.out_of(higher['late'], len(wrong))}. That counts directions only."
+    )
+
+
 def _delta(row: pd.Series) -> str:
     return wording.interval(row["delta"], row["low"], row["high"], 2)
 
@@ -105,7 +146,7 @@ def _delta(row: pd.Series) -> str:
 def _tested(series: Series, scorer: str, tests: pd.DataFrame) -> str:
     passed = tests[tests["p_holm"] < wording.ALPHA]
     text = (
-        f"Burst structure adds to the plain count of {scorer} events in "
+        f"With the {scorer} scorer, burst structure adds to the plain count of events in "
         f"{wording.out_of(len(passed), len(tests))} tests over depths and thresholds"
     )
     if len(passed):

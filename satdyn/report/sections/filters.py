@@ -47,13 +47,12 @@ def _finding(series: Series, scorer: str) -> str | None:
     who = series.whose(models)
     if len(plain) > 1:
         who = f"{wording.out_of(len(models), len(plain))} models"
-    what = "only a length limit" if set(winners["filter"]) == {"hard_cutoff"} else "some filter"
-    text = (
-        f"With the {scorer} scorer, {what} beats random dropping for {who} ({n}, with Holm's "
-        "correction)"
-    )
+    what = "some filter beats random dropping"
+    if set(winners["filter"]) == {"hard_cutoff"}:
+        what = "no filter on backtracking beats random dropping. A length limit does,"
+    text = f"With the {scorer} scorer, {what} for {who} ({n}, with Holm's correction)"
     if lift.max() < 1e-9:
-        text += ", and it does no better than keeping every trace."
+        text += ", but is no better than keeping every trace."
     else:
         text += f". {_best(best, plain.at[best['model'], 'accuracy_per_question'])}"
     learned = rows[~rows["filter"].isin(("none", "hard_cutoff"))]
@@ -94,8 +93,8 @@ def _ranking(series: Series, scorer: str) -> str | None:
     if len(bursts) == 1:
         told = [_aurocs(each.iloc[0]) for each in (bursts, length)]
         return (
-            f"Bursts of {scorer} events rank the wrong traces of {series.whose(bursts.index)} "
-            f"with an AUROC of {told[0]}. Length alone has {told[1]}."
+            f"With the {scorer} scorer, bursts rank the wrong traces of "
+            f"{series.whose(bursts.index)} with an AUROC of {told[0]}. Length alone has {told[1]}."
         )
     told = [
         f"{wording.number(each['auroc'].median(), 2)}, clearly above chance for "
@@ -103,8 +102,8 @@ def _ranking(series: Series, scorer: str) -> str | None:
         for each in (bursts, length)
     ]
     return (
-        f"Bursts of {scorer} events rank wrong traces with a median AUROC of {told[0]}. Length "
-        f"alone, taking longer as worse, has {told[1]}."
+        f"With the {scorer} scorer, bursts rank wrong traces with a median AUROC of {told[0]}. "
+        f"Length alone, taking longer as worse, has {told[1]}."
     )
 
 
@@ -121,10 +120,11 @@ def _few_samples(series: Series) -> list[str]:
     few = corpus.loc[corpus["traces_per_question"] <= 2, "model"].unique()
     if not len(few):
         return []
+    who = "every model" if 1 < len(few) == corpus["model"].nunique() else series.whose(few)
     return [
-        f"There are at most two traces a question for {series.whose(few)}. A question with no "
-        "trace left counts as wrong, so a fitted cutoff then drops little or nothing: read the "
-        "AUROC instead, or run more `samples=`."
+        f"There are at most two traces a question for {who}. A question with no trace left counts "
+        "as wrong, so a fitted cutoff then drops little or nothing: read the AUROC instead, or run "
+        "more `samples=`."
     ]
 
 

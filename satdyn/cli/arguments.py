@@ -1,7 +1,7 @@
 """From what people type to what Hydra's override grammar accepts."""
 
+import os
 import re
-from pathlib import Path
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
@@ -17,7 +17,8 @@ _TEXT = re.compile(
 )
 _TEXT_LISTS = re.compile(r"conditions|arms|features|viewer\.(task|model|level|condition|ids)")
 _SECRET = re.compile(
-    r"^backend\.((.*\.)?(api_?key|(hf_)?token|key)=|base_url=.*[@?])", re.IGNORECASE
+    r"(?i:[^=]*(api[-_]?key|hf_token|password|authorization)=)"
+    r"|backend\.((.*\.)?(token|key)=|.*[{,]\s*api_?key:|base_url=.*[@?]|api_key_env=.*[a-z])"
 )
 # A comma inside brackets belongs to a label such as `m (top_k=5, top_p=0.9)`.
 _COMMA = re.compile(r",(?![^()]*\))")
@@ -29,10 +30,10 @@ def to_override(argument: str, sweep: bool) -> str:
         return argument
     name = key.lstrip("+")
     # Before Hydra sees it, since a sweep logs its arguments.
-    if _SECRET.search(f"{name}={value}"):
+    if _SECRET.match(f"{name}={value}"):
         raise UserError(
             f"{name} may not hold a key or password. Put the key in the environment, as "
-            "OPENAI_API_KEY or under the name in backend.api_key_env."
+            "OPENAI_API_KEY or under the name, in capitals, that backend.api_key_env gives."
         )
     # Our own schema refuses unknown keys, with a better message, and knows which dicts are open.
     key = key if name in GROUPS or (key != name and "." not in name) else f"++{name}"
@@ -43,7 +44,8 @@ def to_override(argument: str, sweep: bool) -> str:
         if lists is not None:
             value = ",".join(f"[{_quote_each(items)}]" for items in lists)
     elif _TEXT.fullmatch(name) or _TEXT_LISTS.fullmatch(name) or not value.isascii():
-        several = sweep and not Path(value).exists() and name != "model.system_prompt"
+        whole = not value or name == "model.system_prompt" or os.path.exists(value)
+        several = not whole and (sweep or _TEXT_LISTS.fullmatch(name))
         value = _quote_each(value) if several else quote(value)
     return f"{key}={value}"
 

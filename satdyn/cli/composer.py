@@ -8,12 +8,15 @@ import time
 from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from hydra import version
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_store import ConfigStore
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import QuotedString
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
@@ -87,7 +90,16 @@ class Composer:
         self._sweep = sweep or self._config.hydra.mode == RunMode.MULTIRUN
         if "experiment" in typed and not self._sweep:
             self._config = self._compose(sweep=False)
-        self.study = Path(str(self._config.get("study", "outputs"))).expanduser()
+        self.study = Path(self._first_study()).expanduser()
+
+    def _first_study(self) -> str:
+        """A sweep's own config lacks the keys that are swept."""
+        typed = [text for text in self._overrides if text.startswith("++study=")]
+        if self._sweep and typed:
+            override = OverridesParser.create().parse_override(typed[-1])
+            if override.is_choice_sweep():
+                return str(next(override.sweep_iterator(_unquoted)))
+        return str(self._config.get("study", "outputs"))
 
     def _compose(self, sweep: bool) -> DictConfig:
         mode = RunMode.MULTIRUN if sweep else RunMode.RUN
@@ -102,14 +114,27 @@ class Composer:
             return [job(self.job_config())]
         # The process id keeps apart the logs of sweeps that start in the same second.
         logs = self.study / "logs" / f"{time.strftime('%Y%m%dT%H%M%S')}-{os.getpid()}"
+        if not self._config.get("dry_run"):
+            return self._run_sweep(job, logs)
+        with TemporaryDirectory() as scratch:
+            return self._run_sweep(job, Path(scratch))
+
+    def _run_sweep(self, job: Callable[[DictConfig], Any], logs: Path) -> list[Any]:
         overrides = [
             "hydra.mode=MULTIRUN",
             "hydra/job_logging=none",
+            # Hydra would have every library log each of its requests.
+            "++hydra.hydra_logging.root.level=WARNING",
+            "++hydra.hydra_logging.loggers.hydra.level=INFO",
             f"hydra.sweep.dir={quote(str(logs))}",
             *self._overrides,
         ]
         batches = self._hydra.multirun(self._command, job, overrides)
         return [ended.return_value for batch in batches for ended in batch]
+
+
+def _unquoted(value: Any) -> Any:
+    return value.text.replace("\\${", "${") if isinstance(value, QuotedString) else value
 
 
 def _register_plugin(task: str) -> None:

@@ -19,6 +19,13 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
+def _filled(value: Any) -> Any:
+    """An unset shell variable must not come to mean the working folder."""
+    if value == "":
+        raise ValueError("the path is empty. Give one, or leave the key out.")
+    return value
+
+
 def _shard(value: Any) -> Shard:
     match = re.fullmatch(r"([0-9]+)/([0-9]+)", str(value or "0/1"))
     if match is None or int(match[1]) >= int(match[2]):
@@ -32,14 +39,16 @@ OneOrMore = Annotated[
     Field(min_length=1),
     AfterValidator(lambda items: list(dict.fromkeys(items))),
 ]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, BeforeValidator(_filled), AfterValidator(Path.expanduser)]
+# The tables hold it in 64 bits.
+Seed = Annotated[int, Field(gt=-(2**63), lt=2**63)]
 
 
 class StudyConfig(Frozen):
     """The keys of every command that ends in an analysis."""
 
     study: UserPath
-    seed: int
+    seed: Seed
     false_alarm: float = Field(gt=0, lt=1)
     scorer: str | None
     report: bool
@@ -59,7 +68,7 @@ class ProblemConfig(Frozen):
     task: dict[str, Any]
     level: OneOrMore[int] | None
     problems: int | None = Field(ge=1, le=1_000_000)
-    seed: int
+    seed: Seed
 
     def selection(self) -> Selection:
         return Selection(tuple(self.level) if self.level else None, self.problems, self.seed)

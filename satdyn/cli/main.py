@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from satdyn.cli.composer import Composer, parse_arguments, show_help
 from satdyn.cli.config import StudyConfig
@@ -76,7 +76,8 @@ def _job(command: Command, composed: DictConfig) -> _Ended:
 
     def work() -> None:
         nonlocal config, files
-        parsed = command.schema.parse(OmegaConf.to_container(composed, resolve=True))
+        values = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
+        parsed = command.schema.parse(values)
         if isinstance(parsed, StudyConfig):
             config, files = parsed, Store(parsed.study).files()
         command.job(parsed)
@@ -109,10 +110,14 @@ def _reported(work: Callable[[], None]) -> bool:
 def _message(error: Exception) -> str:
     """Hydra's own messages speak of search paths and interpolations, which users never wrote."""
     if isinstance(error, MissingConfigException) and error.options:
-        group, _, name = str(error.missing_cfg_file).rpartition("/")
-        return f"{group}={name} is not one of {', '.join(error.options)}."
+        typed = re.sub(r"^((hydra/)?\w+)/", r"\1=", str(error.missing_cfg_file))
+        other = " Any other is model=custom model.id=ID." if typed.startswith("model=") else ""
+        return f"{typed} is not one of {', '.join(error.options)}.{other}"
+    if group := re.match(r"Could not override '(\w+)'. No match", str(error)):
+        return f"Unknown key {group[1]}. --help lists the keys."
     if missing := re.search(r"Missing mandatory value: (\S+)", str(error)):
-        return f"{missing[1]} is required: add {missing[1]}=..."
+        key = error.full_key if isinstance(error, MissingMandatoryValue) else missing[1]
+        return f"{key} is required: add {key}=..."
     if several := re.match(r"Ambiguous value for argument '\+*(.+?)=(.*)'", str(error)):
         return f"{several[1]} has several values. Sweep with -m, or give a list: [{several[2]}]."
     return str(error).partition("Config search path:")[0].strip()

@@ -38,7 +38,7 @@ def find_template(family: Family, name: str) -> Template:
     """A condition or arm, by its name or by the path of its file."""
     known = dict(family.prompts)
     if family.templates is not None:
-        known |= read_templates(family.templates)
+        known |= read_templates(family.templates.expanduser())
     parts = {key[1:]: text for key, text in known.items() if key.startswith("_")}
     if name in known:
         return Template(name, _substitute(known[name], parts))

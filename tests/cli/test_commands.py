@@ -51,9 +51,10 @@ def test_a_dry_run_loads_no_heavy_library():
     assert not loaded & {"torch", "transformers", "vllm", "pandas", "numpy", "aiohttp"}
 
 
-def test_the_telltale_grid_is_one_job_for_each_model():
+def test_the_telltale_grid_is_one_job_for_each_model(tmp_path):
     output = satdyn("run", "experiment=telltale", "dry_run=true", "problems=2").output
     assert output.count("120 rollouts planned (10 problems; T0, D1, D2)") == 5
+    assert not list(tmp_path.iterdir())
     config = yaml.safe_load(satdyn("run", "experiment=telltale", "--cfg", "job").output)
     assert config["problems"] == 200
 
@@ -73,6 +74,16 @@ def test_the_telltale_grid_is_one_job_for_each_model():
         (["run", "backend=openai"], "base_url"),
         (["run", "task.path=nowhere"], "nowhere"),
         (["run", "-m", "backend=openai", "backend.api_key=hunter2"], "environment"),
+        (["run", "-m", "OPENAI_API_KEY=hunter2"], "environment"),
+        (["run", "-m", "backend=openai", "backend.api_key_env=hunter2"], "environment"),
+        (["run", "-m", "backend=openai", "backend.extra_body={api_key:hunter2}"], "environment"),
+        (["run", "model=custom", "model.name=mine"], "model.id is required"),
+        (["run", "model=Qwen/Qwen3-8B"], "model=Qwen/Qwen3-8B is not one of"),
+        (["run", "conditions=T0,D1"], "give a list"),
+        (["run", "study="], "the path is empty"),
+        (["run", f"seed={2**63}"], "seed="),
+        (["analyze", "model=qwen3-8b"], "Unknown key model"),
+        (["ingest", "input="], "the path is empty"),
         (["run", "experiment=intervention"], "satdyn.intervene"),
         (["analyze"], "no rollouts"),
         (["intervene"], "no rollouts"),

@@ -114,7 +114,7 @@ def _write(
 
 def _remove_stale(folder: Path, written: set[Path]) -> None:
     """Delete what the last analysis wrote and this one did not, and nothing of the user's."""
-    listing = folder / "tables" / ".written"
+    listing = folder / ".derived"
     names = {path.relative_to(folder).as_posix() for path in written}
     before = set(listing.read_text(encoding="utf-8").split("\n")) if listing.exists() else set()
     for pattern in _DERIVED:

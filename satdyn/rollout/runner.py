@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -26,14 +27,15 @@ from satdyn.study.store import Store, Writer
 if TYPE_CHECKING:
     from satdyn.rollout.monitor import Monitor, Watcher
 
+log = logging.getLogger(__name__)
+
 
 def known_revision(index: Index, model: Model, backend: BackendSettings) -> Model:
     """The model as identities record it, as far as is known without asking a hub."""
     if Path(model.id).is_dir():
         # A folder cannot be pinned: other weights in it are another model.
         return _at(model, backend.revision(model))
-    pins = _pins(index, model)
-    return _at(model, pins[0].revision) if pins else model
+    return _at(model, next((pin.revision for pin in _pins(index, model)), None))
 
 
 def pinned(
@@ -51,7 +53,7 @@ def pinned(
             store.add([pin])
             index.pins.append(pin)
     revisions = [pin.revision for pin in _pins(index, model)]
-    return _at(model, revisions[0]), _at(model, next(filter(None, revisions), model.revision))
+    return _at(model, revisions[0]), _at(model, next(filter(None, revisions), None))
 
 
 def _pins(index: Index, model: Model) -> list[Pin]:
@@ -62,7 +64,8 @@ def _pins(index: Index, model: Model) -> list[Pin]:
 
 
 def _at(model: Model, revision: str | None) -> Model:
-    return model.model_copy(update={"revision": revision})
+    """A server names no revision, so there the user's word for it counts."""
+    return model.model_copy(update={"revision": revision or model.revision})
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,7 @@ class Runner:
         planned = _identify(setup, wanted, monitor)
         missing = self._missing(index, planned)
         self._announce(setup, planned, missing)
+        _warn_of_differences(index, model, planned)
         if self.dry_run or not missing:
             return list(planned)
         self.backend.check(model)
@@ -93,6 +97,9 @@ class Runner:
             setup = setup.model_copy(update={"model": recorded})
             planned = _identify(setup, wanted, monitor)
             missing = self._missing(index, planned)
+            if not missing:
+                print(f"The study has them already, under the revision {recorded.revision}.")
+                return list(planned)
         known = set(index.places).union(*(plan.ids for plan in index.plans))
         plan = Plan(
             task=wanted[0].task.name,
@@ -137,6 +144,33 @@ class Runner:
 def _identify(setup: Setup, wanted: Sequence[Wanted], monitor: Monitor | None) -> dict[str, Wanted]:
     made_by = digest(setup.variant(), monitor and [monitor.key, monitor.on_flag])
     return {item.identity(made_by): item for item in wanted}
+
+
+def _warn_of_differences(index: Index, model: Model, planned: dict[str, Wanted]) -> None:
+    """A model's name and a problem's answer are no part of an identity, so the stored ones stay."""
+    one_each = {
+        item.problem.problem_id: key for key, item in planned.items() if key in index.places
+    }
+    names, changed = set(), []
+    for problem_id, key in one_each.items():
+        stored = index.rollout(key)
+        names.add(stored.model)
+        if stored.problem.model_dump(mode="json") != planned[key].problem.model_dump(mode="json"):
+            changed.append(problem_id)
+    if others := sorted(names - {model.name}):
+        log.warning(
+            "Note: rollouts with these very settings are stored as %s, and count for %s. If it has "
+            "other weights, say so with model.revision=.",
+            ", ".join(others),
+            model.name,
+        )
+    if changed:
+        log.warning(
+            "Note: %d problems (the first: %s) now have another answer or level than their stored "
+            "rollouts, which are still graded by the old one. To use the new, start a new study.",
+            len(changed),
+            changed[0],
+        )
 
 
 class _Run:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from satdyn.errors import UserError
@@ -72,7 +73,7 @@ class Derived:
     @cached_property
     def rollouts(self) -> pd.DataFrame:
         rollouts = self.tables["rollouts"]
-        lists = [None if cell is None else cell.tolist() for cell in rollouts["assignment"]]
+        lists = [c.tolist() if isinstance(c, np.ndarray) else c for c in rollouts["assignment"]]
         return rollouts.assign(assignment=pd.Series(lists, dtype=object))
 
     @cached_property

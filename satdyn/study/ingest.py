@@ -221,8 +221,8 @@ class _Importer:
             log.warning("Skipped failed requests: %d. %s.", len(failed), "; ".join(failed[:3]))
         if late := [entry.where for entry in rows if self._ledger.adds_to(entry)]:
             log.warning(
-                "%d stored rows now have line_scores or another level (the first: %s). What is "
-                "stored never changes: to use them, ingest into a new study.",
+                "%d stored rows now have line_scores, or another answer or level (the first: %s). "
+                "What is stored never changes: to use them, ingest into a new study.",
                 len(late),
                 late[0],
             )

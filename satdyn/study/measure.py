@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,7 +77,6 @@ def settings_key(name: str, settings: Mapping[str, Any] | None) -> str:
 def _identity(rollout: Rollout) -> dict[str, Any]:
     problem, setup = rollout.problem, rollout.setup
     level = None if problem.level is None else str(problem.level)
-    data = orjson.dumps(problem.data, option=orjson.OPT_SORT_KEYS)
     return {
         "rollout_id": rollout.id,
         "source_id": rollout.source_id,
@@ -99,7 +97,7 @@ def _identity(rollout: Rollout) -> dict[str, Any]:
         "_task": settings_key(rollout.task.name, rollout.task.variant),
         "_setup": settings_key(rollout.model, setup.variant() if setup else None),
         "_template": rollout.template,
-        "_data": blake2b(data, digest_size=4).hexdigest(),
+        "_data": digest(problem.data)[:8],
         "_toy": setup is not None and setup.model.toy,
     }
 

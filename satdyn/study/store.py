@@ -70,8 +70,9 @@ class Store:
         return self.folder / "study.json"
 
     def files(self) -> list[Path]:
-        found = (self.folder / "raw").glob("*.jsonl")
-        return sorted(path for path in found if not path.name.startswith("."))
+        """Those in subfolders too, where `cp -r` puts another study's."""
+        raw = self.folder / "raw"
+        return sorted([*raw.glob("[!.]*.jsonl"), *raw.glob("[!.]*/[!.]*.jsonl")])
 
     def scan(self, damage: list[str], files: Iterable[Path]) -> Iterator[tuple[Record, Place]]:
         """Every whole record, duplicates included. A damaged line is named in `damage`."""

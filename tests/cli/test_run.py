@@ -7,6 +7,7 @@ import pytest
 from satdyn import load
 from satdyn.study.index import Index
 from satdyn.study.store import Store
+from satdyn.tasks.contract import Family, Grade, Outcome, Problem
 from tests.commands import satdyn, served
 from tests.scripted import optimist, perfect, prompt_of
 from tests.server import Reply, Server
@@ -188,3 +189,79 @@ def test_a_users_feature_is_remembered_until_it_is_dropped(tmp_path):
     assert rollouts["count_letters"].tolist() == rollouts["n_chars"].tolist()
     satdyn("analyze", *keys, "features=[]")
     assert "count_letters" not in load(tmp_path).rollouts
+
+
+@pytest.mark.parametrize("name", ["scripted", "."])
+def test_a_served_model_at_another_revision_is_another_variant(tmp_path, name):
+    with Server(perfect) as server:
+        keys = [*served(server, tmp_path, name), *SMALL]
+        for revision in ("null", "v2", "v2", "v3"):
+            satdyn("run", *keys, f"model.revision={revision}", "analyze=false")
+        assert len(server.requests) == 12
+        satdyn("intervene", *keys, "model.revision=v2", "trigger=unsat", "arms=placebo")
+    sizes = load(tmp_path).rollouts["model"].value_counts().to_dict()
+    assert sizes == {f"{name} (revision={r})": n for r, n in [("null", 4), ("v2", 6), ("v3", 4)]}
+
+
+def test_a_change_that_no_identity_holds_is_pointed_out(tmp_path):
+    questions = tmp_path / "questions.csv"
+    with Server(lambda _: r"\boxed{2}") as server:
+        keys = [*served(server, tmp_path), "task=math", f"task.path={questions}", "analyze=false"]
+        questions.write_text("question,answer\nOne and one?,3\n")
+        satdyn("run", *keys)
+        assert "Note" not in satdyn("run", *keys).output
+        assert "stored as scripted" in satdyn("run", *keys, "model.name=newer").output
+        questions.write_text("question,answer\nOne and one?,2\n")
+        assert "another answer" in satdyn("run", *keys).output
+    assert len(server.requests) == 1
+
+
+def test_a_raw_folder_that_was_copied_whole_is_merged(tmp_path):
+    with Server(perfect) as server:
+        for name in "ab":
+            satdyn("run", *served(server, tmp_path / name, name), *SMALL, "analyze=false")
+    shutil.copytree(tmp_path / "b" / "raw", tmp_path / "a" / "raw" / "raw")
+    satdyn("analyze", f"study={tmp_path / 'a'}", "report=false")
+    assert load(tmp_path / "a").rollouts["model"].value_counts().to_dict() == {"a": 4, "b": 4}
+
+
+def test_a_sweep_over_studies_logs_into_the_first_and_no_library_chatters(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with Server(perfect) as server:
+        ran = satdyn("run", "-m", *served(server, "a,b"), "problems=1", "analyze=false")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b"]
+    assert (tmp_path / "a" / "logs").is_dir()
+    assert "#1" in ran.output
+    assert "POST" not in ran.output
+
+
+def test_a_result_that_no_longer_holds_goes_even_if_the_tables_were_deleted(tmp_path):
+    with Server(optimist) as server:
+        keys = [*served(server, tmp_path), *SMALL]
+        satdyn("run", *keys)
+    (tmp_path / "results" / "old.csv").write_text("")
+    with (tmp_path / ".derived").open("a") as listing:
+        listing.write("\nresults/old.csv")
+    shutil.rmtree(tmp_path / "tables")
+    satdyn("run", *keys)
+    assert not (tmp_path / "results" / "old.csv").exists()
+
+
+class Powers(Family):
+    prompts = {"T0": "Halve {n}."}
+
+    def problems(self, selection):
+        return [Problem(problem_id="large", data={"n": 2**100})]
+
+    def fields(self, problem, earlier_claim):
+        return {"n": str(problem.data["n"])}
+
+    def grade(self, problem, answer):
+        assert answer == str(problem.data["n"] // 2)
+        return Grade(Outcome.CORRECT, "equal", columns={"assignment": "text"})
+
+
+def test_a_family_may_hold_large_numbers_and_an_assignment_of_its_own_kind(tmp_path):
+    with Server(lambda _: str(2**99)) as server:
+        satdyn("run", *served(server, tmp_path), f"task._target_={__name__}.Powers", "report=false")
+    assert load(tmp_path).rollouts["assignment"].tolist() == ["text"]

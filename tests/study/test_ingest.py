@@ -228,3 +228,12 @@ def test_nothing_to_ingest(study):
         study.add([])
     with pytest.raises(UserError, match="holds no file of traces"):
         study.add(study.inputs)
+
+
+def test_a_corrected_answer_is_not_passed_over_in_silence(study, caplog):
+    asked = {"model": "m", "question": "One and one?", "response": "2"}
+    study.add([asked | {"answer": "3"}], MathFamily(name="math"))
+    study.add([asked | {"answer": "3"}], MathFamily(name="math"))
+    assert "another answer" not in caplog.text
+    assert study.add([asked | {"answer": "2"}], MathFamily(name="math")).added == 0
+    assert "another answer" in caplog.text

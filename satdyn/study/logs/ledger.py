@@ -74,9 +74,13 @@ class Ledger:
             self._names.add(entry)
 
     def adds_to(self, row: Entry) -> bool:
-        """Whether a row that the study holds now comes with a level or scores that it lacked."""
+        """Whether a row that the study holds now has scores, or another answer or level."""
         stored = self.entries[row.id]
-        return row.scored > stored.scored or row.problem.level not in (None, stored.problem.level)
+        return (
+            row.scored > stored.scored
+            or row.problem.level not in (None, stored.problem.level)
+            or not self._same_problem(row.problem, stored.problem)
+        )
 
     def link(self, rows: Sequence[Entry]) -> None:
         """Find the parent of each new row: among these rows first, then in the study."""

@@ -29,9 +29,9 @@ from satdyn.tasks.triggers import MONITOR, default_triggers, pick
 def rerun(config: InterveneConfig, runner: Runner, index: Index) -> None:
     tables, reader = build_tables(index), Reader(index.reading)
     labels = select(config, runner, index, tables)
-    chosen = [corpus for corpus in corpora(tables, reader) if corpus.task in labels]
-    # Of several tasks, the one that the config names.
-    chosen = [c for c in chosen if c.family.name == config.task.get("name")] or chosen
+    chosen = _of_one_task(config, [c for c in corpora(tables, reader) if c.task in labels])
+    if not config.run_first and (config.level or config.problems):
+        print("level= and problems= are for run_first=true. Triggers pick from the whole study.")
     own = configured_setup(config, runner)
     setups: dict[str, Setup] = {}
     wanted: dict[str, list[Wanted]] = defaultdict(list)
@@ -48,6 +48,16 @@ def rerun(config: InterveneConfig, runner: Runner, index: Index) -> None:
         if setup is not own:
             _check_reproducible(setup, runner, index)
         runner.roll_out(index, setup, wanted[group])
+
+
+def _of_one_task(config: InterveneConfig, found: list[Corpus]) -> list[Corpus]:
+    """The variants of the only task that there is, or else of the one that the config names."""
+    names = {corpus.family.name for corpus in found}
+    if len(names) == 1:
+        return found
+    if config.task.get("name") not in names:
+        raise UserError(f"Say whose cases to rerun: task= one of {', '.join(sorted(names))}.")
+    return [corpus for corpus in found if corpus.family.name == config.task["name"]]
 
 
 def _family(config: InterveneConfig, corpus: Corpus) -> Family:
@@ -80,7 +90,8 @@ def _picked(
 
 
 def _nothing_picked(rows: pd.DataFrame, triggers: list[str]) -> str:
-    outcomes = rows.loc[rows["parent_id"].isna(), "outcome"].value_counts()
+    originals = rows[rows["parent_id"].isna()]
+    outcomes = originals["outcome"].where(originals["monitor"].isna(), "monitored").value_counts()
     counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
     remedy = (
         "monitor=, or with enough problems to fit the early-warning detector"

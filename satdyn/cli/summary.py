@@ -60,7 +60,7 @@ def _interval(row: Mapping[str, float]) -> str:
 
 
 def _count(part: float, whole: float) -> str:
-    return _MISSING if pd.isna(part) else f"{part:.0f} of {whole:.0f}"
+    return _MISSING if pd.isna(part) else f"{round(part, 1):.10g} of {whole:.0f}"
 
 
 def _print(title: str, headings: str, cells: Iterable[list[str]]) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from satdyn.errors import UserError
 from satdyn.study.index import Index
 from satdyn.study.labelling import label_rollouts, setups, unfinished
 from satdyn.study.measure import Measured, Stored, measure, settings_key
@@ -56,6 +57,8 @@ class Tables:
 def build_tables(index: Index, on_sentences: Callable[[pa.Table], None] = lambda _: None) -> Tables:
     """Needs a study with at least one rollout. The order of storing leaves no mark."""
     orphans = _orphans(index)
+    if len(orphans) == len(index.places):
+        raise UserError("The study holds only reruns. Copy in the raw files of their parents.")
     rows, roles, scored = [], [], []
     for batch in _measure_all(index, orphans):
         rows.append(batch.rollouts)
@@ -172,4 +175,11 @@ def _cautions(rollouts: pd.DataFrame, n_orphans: int) -> list[str]:
     for model, other in sorted(set(zip(reruns["model"], reruns["rerun_model"], strict=True))):
         if model != other and not model.startswith(f"{other} ("):
             notices.append(f"The reruns of {model} were made under the name {other}.")
+    # Only where the parents were ingested, and so have no settings to hand down.
+    makers = reruns.groupby(["task", "model"])["_setup"].nunique()
+    for task, model in makers.index[makers > 1]:
+        notices.append(
+            f"The reruns of {model} on {task} were not all made by one model under one set of "
+            "settings, so a gain of one arm over another may come from that."
+        )
     return notices

@@ -85,6 +85,43 @@ def test_a_rerun_is_dropped_when_another_text_of_its_parent_counts(tmp_path):
     assert len(load(late).rollouts) == 4
 
 
+def test_reruns_without_any_parent_get_a_message(tmp_path):
+    asked("run", tmp_path, "problems=2", "analyze=false")
+    parents = list((tmp_path / "raw").iterdir())
+    asked("intervene", tmp_path, "analyze=false", "arms=placebo")
+    for path in parents:
+        path.unlink()
+    assert "only reruns" in satdyn("analyze", f"study={tmp_path}", ok=False).output
+
+
+def ingest(folder, rows, *keys):
+    (folder / "rows.jsonl").write_text(json.dumps(rows))
+    return satdyn("ingest", f"study={folder}", f"input={folder}/rows.jsonl", "name=scripted", *keys)
+
+
+def test_of_several_tasks_none_is_rerun_unless_it_is_named(tmp_path):
+    asked("run", tmp_path, "problems=2", "analyze=false")
+    row = {"question": "One and one?", "answer": "2", "response": r"\boxed{3}"}
+    ingest(tmp_path, [row], "task=math", "analyze=false")
+    with Server(perfect) as server:
+        ran = satdyn("intervene", *served(server, tmp_path), "task=aime24", ok=False)
+    assert "one of math, sat" in ran.output
+    assert not server.requests
+    assert len(asked("intervene", tmp_path, "task=math", "analyze=false")) == 1
+
+
+def test_arms_that_different_settings_made_are_pointed_out(tmp_path):
+    case = {"formula": [[1], [-1]], "response": "Final answer: SAT"}
+    retry = case | {"parent_id": "a", "condition": "retry"}
+    rows = [case | {"id": "a"}, retry, retry | {"response": "Final answer: UNSAT"}]
+    output = ingest(tmp_path, rows, "report=false").output
+    assert "0.5 of 1" in output
+    assert "not all made by one model" not in output
+    with Server(perfect) as server:
+        ran = satdyn("intervene", *served(server, tmp_path), "arms=placebo", "report=false")
+    assert "not all made by one model" in ran.output
+
+
 ROWS = pd.DataFrame(
     {
         "rollout_id": list("abcde"),

@@ -13,6 +13,7 @@ import torch
 import transformers
 
 from satdyn.backends import hardware, local, weights
+from satdyn.backends.attention import pair_queries
 from satdyn.backends.contract import Backend, Finish, Piece, Request
 from satdyn.backends.decoder import Decoder, Event, Row
 from satdyn.backends.local_settings import TransformersSettings
@@ -49,6 +50,8 @@ class TransformersBackend(Backend):
             # Measured before loading, since weights mapped from disk look like free memory.
             free = hardware.free_bytes(self._device)
             network = self._load(folder)
+        if (self._device, self._dtype) == ("cpu", "bfloat16"):
+            pair_queries(network)
         self._defaults = network.generation_config.to_dict()
         ends = (self._defaults.get("eos_token_id"), self._tokenizer.eos_token_id)
         self._decoder = Decoder(

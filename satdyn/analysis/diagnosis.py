@@ -67,7 +67,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
             if frames.has_both(kept):
                 found = _contrasts(values.loc[kept.index], kept)
                 rows["unsat_contrasts"] += [key | row for row in found]
-            if frames.has_both(kept) and key["n_problems"] >= MIN_TOTAL_PROBLEMS:
+            if frames.has_both(kept) and kept["group"].nunique() >= MIN_TOTAL_PROBLEMS:
                 figures = separation(values.loc[kept.index], kept, options.seed)
                 figures["n_left_out"] = n_complete - len(kept)
                 rows["unsat_diagnosis"].append(key | figures)

@@ -146,7 +146,7 @@ def is_enough(groups: np.ndarray) -> bool:
 def _reference(checks: Checks, groups: np.ndarray, keep_flat: bool) -> Reference:
     """The positions that enough traces of enough problems reach."""
     reached = np.bincount(checks.trace, minlength=len(groups))
-    fewest = min(MIN_REFERENCE, np.count_nonzero(reached))
+    fewest = min(MIN_REFERENCE, int(np.count_nonzero(reached)))
     by_problem = np.zeros(groups.max() + 1, dtype=int)
     np.maximum.at(by_problem, groups, reached)
     depth = min(np.sort(reached)[-fewest], np.sort(by_problem)[-stats.MIN_PROBLEMS])

@@ -111,11 +111,13 @@ function facts(trace) {
 
 function background(trace) {
   const fold = (heading, text, open) => make("details", { open }, make("summary", {}, heading), make("pre", {}, text));
+  // The last part is the problem itself, which is long and says nothing of this trace.
+  const shown = (text, place) => place < trace.explain.length - 1 || text.split("\n").length <= 4;
   return make(
     "div",
     {},
     ...trace.prompt.map(([heading, text]) => fold(`Prompt: ${heading}`, text, false)),
-    ...trace.explain.map(([heading, text]) => fold(heading, text, text.split("\n").length <= 4)),
+    ...trace.explain.map(([heading, text], place) => fold(heading, text, shown(text, place))),
   );
 }
 

@@ -74,9 +74,10 @@ def _headline(chosen: pd.DataFrame, gains: pd.DataFrame, names: dict[str, str]) 
             "." if pd.isna(lead) else f", with a median lead of {wording.amount(lead)} sentences."
         )
     verdict = "better" if above_length[best] else "no better"
+    length = chosen[chosen["detector"] == "length"].set_index("model")["auroc"][best]
     text += (
-        f" It is {verdict} than length alone: their AUROCs differ by "
-        f"{wording.interval(*figures(gain.loc[best], 'delta'), 2)}."
+        f" It is {verdict} than length alone, whose AUROC is {wording.number(length, 2)}: a "
+        f"difference of {wording.interval(*figures(gain.loc[best], 'delta'), 2)}."
     )
     if len(causal) == 1:
         return text
@@ -95,10 +96,11 @@ def _by_detector(rows: pd.DataFrame, detectors: tuple[str, ...]) -> dict[str, pd
 def _plots(
     chosen: pd.DataFrame, results: dict[str, pd.DataFrame], models: dict[str, str]
 ) -> list[Plot]:
-    caption = (
-        "Held-out AUROC of each trace's highest score. Within a problem, recognising hard problems "
-        "earns nothing. At the same length, a long trace gets no more chances to score high."
-    )
+    caption = "Held-out AUROC of each trace's highest score."
+    if chosen["auroc_within"].notna().any():
+        caption += " Within a problem, recognising hard problems earns nothing."
+    if chosen["auroc_same_length"].notna().any():
+        caption += " At the same length, a long trace gets no more chances to score high."
     plots = [Plot("warning_auroc", _aurocs(chosen, models), caption)]
     if chosen["flagged"].notna().any():
         caption = (
@@ -209,6 +211,8 @@ def _tables(
     chosen: pd.DataFrame, results: dict[str, pd.DataFrame], names: dict[str, str]
 ) -> list[Table]:
     caption = f"At a target of {wording.share(chosen['target'].iloc[0])} false alarms."
+    if chosen["threshold"].isna().all():
+        caption += " There are too few correct traces to set that threshold, so none is flagged."
     tables = [Table(_table(chosen, names), caption, len(chosen) > dynamics.OPEN_ROWS)]
     every = results["early_warning"]
     every = every.assign(target=every["target"].map(wording.share))

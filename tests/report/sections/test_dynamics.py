@@ -29,7 +29,7 @@ def test_a_planted_collapse_is_stated_with_its_figures_and_drawn():
     causal = analysed.findings.results["early_warning"].query("detector == 'causal'")
     best = causal.loc[causal["auroc_low"].idxmax()]
     assert wording.interval(*best[["auroc", "auroc_low", "auroc_high"]], 2) in warned
-    assert "is better than length" in warned
+    assert "is better than length alone, whose AUROC is 0." in warned
     assert "can still be told" in diagnosed
     plots = {b.name: b for section in sections for b in section.blocks if isinstance(b, Plot)}
     assert {"pairs", "divergent_units", "warning_regime", "unsat_conditions"} < set(plots)

@@ -2,7 +2,8 @@
 
 A loop is a stretch of text that holds three or more exact copies of one passage, end to end, and
 is at least MIN_WORDS words or MIN_CHARS characters long. The numbers of counters ("Step 41",
-"42.") are left out first. All other numbers count, so a truth table is no loop.
+"42.") are left out first. All other numbers count, and so do strings of four or more bits, so a
+truth table is no loop.
 """
 
 from bisect import bisect_left
@@ -30,10 +31,11 @@ _PROPOSALS = 4
 _CONTEXT = 32
 _MASK = "\0"
 # Words whose number is a counter wherever it stands, and those that must head what follows.
-_COUNTING = "step|attempt|iteration|round|retry|trial"
+_COUNTING = "step|substep|attempt|iteration|round|retry|trial"
 _HEADING = (
     "try|pass|check|case|option|stage|phase|part|point|item|line|note|thought|idea|approach|"
-    "method|solution|example|branch|decision|conflict|paragraph"
+    "method|solution|example|branch|decision|conflict|paragraph|loop|cycle|test|recheck|"
+    "verification|conclusion"
 )
 
 
@@ -43,8 +45,8 @@ def _counter() -> "regex.Pattern[str]":
 
     # It starts at a digit and looks back, since most text has few digits.
     return regex.compile(
-        r"[0-9](?<![\w^{=].)(?:"
-        rf"(?<=\b(?i:{_COUNTING})[ #*]{{1,3}}.)[0-9.]{{0,7}}+|"
+        r"[0-9](?<![0-9x^{=].)(?!(?<=[01])[01]{3,}+\b)(?:"
+        rf"(?<=\b(?i:{_COUNTING})[ #*-]{{0,3}}.)[0-9.]{{0,7}}+|"
         rf"(?<=(?:\b(?i:{_HEADING})[ #*]{{1,3}}|(?:\n|[.!?] )[ \t*#(\[-]{{0,8}}).)"
         r"[0-9]{0,5}+(?=[.:)\]][\s*]|\*\*| [-–—] [^\W\d]{2}))"
     )

@@ -52,6 +52,8 @@ def test_the_shortest_words_and_text_without_spaces(passage):
         "**Step {}** look at it once more. ",
         "### Attempt #{}\nLook at it once more.\n\n",
         "Step 2.{}: look at it once more.\n",
+        "Step{}: look at it once more.\n",
+        "Verification {}: look at it once more.\n",
         "Case {}: look at it once more.\n",
         "{}. Look at it once more.\n",
         "{}. Look at it once more. ",
@@ -86,6 +88,13 @@ def test_other_numbers_tell_lines_apart(line):
 def test_a_truth_table_is_no_loop(row, values):
     rows = itertools.product(values, repeat=9)
     assert not has_loop("".join(row.format(" ".join(cells)) for cells in rows))
+
+
+@pytest.mark.parametrize("row", ["{}: a clause fails\n", "Case {}: fails\n", "Attempt {} fails. "])
+@pytest.mark.parametrize("n_vars", [6, 7])
+def test_strings_of_bits_are_values_and_no_counters(row, n_vars):
+    rows = itertools.product("01", repeat=n_vars)
+    assert not has_loop("".join(row.format("".join(bits)) for bits in rows))
 
 
 def test_two_copies_or_a_short_stutter_are_no_loop():

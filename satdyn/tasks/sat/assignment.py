@@ -1,6 +1,7 @@
 """The assignment that an answer offers. All text here has been through `plain`."""
 
 from collections.abc import Set
+from dataclasses import replace
 from typing import NamedTuple
 
 from satdyn.tasks.sat.listings import Listing, find_listings, is_replaced, merge, says_failure
@@ -21,6 +22,13 @@ _OF_ONE_CLAUSE = Lazy(
     r"(?:(?:,| and) ¬?x\d+ (?:is|=) \w+){0,8}+, then (?:the clause|this clause) is \w+\."
 )
 
+# "Change x2 to false" keeps the other values, where "try x2 = false" may start afresh.
+_AMENDS = Lazy(
+    r"(?<!can )(?<!could )(?<!also )(?<!if we )(?<!if you )(?<!not )(?<!n't )"
+    r"\b(?:flip|change|switch|toggle|correction|typo|i meant?)\b[^.\n]{0,25}\Z"
+)
+_BARE_FLIP = Lazy(r"\b(?:flip|toggl|chang|switch)\w* x\d++(?! ?(?:to|=|→))")
+
 
 class Assignment(NamedTuple):
     # Signed variables in order. One that is declared free, or has two values, is left out.
@@ -39,9 +47,29 @@ def read_assignment(text: str, verdict: Verdict, variables: Set[int], n_vars: in
         mentions = [mention for mention in found if not _OF_ONE_CLAUSE.match(text, mention.end)]
         listings = find_listings(text, mentions, variables, verdict)
         last = next((x for x in reversed(listings) if x.offered and not x.failed), None)
+        if amended := _amended(text, listings, last):
+            return _assignment(amended, variables)
         if last and last.complete:
             return _assignment(last, variables)
     return _without_complete_offer(text, mentions, listings, last, variables)
+
+
+def _amended(text: str, listings: list[Listing], offer: Listing | None) -> Listing | None:
+    """The last complete listing with its later changes, if each is called one and they stand."""
+    base = next((x for x in reversed(listings) if x.complete and not x.aside), None)
+    if base is None or (offer and offer.complete and offer is not base):
+        return None
+    amended, changed, failed = replace(base, values=dict(base.values)), False, False
+    for later in listings:
+        if later.start <= base.start or later.aside:
+            continue
+        if not later.agrees_with(amended):
+            if later.twice or not _AMENDS.search(text, max(0, later.start - 40), later.start):
+                return None
+            amended.values |= later.values
+            changed, failed = True, False
+        failed = failed or later.failed
+    return amended if changed and not (failed or _BARE_FLIP.search(text, base.end)) else None
 
 
 def _without_complete_offer(

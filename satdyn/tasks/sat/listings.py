@@ -21,7 +21,7 @@ _GLUE = Lazy(
     r"whereas|v|(?:true|false)(?! ?∨)|can|be|except)\b)*+"
 )
 # Values within a remark on another are not listed: x3 = true (forced by x1 = true).
-_COMMENT = Lazy(r" \([^)\n]{0,100}")
+_COMMENT = Lazy(r" \((?!no\b|wait|sorry|oops|i mean)[^)\n]{0,100}")
 _COMMENTED_ITEM = Lazy(r"[^\n]{0,160}\n[^a-z\n]{0,10}")
 _ITEM_START = Lazy(r"(?:\A|\n)[^a-z\n]{0,10}\Z")
 _LEAD = Lazy(r"(?s:.*)(?:\n|[.!?]\)? )(?=[^\n]*?[a-z▣])")
@@ -196,7 +196,9 @@ def _read_lead(text: str, listing: Listing, earliest: int, verdict: Verdict) -> 
     listing.attempt = bool(_ATTEMPT.search(lead))
     cues = [match.end() for match in _OFFER.finditer(lead)]
     tentative = _TENTATIVE.search(lead, cues[-1] if cues else 0)
-    follows = earliest <= verdict.end <= listing.start and verdict.force > Force.LOOSE
+    follows = earliest <= verdict.end <= listing.start and (
+        verdict.force > Force.LOOSE or (listing.complete and listing.start <= verdict.end + 8)
+    )
     within = verdict.start <= listing.start < verdict.end
     if follows and listing.ambiguous:
         follows = not _PROSE.search(text, verdict.end, listing.start)

@@ -25,8 +25,8 @@ _FREE = (
     r"either\b|any(?:thing)?\b|free(?:ly)?\b|"
     r"arbitrar\w+|whatever|irrelevant|immaterial|un(?:constrained|assigned|determined|restricted|"
     r"specified|set|used)|not (?:assigned|needed|constrained|relevant)|"
-    r"(?:don't|do not|dont)[ -]care|(?:does|do)(?:n't| not) matter|"
-    r"null\b|n/a\b|dc\b|(?<=[=:|])\?|(?<=[=:|] )\?)"
+    r"(?:don't|do not|dont)[ -]care|(?:does|do)(?:n't| not) (?:matter|affect)|"
+    r"null\b|n/a\b|dc\b|(?:(?<=[=:|])|(?<=[=:|] ))(?:\?|(?:x|none)(?= ?(?:[,.;|)]|$))))"
 )
 _VALUE = rf"(?:(?P<free>{_FREE})|(?P<bit>{_BIT}))"
 _LITERAL = r"[¬-]?x\d{1,7}+"
@@ -34,18 +34,19 @@ _JOIN = r"(?: ?(?:,? ?\.\.\.? ?,?|, and|[,=∧&]|and|through|to|-(?=x)) ?| ?)"
 _NAMES = rf"{_LITERAL}(?:{_JOIN}{_LITERAL})*+"
 _VERB = (
     r"(?:is|are|be|being|to|as|can|could|may|must|should|will|has|have|gets?|takes?|becomes?|"
-    r"remains?|stays?|equals?|set|assigned|forced|chosen|left|both|all|each|also|now|then|the|a|"
-    r"values?|of|variables?|truth|with)"
+    r"needs?|remains?|stays?|equals?|set|assigned|forced|chosen|left|both|all|each|also|now|then|"
+    r"the|a|values?|of|variables?|truth|with|on)"
 )
 _LINK = (
-    rf"[)\]]?(?:, value)?(?: {_VERB}\b){{0,6}}+ ?"
-    rf"(?:[=:→|—]|- |,(?= ?(?:true|false)(?:\)|$)))? ?[{BOX}✓✗]? ?"
+    rf"[)\]]?(?:,\s{{0,2}}value)?(?: {_VERB}\b){{0,6}}+ ?"
+    rf"(?:[=:→|—]|- |,(?= ?{_BIT}(?:[)\]]|$)))? ?[{BOX}✓✗]? ?"
 )
-_BITS = rf"{_BIT}(?:(?:,? and |, ?| ){_BIT})++"
+_BITS = rf"{_BIT}(?:(?:,? and | ?,\n? ?| ){_BIT})++"
 _OTHERS = (
     r"(?:(?:all |every |the ){1,2}(?:others?|remaining|rest)|other|remaining|others|rest|"
     r"everything(?: else)?|all|every|each)(?: of the)?(?: \d+)?(?: variables?| ones| xi)?"
 )
+_PAIR = rf"\d{{1,7}}+ ?[:=→] ?{_BIT}"
 _NUMBER = r"[+-]?\d{1,7}+(?!\d|\.\d)"
 
 _MENTION = Lazy(
@@ -56,23 +57,25 @@ _MENTION = Lazy(
     rf"(?P<names>(?!(?:^|(?<=^ ))-x\d++ ?[=:]){_NAMES})"
     rf"(?:(?P<clause>(?: ?(?:∨|or|v) ?{_LITERAL})++)|"
     rf" ?∈ ?\((?P<both>{_BITS})\)|"
-    rf"{_LINK}(?:[(\[]? ?(?P<vector>{_BITS}|[01tf]{{2,}}+\b)(?! ?=)|\(?{_VALUE}"
+    rf"{_LINK}(?:[(\[]?\n? ?(?P<vector>{_BITS}|[01tf]{{2,}}+\b)(?! ?=)|\(?{_VALUE}"
     rf"(?P<chained>(?: ?= ?{_LITERAL})*+)))?"
     # True: x1, x3; assign false to x2.
-    rf"|(?P<side>true|false|free|any|arbitrary|regardless)"
+    r"|(?P<side>true|false|free|any|arbitrary|regardless|don't[ -]cares?|whatever|no matter)"
     r"(?: (?:variables?|vars|literals|values?))?"
-    rf"(?: ?[:=]| are:?| to| for| of(?: the values? of)?) ?[(\[]?\s{{0,3}}(?P<members>{_NAMES})"
+    r"(?: ?[:=]| are:?| to| for| of(?: the values? of)?| what|(?<=whatever))"
+    rf" ?[(\[]?\s{{0,3}}(?P<members>{_NAMES})"
     rf"(?!{_LINK}(?:{_BIT}(?!: ?[(\[]?x)|{_FREE})| ?∨| or )"
     # The rest are false; all are true except x2.
     rf"|(?P<others>{_OTHERS}){_LINK}(?P<theirs>{_FREE}|true\b|false\b|(?<=[=o] )[01tf]\b)"
     rf"(?:,? (?:except|but|apart from)(?: for)? (?P<excepted>{_NAMES})(?!{_LINK}{_BIT}))?"
     # v 1 -2 0; {1: true, 2: false}; and bits or numbers with no names.
     rf"|(?:^|(?<=^ ))v:? (?P<dimacs>{_NUMBER}(?:,? {_NUMBER})*+)"
-    rf"|(?P<numbered>(?<=\()\d{{1,7}}: ?{_BIT}(?:, ?\d{{1,7}}: ?{_BIT})++)"
+    rf"|(?P<numbered>{_PAIR}(?:(?:,\n?|\n) ?{_PAIR})++)"
     rf"|(?:{_BIT}|{_NUMBER})(?:(?:,\n? ?| )(?:{_BIT}|{_NUMBER}))++|[01tf]{{3,}}+\b"
     r")"
 )
 _NAME = Lazy(r"(\.\.|through|to|(?<=\d)-(?=x))?[ ,.]{0,4}([¬-]?)x(\d+)")
+_ONE_PAIR = Lazy(r"(\d+) ?[:=→] ?(\w+)")
 _ONE_BIT = Lazy(r"true|false|[tf01]")
 _ALL_BITS = Lazy(r"(?:true|false|[tf01,\s])++")
 _ALL_NUMBERS = Lazy(r"[-+\d,\s]++")
@@ -80,11 +83,15 @@ _PICKED = Lazy(
     r"[^\n;x]{0,40}?\b(?:pick|choose|say|e\.g\.|set|take|use|chosen)"
     r"[a-z ,]{0,12}?(true|false|[01])\b"
 )
+# The first of several values in a form that was not understood is not the value of all.
+_OPEN_TUPLE = Lazy(rf"[(\[ ]{_BIT}(?:\s{{0,2}}[;/]?\s{{0,2}}{_BIT})++ ?[)\]]")
+# Names whose values were not understood are not a list of true literals.
+_UNREAD_VALUES = Lazy(r"[)\]]? ?=")
 # A table with two columns of values does not say which is meant.
 _NEXT_CELL = Lazy(rf" ?\| ?({_BIT}) ?\|")
 _ANNOUNCED = Lazy(
     rf"(?:assignment|solution|model|witness|answer|literals|values|{BOX}|\bx|sat|satisfiable)"
-    r"(?: is| are| with| by)?[\s:=(\[,—]{0,8}\Z"
+    r"(?: vector|,? \(?in order\)?)?(?: is| are| with| by)?[\s:=(\[,—]{0,8}\Z"
 )
 _RELATIVE = Lazy("other|remaining|rest|else")
 _EXCEPT = Lazy(r",? (?:except|but|apart from)(?: for)? x")
@@ -133,12 +140,16 @@ def _of_names(text: str, match: Match[str], n_vars: int) -> Mention | None:
         bit, end = picked[1], picked.end()
     if bit:
         value = bit[0] in "t1"
+        if len(literals) > 1 and _OPEN_TUPLE.match(text, end - len(bit) - 1):
+            return None
         if (cell := _NEXT_CELL.match(text, end)) and _cell(cell[1]) != value:
             return None
         values = [(variable, value == sign) for variable, sign in literals]
         if text.endswith("only ", 0, start):
             values.append((REST, not value))
         return Mention(start, end, values)
+    if _UNREAD_VALUES.match(text, end):
+        return None
     before = text[max(0, start - 30) : start]
     alone = _LINE_START.search(before[-5:]) and text[end : end + 2].lstrip(" ,")[:1] in ("", "\n")
     negated = len(literals) > 1 and not all(sign for _, sign in literals)
@@ -157,8 +168,11 @@ def _of_other(text: str, match: Match[str], n_vars: int) -> Mention | None:
     if match["others"]:
         return _of_many(text, match, n_vars)
     if pairs := match["numbered"]:
-        cells = (pair.split(":") for pair in pairs.split(","))
-        return Mention(start, end, [(int(name), _cell(bit.strip())) for name, bit in cells])
+        # Outside a dictionary, the numbers could be those of clauses.
+        values = [(int(name), _cell(bit)) for name, bit in _ONE_PAIR.findall(pairs)]
+        in_braces = text[max(0, start - 3) : start].rstrip().endswith("(")
+        meant = in_braces or (len(values) == n_vars and _is_announced(text, start))
+        return Mention(start, end, values, ambiguous=not in_braces) if meant else None
     return _of_nameless(text, match, n_vars)
 
 

@@ -8,7 +8,8 @@ from satdyn.tasks.sat.plain import BOX, Lazy
 # Every verdict holds one of these: the word itself, or the heart of another way to say it.
 KEY = Lazy(
     r"sat(?:isfiable|isfiability|isfy|isfies|isfying)?\b|solution|assignment|model\b|"
-    r"be (?:true|(?:\w+ly )?satisfied)|satisfied (?:by|with|when)"
+    r"be (?:true|(?:\w+ly )?satisfied)|satisfied (?:by|with|when)|"
+    r"is (?:contradictory|inconsistent)"
 )
 
 _WORD = r"(?:un)?sat(?:isfiable)?"
@@ -28,7 +29,7 @@ _MARKS = r"[^a-z0-9]*+\Z"
 LABEL = Lazy(
     r"(?:\b(?:answers?|result|verdict|conclusion|status|output|satisfiability|decision|claim|"
     rf"response|correction|final|{_WORD}\)?(?=[:?]))(?: is| should be| must be)?[ ,]*{_ADVERBS}|"
-    rf"{BOX}){_MARKS}"
+    rf"\b(?:i meant|make that|my answer to|edit:|update:)|{BOX}){_MARKS}"
 )
 BARE = Lazy(rf"[^a-z0-9]*+(?:(?:\d+|[a-z])[.)]|s )?{_MARKS}")
 OF_THE_FORMULA = Lazy(
@@ -37,7 +38,7 @@ OF_THE_FORMULA = Lazy(
 )
 OF_SOMETHING = Lazy(
     rf"(?:{_COPULA}|\b(?:so|therefore|thus|hence|conclude|declare|answer|we return|returns|say|it|"
-    rf"with|actually|which means)\b|[→:,;(=—|-]){_MARKS}"
+    rf"with|actually|which means)\b|[→:,;(=—|-]|= ?(?:true|false|[tf01]) ){_MARKS}"
 )
 NOT = Lazy(r"(?:(?:can)?not|never|non|n't)( be)?[ -]?\Z")
 
@@ -49,12 +50,22 @@ YES_OR_NO = Lazy(
 _OR = r"\)?,? ?(?:or|/|\||vs\.?|versus|and) ?(?:final answer: )?"
 ONE_OF_TWO_BEFORE = Lazy(rf"sat(?:isfiable)?{_OR}\Z")
 ONE_OF_TWO_AFTER = Lazy(rf"{_OR}{_WORD}\b|,? or not\b")
-AS_NAME = Lazy(r"(?:satisfiability (?:problem )?\(|known as |called |[23k]-|max-|[a-z0-9])\Z")
-AS_NOUN = Lazy(
-    r"\)?[ -](?:solv|problem|instance|check|test|search|case|branch|clause|core|proof|means|stands|"
-    r"example|assignment|solution|claim|answer|verdict|is\b|was\b|would|requires|so far)"
+_ITEM = r"^ ?(?:[-•]|\(?[a-d\d][.)]) "
+MENU = Lazy(rf"{_ITEM}(?:sat(?:isfiable)? ?\n{_ITEM}un|unsat(?:isfiable)? ?\n{_ITEM})sat\w* ?$")
+AS_NAME = Lazy(
+    r"(?:satisfiability (?:problem )?\(|known as |called |[23k]-|max-|check-|sat = |[a-z0-9])\Z"
 )
-AS_HEADING = Lazy(r": ?(?!x\d|[¬(\[v]|assign|model|solution|$)[a-z]")
+# "A SAT instance" names the kind of problem, but "an UNSAT instance" is a verdict.
+AS_NOUN = Lazy(
+    r"\)?[ -](?:(?<!unsat )(?<!able )(?:problem|instance)|solv|check|test|search|case|branch|"
+    r"clause|core|proof|means|stands|example|assignment|solution|claim|answer|verdict|is\b|was\b|"
+    r"would|requires|so far|= (?:un)?sat|(?:problem|instance)s)"
+)
+PROVES = Lazy(
+    r"(?:(?:\A\W*that|\bthis|\bwhich) (?:proves|establishes|confirms|shows)|, proving|, confirming)"
+    r" (?:the |its )?\Z"
+)
+AS_HEADING = Lazy(r": ?(?!x[\d ]|[¬(\[v]|assign|model|solution|$)[a-z]")
 
 # The other ways to say it.
 _SOLUTION = (
@@ -70,6 +81,7 @@ NO_SOLUTION = Lazy(
     r"(?:true|(?:\w+ly )?satisfied)"
     r"|\b(?:impossible to|not possible to) (?:\w+ly )?satisfy (?:all|every|the formula)"
     r"|\ba (?:satisfying assignment|solution) (?:does not|doesn't|cannot) exist"
+    r"|\bthe formula is (?:contradictory|inconsistent)"
     r"|\bevery (?:\w+ )?assignment (?:falsifies|violates|fails)"
 )
 A_SOLUTION = Lazy(
@@ -90,8 +102,12 @@ LAST_INFERENCE = Lazy(
     rf"sat(?:isfiable)?{_OR}{_WORD}\)?[:?]|"
     r"\bwhether [^,]{1,60} or [^,]{1,30},|\b(?:contrary to|unlike|despite|as you)\b[^,]*,)"
 )
+# A reason or concession that comes first leaves the main clause asserted.
+PREAMBLE = Lazy(r"\A\W*+(?:although|though|after|having|since|because)\b[^,]*+, (?=the |it|we )")
 UNREAL = Lazy(
-    r"\b(?:(?<!even )if|whether|suppos\w+|assum\w+|unless|until|might|may|could(?! ?n)|doubt|"
+    r"\A\W*+(?:were|should)\b|"
+    r"\b(?:(?<!even )if|whether|suppos\w+|assum\w+|unless|until|might|may|could(?! ?n)|"
+    r"(?<!no )(?<!without )(?<!without a )doubt|want to know|"
     r"unclear|(?<!answer )would(?! say| appear| seem)|(?<![a-z] )had|when(?= \Z)|perhaps|maybe|"
     r"possibly|otherwise|in case|hypothes\w+|suspect|guess|hope|expect|wonder|"
     r"(?:(?<!enough )(?<!suffices )to|will|'ll|let's|let me|let us) (?:\w+ )?(?:prove|show|check|"
@@ -100,6 +116,7 @@ UNREAL = Lazy(
 )
 INSTRUCTED = Lazy(
     r"\b(?:(?<!as you )asked|asks?|instruct\w+|told|format|template|example:|says|"
+    r"said:? final answer|(?:user|prompt|question) (?:said|claims|wrote)|"
     r"(?:end|finish|respond|reply|answer|start) (?:\w+ ){0,3}with)\b|"
     r"(?:\A\W*|, |\b(?:please|then|(?<!have )to|should|and|or) )"
     r"(?:write|print|state|say|output|report) (?!is\b|.*\bbut\b)|"
@@ -109,10 +126,11 @@ DISOWNED = Lazy(
     r"\b(?:thought|said|claimed|believed|looked|seemed|appeared|at first|initially|"
     r"(?:earlier|previous|prior|initial|first|original) (?:answer|claim|attempt|conclusion|"
     r"response|verdict|guess))\b(?![^,]*\b(?:wrong|incorrect|mistake))|"
-    r"(?:\b(?:not|cannot|unable|no|never|fail\w*|wrong|early)|n't)\b[^,:]{0,30}\b(?:conclude|say|"
-    r"mean|imply|prove|proof|proven|show|shown|claim|think|believe|sure|certain|clear|determine|"
-    r"tell|know|make it|make the formula|yet|evidence|guarantee|case that|true that)\b[^,:]*\Z|"
-    r"(?:\bnot|n't) \w+ly \Z|\b(?:a|an|any) (?:\S+ )?formula is \Z"
+    r"(?:\b(?:not|cannot|unable|no|never|nothing|fail\w*|wrong|early)|n't)\b[^,:]{0,30}\b(?:conclude|"
+    r"say|call|means?|imply|implies|prove[dns]?|proof|show[ns]?|claim|think|believe|sure|certain|"
+    r"clear|determine|tell|know|make it|make the formula|yet|evidence|guarantee|"
+    r"case that|true that)\b[^,:]*\Z|"
+    r"(?:\b(?:not|neither|nor)|n't) \w+ly \Z|\b(?:a|an|any) (?:\S+ )?formula is \Z"
 )
 HEDGED = Lazy(r"\b(?:likely|probably|seems?|appears?|looks?|still)\b")
 CONDITION = Lazy(r",? \(?(only )?(?:if|iff|unless|provided|assuming|when|whenever|as long as)\b")
@@ -121,14 +139,17 @@ CONDITION = Lazy(r",? \(?(only )?(?:if|iff|unless|provided|assuming|when|wheneve
 VALUE = Lazy(r"x\d+ ?(?:=|:|is|to|being|set to)? ?(?:true|false|[tf01])\b")
 PART = Lazy(
     r"\b(?:branch|case|path|sub-?\w*(?:formula|problem|tree|set|case)|choice|attempt|assumption|"
-    r"clause|c\d+|clauses c?\d|(?:remaining|reduced|simplified|resulting|residual|other|first|"
-    r"last) (?:\w+ )?(?:formula|clauses|problem|cnf)|rest|(?:this|that|current|partial) "
+    r"clause(?! set)|c\d+|clauses c?\d|(?:remaining|reduced|simplified|resulting|residual|other|"
+    r"first|last) (?:\w+ )?(?:formula|clauses|problem|cnf)|rest|(?:this|that|current|partial) "
     r"(?:assignment|combination|setting|value)|here)\b|∨|x\d or "
 )
-ALTERED = Lazy(r"\b(?:without (?:c\d|clause|the \w+ clause)|remov\w+|dropp\w+|ignor\w+|adding)")
+ALTERED = Lazy(
+    r"\b(?:without (?:c\d|clause|the \w+ clause)|remov\w+|dropp\w+|ignor\w+|adding|"
+    r"(?:any|every|each) (?:\w+ )?subset)"
+)
 LAST_SUBJECT = Lazy(r"(?s:.*)(?:,| and (?=the |it )| (?=the formula ))|")
 UNDER_BEFORE = Lazy(
-    r"\b(?:with|under|for|in|on|when|given|setting|choosing|taking|case|branch)\b[^,]{0,20}"
+    r"\b(?:with|under|for|in|on|when|given|setting|choosing|taking|assuming|case|branch)\b[^,]{0,20}"
     r"(?:x\d|\b(?:branch|case|assumption|choice|assignment)\b)|"
     r"x\d+ ?= ?\w+ (?:makes|leaves|renders)"
 )
@@ -150,7 +171,11 @@ SEARCH_GOES_ON = Lazy(
 BACKTRACKS = Lazy(r"\W{0,6}(?:[a-z']{1,5} ){0,3}backtrack\b")
 DOUBT = Lazy(
     r"\b(?:wait|actually|however|but|mistake|error|wrong|incorrect|correction|oops|sorry|"
-    r"re-?check\w*|reconsider\w*|second thought|in fact|after all|fails?|violat\w+)\b"
+    r"re-?check\w*|reconsider\w*|second thought|in fact|after all|fails?|violat\w+|hmm|"
+    r"update|reflection|closer|redo)\b"
+)
+RESTATED = Lazy(
+    r"\b(?<!that )(?:it is|it's|so|thus|hence|therefore),? (?:un|not )?sat(?:isfiable)?\Z"
 )
 WITHDRAWN = Lazy(
     r"(?:wait|no|hmm|actually|oops|sorry|but)\W{1,3}(?:i was wrong[.,!]|"

@@ -29,8 +29,12 @@ _DATA_FENCES |= {"yaml", "yml", "markdown", "md", "latex", "tex", "math", "dimac
 _FENCE_TAG = Lazy(r"[\w+#-]{0,20}(?= *\r?\n)")
 _PROGRAM = Lazy(
     r"\b(?:print\w{0,2}|solve|solver|add_clause|console\.log)\(|\b(?:import|def|elif) \w|"
+    r"\(check-sat\)|"
     r"^[ \t]*+(?:return\b|else:|(?:if|for|while)\b[^\n]{0,200}[:{][ \t]*+$)"
 )
+_CODE_COMMENT = Lazy(r"(?:#|//).*+")
+# A dictionary, or what a solver prints.
+_RESULT = Lazy(r"\s*+(?:\{|(?:un)?sat$)")
 _PROGRAM_LINE = Lazy(r"^[^\n]{0,200}?\b(?:print\w{0,2}|console\.log)\([^\n]*")
 
 _COMMANDS = {
@@ -56,7 +60,7 @@ _COMMANDS = {
 }
 _ENVIRONMENT = Lazy(r"\\(?:begin|end)\{[a-z*]{1,20}\}(?:\{[lcr| ]{1,200}\})?|\\color\{\w{1,20}\}")
 _COMMAND = Lazy(r"\\([a-z]++|[^a-z])")
-_TAG = Lazy(r"</?([a-z_]{1,20}) ?/?>")
+_TAG = Lazy(r"</?([a-z_]{1,20}\d{0,7}) ?/?>")
 _TAGS = {"br": "\n", "tr": "\n", "li": "\n", "p": "\n", "td": "|", "th": "|"}
 _INLINE_TAGS = {"b", "i", "u", "em", "strong", "sub", "code", "span"}
 
@@ -66,7 +70,7 @@ _SPELLINGS = {
     **dict.fromkeys("\t\xa0\u2009\u202f", " "),
     **dict.fromkeys("−–‑", "-"),
     **dict.fromkeys(["-->", "->", "=>", "⇒", "⟹", "↦", "⟶"], "→"),
-    **dict.fromkeys([":=", "==", "<-", "←", "≔", "≡", "＝", "&="], "="),
+    **dict.fromkeys([":=", "==", "<-", "←", "≔", "≡", "⇔", "＝", "&="], "="),
     **dict.fromkeys("✔✅☑", "✓"),
     **dict.fromkeys("✘❌✖", "✗"),
     **dict.fromkeys("‘’", "'"),
@@ -89,6 +93,15 @@ def _name_first_column(table: re.Match[str]) -> str:
     return _NUMBERED_ROW.sub("| x", table[0])
 
 
+def _as_tuple(matrix: re.Match[str]) -> str:
+    return "(" + re.sub(r"\\\\|&", ",", matrix[1]).strip() + ")"
+
+
+def _as_truth_values(words: re.Match[str]) -> str:
+    return _OTHER_VALUE.sub(lambda word: "true" if word[1] else "false", words[0])
+
+
+_OTHER_VALUE = Lazy(r"(\b(?:yes|y|on)\b|✓)|\b(?:no|n|off)\b|✗")
 _NUMBERED_ROW = Lazy(r"^\| ?(?=\d{1,7} ?\|)")
 # A rule runs only on text that holds one of its triggers.
 _Rule = tuple[tuple[str, ...], Lazy, str | Callable[[re.Match[str]], str]]
@@ -99,6 +112,11 @@ _BEFORE: list[_Rule] = [
     (("[ ]",), Lazy(r"\[ \][^\n\[]*+|\[x\]"), ""),
     (("= *", "=*"), Lazy(r"= ?\*(?=[ ]?(?:[,;)]|$))"), "= any"),
     (('":', "':"), Lazy(r"""["'](\d{1,7})["']:"""), r"x\1:"),
+    (
+        ("matrix}",),
+        Lazy(r"\\begin\{[pb]matrix\}((?:[^\\]|\\(?!begin|end))*+)\\end\S{9}"),
+        _as_tuple,
+    ),
 ]
 _AFTER: list[_Rule] = [
     (
@@ -108,7 +126,14 @@ _AFTER: list[_Rule] = [
     ),
     (("_",), Lazy("_"), " "),
     (("  ",), Lazy("  +"), " "),
-    (("var",), Lazy(r"var(?:iable)? ?(?=\d{1,7} ?(?:[=:]|is\b|to\b))"), "x"),
+    (
+        ("var", "] =", "]="),
+        Lazy(
+            r"(?:var(?:iable)?:? ?|(?:assignment|model|values?)\[)(\d{1,7})\]?"
+            r"(?= ?(?:[=:]|is\b|to\b|,\s{0,2}value))"
+        ),
+        r"x\1",
+    ),
     (("| value", "|value"), Lazy(r"^\| ?var(?:iable)?s? ?\|.*+(?:\n\|.*)++"), _name_first_column),
     (("'",), Lazy(r"'(?:(?<![a-z]')|(?!(?:t|s|ll|ve|m|re|d)\b))"), ""),
     (
@@ -116,6 +141,22 @@ _AFTER: list[_Rule] = [
         Lazy(r"(?:\bnot ?|[~¬] ?|(?<![a-z])!)(?:(x\d++)|\((x\d++)\))"),
         r"¬\1\2",
     ),
+    (("issat", "isunsat"), Lazy(r"\bis(?=(?:un)?sat)"), "is "),
+    # Values as SMT-LIB and Python write them, and in other words than true and false.
+    (("define-fun",), Lazy(r"define-fun (x\d+) \(\) bool\s+"), r"\1 = "),
+    (("true)", "false)"), Lazy(r"\((\d{1,7}), ?(true|false)\)"), r"(x\1 = \2)"),
+    (
+        ("yes", "=y", "=n", "=o", "= y", "= n", "= o", ": no", "| no", "= ✓", "= ✗"),
+        Lazy(
+            r"x\d++(?: ?= ?(?:[yn✓✗]|on|off)|(?: ?[=:|→] ?| is )(?:yes|no))"
+            r"(?= ?(?:[,.;|)\]]|and x|x\d|$))"
+        ),
+        _as_truth_values,
+    ),
+    (("yes",), Lazy(r"[(\[|] ?(?:yes|no)(?: ?[,|] ?(?:yes|no)\b)++"), _as_truth_values),
+    (("not true",), Lazy(r"(x\d++ is) not true"), r"\1 false"),
+    (("from",), Lazy(r"(x\d++) from (?:true|false|[tf01])(?= to )"), r"\1"),
+    (("all-",), Lazy(r"all-(true|false) assignment"), r"assignment: all variables \1"),
 ]
 
 
@@ -161,8 +202,9 @@ def _fenced(block: str) -> str:
     body = block[len(language) :]
     if language in _DATA_FENCES:
         return "" if not language and _PROGRAM.search(body) else body
-    # Under a language's name, only a bare listing of values is not a program.
-    return "" if _PROGRAM.search(body) or "sat" in body else body
+    # Under a language's name, only a result or a bare listing of values is not a program.
+    body = _CODE_COMMENT.sub("", body)
+    return "" if _PROGRAM.search(body) or ("sat" in body and not _RESULT.match(body)) else body
 
 
 def _without_latex(text: str) -> str:

@@ -57,19 +57,19 @@ patterns:
   adverbs: '(?:(?:indeed|therefore|thus|actually|really|definitely|clearly|in fact|also|hence) )*'
   subject:
     - '\b(?:formula|problem|instance|cnf|expression|answer|verdict|result|conclusion|system)'
-    - '\b(?:it|clause set|set of clauses|the clauses|φ|f)'
+    - '\b(?:it|clause set|set of clauses|the clauses|whole thing|φ|f)'
   is: "(?:'s| is| are| must be| has to be| is found to be| turns out to be| is proven(?: to be)?)"
   states_verdict:
     - '{subject}(?: as a whole| itself| given| provided| above| in cnf| in conjunctive normal form)?{is}:? {adverbs}{verdict}'
     - '\b(?:formula|instance) (?:cannot be|can(?:not|.t)? be|can never be) satisfied'
     - '\b(?:formula|instance) has no (?:satisfying assignment|solution|model)'
-    - '\bconclude:? {verdict}'
+    - '\b(?:conclude:?|(?:i|ll|will) answer|(?:this|that|which) makes the formula) {verdict}'
   condition:
     - '\b(?:if|whether|unless|until|otherwise|suppos\w+|assum\w+|in case|either (?:un)?sat\w*)\b'
     - '\b(?:to|or|must|should|will|ll|me|us|s) (?:prove|show|determine|decide|check|verify|see)\b'
   hedge:
     - '\b(?:maybe|perhaps|might|may|could|possibly|probably|likely|seems?|appears?|looks? like)\b'
-    - '\b(?:think|thought|suspect|believe|guess|suggest\w*|hope\w*|sure|doubt)\b'
+    - '\b(?:think|thought|suspect|believe|guess|suggest\w*|hope\w*|sure|confident|doubt)\b'
   # The claim is about one branch, one clause or somebody else's words.
   local:
     - '\b(?:in|under|on|for|along|with|given) (?:this|that|these|those|the current) (?:\w+ )?(?:branch|case|subcase|path|choice|assumption|decision)'
@@ -93,7 +93,8 @@ patterns:
     - '(?:v )?-?\d+(?:,? -?\d+){2}'
     - '{value}(?:[ ,|]+{value})+\W*$'
   every: '\b(?:all|every|each|both|either|any)'
-  fails: '(?:conflict|contradict|fail|dead.end|unsat|violat|impossible|falsif|exhaust|ruled out|empty clause)'
+  fails: '(?:conflict|contradict|fail|dead.end|unsat|violat|impossible|falsif|exhaust|ruled out|empty clause|closed|excluded|eliminated)'
+  option: '(?:branch|case|subcase|value|assignment|possibilit|option|path|choice|combination|attempt|way|setting|row)\w*'
   satisfied: '(?:(?<!not )(?<!t be )\b(?:satisfied|holds?|true|met|ok|okay|fine|pass|checks? out)\b|✓)'
   leads_to:
     - '→ ?'
@@ -177,6 +178,7 @@ rules:
       - '\b(?:when|if|where|as) (?:necessary|needed|possible|applicable|(?:a )?conflicts?)|^backtrack\w* (?:up)?on conflict'
       - '\b(?:determine|decide|find out|figure out|check|see|know) (?:if|whether) .*{verdict}'
     unless: '{var}|{clause_name}'
+  - {role: planning, words: [backtrack, if when], match: '(?:\band|ll|will) backtrack (?:if|when)\b'}
   - role: planning
     words: [to, find show prove determine]
     match: '^to (?:find|show|prove|determine)\b|\b(?:needs?|have|want|try|is) to (?:find|show|prove)\b'
@@ -208,22 +210,40 @@ rules:
       - "\\bi (?:mis\\w+|was wrong)|(?:'s|\\bis|\\bwas|\\bwent|\\bbe) (?:wrong|incorrect)\\b"
       - "(?:n't|\\bnot|\\bcannot) (?:be |seem |look |quite )?right\\b"
     unless: '\b(?:if|sure|whether)\b'
+  - role: backtracking
+    words: back mind bad sorry apolog* incorrectly wrongly correct fix thought give forget reset reverse redo opposite should
+    match:
+      - '\btake (?:that|it|this) back|\bnever mind|\bmy bad|^sorry|\bapolog|\b(?:incorrect|wrong)ly'
+      - "\\b(?:me|let's|i|need to) (?:correct|fix|redo)\\b(?! {var})|(?:n't|\\bnot) correct\\b|\\bon second thought"
+      - '\bgive up\b|^(?:so |now |then )?(?:forget|reset|reverse)\b|\btry the opposite'
+      - '\b(?:i|we) should have\b(?! {var})'
+  - role: backtracking
+    words: [try, fail* work*]
+    match: "(?:\\bfail(?:s|ed)|(?:n't|\\bnot) work)[,;]? (?:so |then )?(?:let me |let's |we |i'll |i )?try\\b"
+    unless: '\bif\b'
 
   # ---- unsat_proof: the cases are exhausted
   - role: unsat_proof
-    words: [all every each both either any neither none no matter regardless whichever whatever exhaust*,
-            conflict* contradict* fail* dead unsat* violat* impossible falsif* exhaust* ruled work* satisf* solution* assignment* tried nor]
+    words: [all every each both either any neither none no matter regardless whichever whatever exhaust* nothing,
+            conflict* contradict* fail* dead unsat* violat* impossible falsif* exhaust* ruled work* satisf* solution* assignment* tried nor
+            closed excluded eliminated surviv* left way make* false]
     match:
-      - '{every} (?:of )?(?:the |these |\d+ |two |four |eight |possible |other |remaining |such |truth )*(?:branch|case|subcase|value|assignment|possibilit|option|path|choice|combination|attempt|way|setting)\w*\b.*{fails}'
+      - '{every} (?:of )?(?:the |these |\d+ |two |four |eight |possible |other |remaining |such |truth )*{option}\b.*{fails}'
+      - '\b{option} .*\band (?:each|both|all) (?:is|are|of them) .*{fails}'
+      - '\bno (?:value|choice|branch|case)s?(?: (?:of|for) {var})? (?:works|survives)|^(?:so )?nothing works'
+      - '\bno (?:more |other )?{option} (?:are |is )?left|\bno way to (?:assign|set|choose)'
       - '{fails}.* (?:in|for|on|under|across) {every} (?:the |possible |\d+ )*(?:branch|case|subcase|value|assignment|path|choice|combination)'
       - '{fails}.* either way|\bboth (?:{valued} and {valued} )?(?:lead|give|end|result|fail|yield|produce)'
-      - '\b(?:no matter|regardless|whichever|whatever)\b.*{fails}'
+      - '\b(?:no matter|regardless|whichever|whatever)\b.*(?:{fails}|(?:{clause_name}|clauses?) is false)'
       - '\bneither (?:value|case|branch|choice|option|assignment|(?:{valued}|{value}) nor)'
-      - '\bnone of (?:the|these) (?:\w+ )?(?:branch|case|assignment|combination|option|possibilit)'
+      - '\bnone of (?:(?:the|these) (?:\w+ )?{option}|them works?)'
       - '\bno (?:possible |valid |satisfying |such |truth |consistent |single )*(?:assignment|solution|combination)s? (?:of \w+ (?:\w+ )?)?(?:can|could|exist|satisf|work|will|that|makes?|is possible|(?:was |is )?found)'
       - '\bthere(?: is|.s| are| can be) no (?:\w+ )?(?:assignment|solution|way to satisfy all)'
-      - '\b(?:exhausted|tried|ruled out) (?:all|both|every)\b|\b(?:are|been) exhausted'
+      - '\b(?:exhausted|tried|ruled out) (?:all|both|every)\b|\b(?:is|are|been) exhausted'
     unless: ['^(?:if|check|to |let)', '\?', '\bno (?:conflict|contradiction)', '\bwithout (?:a |any )?conflict', 'no solution found with', 'branches and conflicts']
+  - role: unsat_proof
+    words: [x, fail* conflict* contradict*, too also does]
+    match: '(?P<name>{var}) ?= ?{value}.*{fails}.*\band (?:so does (?P=name) ?=|(?P=name) ?=.*\b(?:too|also)\b)'
   - role: unsat_proof
     words: empty impossible
     match: ['\b(?:deriv|resolv|resolution)\w* .*empty clause', 'impossible to satisfy (?:all|every|the formula)']
@@ -238,15 +258,21 @@ rules:
     match:
       - '\b(?:all|every|each) (?:of )?(?:the )?(?:\d+ |\w+ )?(?:original |remaining |other |given )?(?:clause|constraint)s? (?:(?:are|is|now|been|have|has|be|to|seems?|appears?|indeed|still|already|evaluates?|should|will|would) )*{satisfied}'
       - '\b(?:satisf(?:y|ies|ied|ying)|works for) (?:all|every|each)(?: of)?(?: the| \d+| \w+)?(?: \d+| original| remaining| given)?(?: clauses?| constraints?| of them|\W*$)'
-      - '\b(?:all|everything) (?:are |is |of them are )?(?:satisfied|checks? out|works|holds?|good)\b|^all of them are true'
+      - '\b(?:all|everything) (?:are |is |of them are )?(?:satisfied|checks? out|works|holds?|good)\b|\ball of them (?:are true|hold)|\bsatisfies everything'
     unless:
       - '\?|\bclauses? (?:containing|with|that|where|involving) (?:{literal}|it\b)|\bnot (?:\w+ )?(?:all|every)'
-      - "(?:n't|\\bnot|\\bcannot|\\bto) satisfy|\\b(?:if|whether|until|except|find|need|must)\\b|satisfied,? but"
+      - "(?:n't|\\bnot|\\bcannot|\\bto) satisfy|\\b(?:if|whether|only when|until|except|find|need|must)\\b|satisfied,? but|\\bfor (?:each|all|every) \\w+ to\\b"
       - '^(?!.*\.\.\. )(?:now,? )?(?:let|we (?:will|can)|check |verify |ensure|make sure)'
   - role: sat_commitment
-    words: work* solution* satisfying satisfiable sat satisfiability valid candidate model final
+    words: [no none, clause*]
+    match: '\b(?:no clause|none of the clauses) (?:is |are )?(?:violated|falsified|false|fails?)\b'
+    unless: ['{condition}', '{not_asserted}', '\b(?:yet|check|ensure)\b']
+  - role: sat_commitment
+    words: work* solution* satisfying satisfiable sat satisfiability valid candidate model final formula found
     match:
-      - "\\b(?:this|that|it|assignment|these values|solution) (?:\\w+ ){0,2}works?\\b"
+      - "(?:\\b(?:this|that|it|assignment|these values|solution|{valued},? (?:and )?{valued})|^seems) (?:\\w+ ){0,2}works?\\b"
+      - '\b(?:assignment|values|this|that|{valued}) (?:satisf(?:y|ies) the (?:\w+ )?formula|makes? the (?:\w+ )?formula true)'
+      - '^(?:{so} )?a (?:solution|satisfying assignment) exists|^found (?:one|it)\b|\bas a solution'
       - '\b(?:found|have|is|get|gives|got|be|like|yields|reach|find|s) (?:us )?(?:an?|the|our|one) (?:\w+ )?(?:solution|satisfying assignment|valid assignment|model)\b'
       - '^(?:{so} )?(?:the |an? |our |one )?(?:final |possible |valid |complete )*(?:satisf\w+ assignment|solution|candidate(?: solution| assignment)?)s?(?: found| is| would be| \([^)]*\))*(?::|\W*$)'
       - '\b(?:assignment|solution) (?:is|seems|looks) (?:to be )?(?:valid|satisfying)'
@@ -263,7 +289,7 @@ rules:
     match: '^(?:there are |there is |initially,? |still |again,? )*no (?:\w+ ){0,2}(?:unit|pure)'
     unless: '{valued}|conflict'
   - role: contradiction_search
-    words: conflict* contradict* violat* falsif* inconsisten* clash* forc* unsatisfied fail* impossible dead ✗
+    words: conflict* contradict* violat* falsif* inconsisten* clash* forc* unsatisfied fail* impossible dead breaks ✗
     unless:
       - '^(?:we|i)(?: will|.ll) |^after (?:running|applying)|backtracking (?:on|and)'
       - '(?:remaining|the|any) unsatisfied clauses|for contradiction|brute.force'
@@ -283,10 +309,10 @@ rules:
     match: '(?:=|→|:|is|to|becomes|gives)(?<!\d[=:])(?<!\d =)(?<!\d is)(?<!\d to) ?\(?(?:false|f|0)\)?[.!]?$'
   - role: contradiction_search
     words: [clause c, 'false']
-    match: 'c(?:lause ?)?\d+(?::| is| =) (?:now )?false\b(?! ∨| or)'
+    match: 'c(?:lause ?)?\d+(?::| is| =) (?:now )?\(?false\b(?! ∨| or)'
   - role: contradiction_search
     words: [all both, 'false']
-    match: '\b(?:all|both) (?:\w+ )?(?:literals )?(?:are|is) false|\bliterals false'
+    match: '\b(?:all|both) (?:\w+ )?(?:literals (?:(?:in|of) {clause_name} )?)?(?:are|is) false|\bliterals false'
   - role: contradiction_search
     words: must need* require* has have
     match:
@@ -301,6 +327,9 @@ rules:
     words: [x, '=', → so thus hence therefore give* get become* yield* leaves means impl* then derive deduce]
     match: '{leads_to}\(?(?:¬ ?)?{var} ?= ?{value}(?!\)? ?(?:or|∨))'
     unless: ['^(?:decision|branch|case|choose|pick|try|let|first|no unit)', '{so} (?:we have )?{valued},? (?:and )?{valued},? (?:and )?{valued}', '^(?:then|→) ?(?:set|assign|{valued}, {valued})']
+  - role: contradiction_search
+    words: unit only
+    match: '\b(?:unit propagation[:,]|only way to satisfy .*) {valued}|{clause_name} (?:is|becomes) (?:now )?(?:a )?unit'
   - role: contradiction_search
     words: [unit, clause*]
     match: '{var}|\b(?:check|find|identify)\w* (?:for )?(?:\w+ )?unit clauses'
@@ -323,7 +352,7 @@ rules:
     words: clauses formula cnf
     match:
       - '^(?:the |given |original |initial |our |list (?:of |the )?|here are |we have |following )*(?:clauses|formula|cnf)(?: are| is| given| as follows)*(?::|$)'
-      - '\b(?:formula|we|there) (?:has|have|are|is|contains|consists of)\b.*\b(?:\d+|following) (?:variables|clauses)'
+      - '\b(?:formula|we|there) (?:has|have|are|is|contains|consists of)\b.*\b(?:\d+|five|six|seven|eight|nine|ten|following) (?:variables|clauses)'
     unless: '{value}.*{value}|satisfied'
     then: start
   - role: assignment
@@ -343,25 +372,30 @@ rules:
     unless: '\bappears?\b|\boccurs?\b'
   - role: clause_check
     within: [work, listing]
-    words: satisf* true ✓ becomes simplifies reduces
-    match: '^(?:yes,? |so |also |already |still )*(?:satisfie[sd]|true|✓)|\b(?:is|are|s|so|already) satisfied|\b(?:this|which|that|it) (?:\w+ )?(?:satisfies|becomes|simplifies|reduces)|\bso (?:it.s |it is |this is )?true'
+    words: satisf* true ✓ becomes simplifies reduces fine left
+    match: '\bone(?:.s| is) fine|\bleft with {literal}|^(?:yes,? |so |also |already |still )*(?:satisfie[sd]|true|✓)|\b(?:is|are|s|so|already) satisfied|\b(?:this|which|that|it) (?:\w+ )?(?:satisfies|becomes|simplifies|reduces)|\bso (?:it.s |it is |this is )?true'
     unless: '\b(?:check|verify|if|whether|ensure|sure)\b'
   - {role: clause_check, within: work, words: '(', match: '^\((?:{literal}|{value})\)'}
 
   # ---- verification
   - role: verification
-    words: verif* check* recheck* confirm* validat* test* ensure sure plug* evaluat* through right correct did examin* reexamin*
+    words: verif* check* recheck* confirm* validat* test* ensure sure plug* evaluat* through right correct did examin* reexamin* over substitut* satisf* good
     match:
       - '\b(?:verif|(?:re-?)?check|confirm|validat|make sure|making sure|to be sure)'
       - '\b(?:test|plug|evaluat)\w* .*\b(?:assignment|clauses?|values|solution|back|this|these)\b'
+      - '\bsubstitut\w* (?:the values|these|them) back|^so far,? so good'
+      - '\b(?:see (?:if|whether)|does) (?:this|that|it)(?: assignment)? satisf\w+ (?:all|every)'
       - '\bis (?:that|this) (?:right|correct)\?|\bdid i (?:make|miss)|\bre-?examin'
-      - '\bgo (?:back )?through (?:each|every|all|the) (?:the )?clause'
+      - '\b(?:go|run) (?:back )?(?:through|over) (?:each|every|all|the) (?:the )?clause'
     unless: 'pure literal'
 
   # ---- assignment
   - role: assignment
     words: x
     match: ['{valued}', '^{var} ?=', '\b(?:set|assign)\w* (?:¬|not ){var}', '{var} (?:can|may|could) be (?:either|any|set|true|false)', '{var} is (?:free|arbitrary)', '\b(?:true|false) (?:to|for) {var}', '(?:and|,) {var} (?:are |both |all )*(?:true|false)']
+  - role: assignment
+    words: [variables, true false]
+    match: '\b(?:set|setting|with|make|assign) (?:all|the|every)(?: the| other| remaining)* variables (?:to |as )?{value}'
   - role: assignment
     words: assignment*
     match: '^(?:{so} )?(?:the |our |my )?(?:current|final|partial|complete|full|new|updated|variable)? ?assignments?(?: so far| is| now)*:?$'
@@ -372,9 +406,10 @@ rules:
     words: denote* analysis initial* here omitted
     match: "\\bdenote|^initial (?:analysis|setup|formula|state|unit)|^here(?:'s| is| are)|\\bomitted"
   - role: planning
-    words: let ll will need* should try* start* begin* next choos* pick* select* branch* decid* decision continu* proceed* apply* use look* consider focus propagate simplify assign update parse repeat maybe perhaps first find identify substitute remove perform make strategy plan approach solve going can appear* occur* how
+    words: let ll will need* should try* start* begin* next choos* pick* select* branch* decid* decision continu* proceed* apply* use look* consider focus propagate simplify assign update parse repeat maybe perhaps first find identify substitute remove perform make strategy plan approach solve going can appear* occur* how what which moving time
     match:
       - "\\b(?:let(?:'s| me| us)|(?:i|we)(?:'ll| will| need| should| can| could| must| have to| want| am going|'m going))\\b"
       - '^(?:→ ?)?(?:(?:now|next|then|first|so|okay|ok|recursively|finally),? )*(?:(?:i|we) (?:\w+ly |now |then )?)?(?:try|start|begin|choose|pick|select|branch on|decide|continue|proceed|apply|use|look|consider|focus|propagate|simplify|assign|update|parse|repeat|find|identify|substitute|remove|perform|make|need|solve)\b'
       - '^(?:applying|continuing|looking|starting) (?!with the)|^\w+ decision\b'
-      - '^(?:maybe|perhaps|how|next|strategy|plan|approach)\b|{var} (?:appears|occurs)'
+      - '^(?:maybe|perhaps|how|next|strategy|plan|approach|what about|which variable|moving on|time to)\b|{var} (?:appears|occurs)'
+      - '\b(?:plan|strategy|idea|next step) is to\b|\bto (?:start|begin) with {var}'

@@ -49,12 +49,20 @@ def read_verdict(text: str) -> Verdict | None:
             # A remark in the working does not overturn a firm verdict, unless it corrects it.
             firm = next((verdict for verdict in verdicts if verdict.force > Force.LOOSE), None)
             if firm and not _is_withdrawn(text, firm):
-                corrected = firm.claim != last.claim and phrases.DOUBT.search(
-                    text, firm.end, last.end
-                )
-                return last if corrected else firm
+                return last if _overturns(text, last, firm) else firm
         return None if _is_withdrawn(text, last) else last
     return None
+
+
+def _overturns(text: str, remark: Verdict, firm: Verdict) -> bool:
+    """It does as a correction, or where nothing but the formula is there for it to be about."""
+    between = text[firm.end : remark.end]
+    if remark.claim == firm.claim:
+        return False
+    if phrases.DOUBT.search(between):
+        return True
+    local = phrases.VALUE.search(between) or phrases.PART.search(between)
+    return not local and phrases.RESTATED.search(between[-40:]) is not None
 
 
 def _is_in_passing(text: str, verdict: Verdict) -> bool:
@@ -105,13 +113,19 @@ def _weigh_word(text: str, start: int, key: Match[str], end: int) -> Verdict | N
         return None
     if phrases.ONE_OF_TWO_AFTER.match(after) or phrases.ONE_OF_TWO_BEFORE.search(before[-40:]):
         return None
+    menu = phrases.MENU.search(text, max(0, key.start() - 30), key.end() + 30)
+    if menu and menu.start() < key.start() < menu.end():
+        return None
     if reply := phrases.YES_OR_NO.match(text, key.end()):
         if phrases.PART.search(before) or phrases.VALUE.search(before):
             return None
         claim = SAT if satisfiable == bool(reply[1]) else UNSAT
         return Verdict(claim, Force.STATED, start, reply.end())
-    if key[0] == "satisfiability" or phrases.AS_NOUN.match(after) or _is_question(after):
+    if phrases.AS_NOUN.match(text, key.end()) or _is_question(after):
         return None
+    if key[0] == "satisfiability":
+        verdict = Verdict(SAT if satisfiable else UNSAT, Force.LOOSE, start, key.end())
+        return _in_context(verdict, before, after) if phrases.PROVES.search(before) else None
     if negation := phrases.NOT.search(before[-14:]):
         before = before.removesuffix(negation[0]).rstrip() + (" is " if negation[1] else " ")
         satisfiable = not satisfiable
@@ -173,9 +187,10 @@ def _in_context(verdict: Verdict, before: str, after: str) -> Verdict | None:
         return verdict
     inference = phrases.LAST_INFERENCE.match(before)
     clause = before[inference.end() :] if inference else before
-    if phrases.INSTRUCTED.search(before) or phrases.DISOWNED.search(clause):
+    main = phrases.PREAMBLE.sub("", clause)
+    if phrases.INSTRUCTED.search(before) or phrases.DISOWNED.search(main):
         return None
-    unreal = phrases.UNREAL.findall(clause)
+    unreal = phrases.UNREAL.findall(main)
     if unreal and (unsat or unreal != ["if"] or len(phrases.VALUE.findall(clause)) < 2):
         return None
     if verdict.force < Force.LABELLED and phrases.ALTERED.search(clause):

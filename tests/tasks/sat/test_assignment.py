@@ -98,6 +98,27 @@ NOTATIONS = [
     "x0 = false, x1 = true, x2 = false, x3 = true, x4 = false",
     "x1 = true, x2 = false, x3 = either (say true)",
     "x1 = true, x2 = false. x3 is free, so take x3 = true",
+    "x1 = yes, x2 = no, x3 = yes",
+    "x1: Yes\nx2: No\nx3: Yes",
+    "x1=Y x2=N x3=Y",
+    "x1 = ✓, x2 = ✗, x3 = ✓",
+    "| x1 | x2 | x3 |\n|-|-|-|\n| Yes | No | Yes |",
+    "x1 needs to be true, x2 is not true, x3 is true",
+    "x1,1\nx2,0\nx3,1",
+    "Values in order: True, False, True",
+    "Assignment: 1 → true, 2 → false, 3 → true",
+    "(x1, x2, x3) = (1 , 0 , 1)",
+    "(x1, x2, x3) = (\n  True,\n  False,\n  True\n)",
+    r"\begin{pmatrix} x_1 \\ x_2 \\ x_3 \end{pmatrix} = \begin{pmatrix} 1 \\ 0 \\ 1 \end{pmatrix}",
+    "(model (define-fun x1 () Bool true) (define-fun x2 () Bool\n false)\n"
+    "  (define-fun x3 () Bool true))",
+    "[(1, True), (2, False), (3, True)]",
+    '[["x1", true], ["x2", false], ["x3", true]]',
+    json.dumps([{"variable": f"x{n}", "value": n != 2} for n in (1, 2, 3)], indent=2),
+    json.dumps([{"var": n, "value": n != 2} for n in (1, 2, 3)], separators=(",", ":")),
+    "model[1] = True\nmodel[2] = False\nmodel[3] = True",
+    "```python\n# a satisfying assignment\nx1 = True\nx2 = False\nx3 = True\n```",
+    "<x1>true</x1><x2>false</x2><x3>true</x3>",
 ]
 
 
@@ -145,6 +166,13 @@ def test_notations(values, layout):
         "C1 forces x1 = true. Then C2 needs x3 = true. So by C3, x2 = false. It is SAT.",
         "Suppose x1 = false: conflict. So x1 = true, giving x3 = true and thus x2 = false. SAT",
         "(x1, x2, x3) = (1, 1, 1) fails, but (1, 0, 1) works. SAT",
+        "SAT: x = (1, 0, 1)",
+        "It is satisfiable: (T, F, T)",
+        f"{RIGHT}\nCheck:\n1: true\n2: true\n3: true\nSAT",
+        f"Try {OTHER}. C1 fails. Flip x1 to true. C3 fails. Change x2 from true to false. SAT",
+        "Final answer: SAT, x1 = 1, x2 = 1, x3 = 1.\n\nCorrection: x2 should be false.",
+        f"Final answer: SAT. {RIGHT}. Flip x2 to true and C3 breaks.",
+        f"Final answer: SAT. {RIGHT}. You could also change x1 to false.",
     ],
 )
 def test_the_offered_assignment_is_found_among_others(answer):
@@ -166,6 +194,11 @@ def test_the_offered_assignment_is_found_among_others(answer):
         "x2 = true or false, x3 = true (or false)",
         "the remaining variables can be anything",
         "Free variables: x2, x3",
+        "Don't care: x2, x3",
+        "x2 = X, x3 = None",
+        "no matter what x2 and x3 are",
+        "x2 and x3 can take on any value",
+        "x2 and x3 do not affect the result",
     ],
 )
 def test_free_variables_count_as_given(rest):
@@ -200,7 +233,11 @@ def test_ranges():
         ("SAT\nx1 = true\nx2 = false\nx1 = false\nx3 = true", "contradictory"),
         ("SAT\nv 1 -1 2 3 0", "contradictory"),
         ("SAT. True: x1, x2, x3. False: x2.", "contradictory"),
-        (f"Try {OTHER}. C1 fails. Flip it to x1 = true. Now it is SAT.", "abandoned"),
+        ("SAT: (x1, x2, x3) = (1; 0; 1)", "missing"),
+        ("SAT: (x1, x2, x3) = (a, b, c)", "missing"),
+        ("SAT: x1 = true, x2 = true (no wait, x2 = false), x3 = true", "incomplete"),
+        (f"Try {OTHER}. C1 fails. Try x1 = true. Now it is SAT.", "abandoned"),
+        (f"Try {OTHER}. C1 fails. Change x1 to true, and flip x2. Now it is SAT.", "abandoned"),
     ],
 )
 def test_no_assignment_is_guessed(answer, fault):

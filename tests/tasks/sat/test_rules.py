@@ -13,6 +13,8 @@ RULES = Path(satdyn.tasks.sat.__file__).with_name("rules.yaml")
 
 EXAMPLES = {
     "finalization": r"""
+        I'll answer UNSAT.
+        This makes the formula unsatisfiable.
         **Final answer:** SAT
         The final answer is $\boxed{\text{UNSAT}}$.
         \boxed{SAT}
@@ -38,6 +40,11 @@ EXAMPLES = {
         <answer>UNSAT</answer>
     """,
     "backtracking": """
+        That failed, so try x1 = false.
+        Let me take that back.
+        Sorry, I copied the clause incorrectly.
+        On second thought, x2 should be true.
+        Actually, I should have set x3 to false.
         Wait, that can't be correct.
         Hmm, no, I misread C3.
         Hold on, I made a mistake earlier.
@@ -54,6 +61,11 @@ EXAMPLES = {
         Returning to x1, we take the second value.
     """,
     "unsat_proof": """
+        Both branches are closed.
+        x1 = true leads to a conflict, and so does x1 = false.
+        No value of x2 works.
+        There are no more options left.
+        The search space is exhausted.
         Either value of x3 gives a contradiction.
         In both cases we reach a conflict.
         Both x1 = true and x1 = false lead to a falsified clause.
@@ -69,6 +81,10 @@ EXAMPLES = {
         There is no way to satisfy all the clauses at once.
     """,
     "sat_commitment": """
+        No clause is violated.
+        x1 = true, x2 = false works.
+        The assignment satisfies the formula.
+        I'm fairly confident it's satisfiable.
         That seems to work.
         Every clause is satisfied.
         So all five clauses are true.
@@ -80,6 +96,10 @@ EXAMPLES = {
         Looks like it's SAT.
     """,
     "contradiction_search": """
+        By unit propagation, x4 = false.
+        C7 is now a unit clause.
+        That breaks C4.
+        All three literals in C9 are false.
         C2 then forces x4 to be true.
         So x3 must be false.
         Then x2 has to be true, by C5.
@@ -113,6 +133,8 @@ EXAMPLES = {
         | C3 | (x1 OR x2) | True |
     """,
     "verification": """
+        Does this satisfy all the clauses?
+        Let me go over each clause again.
         Let me double-check these values.
         Wait, let me verify that again.
         Now I check whether every clause holds.
@@ -121,6 +143,7 @@ EXAMPLES = {
         Let me go through each clause once more.
     """,
     "assignment": """
+        Set all the remaining variables to true.
         Suppose x1 is true.
         Case 2: x1 = false
         **Case 1: $x_3 = \\text{True}$**
@@ -133,6 +156,8 @@ EXAMPLES = {
         Let's try setting x1 to True.
     """,
     "planning": """
+        I'll try x1 first and backtrack if I hit a conflict.
+        The next step is to decide x4.
         I need to decide whether this formula is satisfiable.
         Maybe I should start with the two-literal clauses.
         Let's do a case split on x1.
@@ -144,6 +169,7 @@ EXAMPLES = {
         First, I'll look at the clauses with x3.
     """,
     "other": """
+        We have five clauses: C1, C2, C3, C4, and C5.
         There are 4 variables and 7 clauses.
         Number of decisions: 3
         Hmm.

@@ -48,7 +48,13 @@ class Plain(Family):
 
 
 class Deciding(Plain):
-    decision = Decision("SAT", "UNSAT", commitment_role="sat_commitment", proof_role="unsat_proof")
+    decision = Decision(
+        "SAT",
+        "UNSAT",
+        commitment_role="sat_commitment",
+        proof_role="unsat_proof",
+        margin_roles=("assignment", "other"),
+    )
     compared = (
         *("n_chars", "n_sentences", "density_verification", "density_backtracking"),
         *("cycle_rate", "transition_entropy", "finalization_timing", "clause_coverage"),

@@ -22,8 +22,6 @@ BINS = 10
 # What a version must keep of a trace. Were shorter ones imputed, the place of the verdict would
 # show in which features are missing.
 MIN_SENTENCES = 5
-# What an answer's list of values and its markup are taken for by a tagger that cannot look ahead.
-_ANSWER_MARGIN = ("assignment", "other")
 _COUNTS = ("n_wrong", "n_correct", "n_problems")
 _MIX = (*outcomes.TALLY, *frames.with_interval("wrong_sat_rate"))
 _COLUMNS = {
@@ -98,8 +96,9 @@ def _versions(
     classes alike, so that the cut itself tells nothing.
     """
     final, commitment, proof = tagger.final, decision.commitment_role, decision.proof_role
-    dynamics = sequences.without(commitment).trimmed(final, _ANSWER_MARGIN).without(final)
-    pre_final = sequences.before(final).without(commitment, proof).trimmed(final, _ANSWER_MARGIN)
+    margin = decision.margin_roles
+    dynamics = sequences.without(commitment).trimmed(final, margin).without(final)
+    pre_final = sequences.before(final).without(commitment, proof).trimmed(final, margin)
     controls = {
         "dynamics_only": (dynamics, (final, commitment)),
         "pre_final_only": (pre_final, (final, commitment, proof)),

@@ -74,6 +74,9 @@ class Decision:
     # The roles that give either answer away, which the diagnosis removes.
     commitment_role: str | None = None
     proof_role: str | None = None
+    # What a tagger, which cannot look ahead, takes an answer's values and markup for. The
+    # diagnosis also removes runs of these next to the verdict.
+    margin_roles: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

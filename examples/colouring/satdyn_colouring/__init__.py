@@ -39,7 +39,7 @@ class Colouring(Family):
 
     prompts: ClassVar = {"T0": TASK, "case_split": CASES}
     arms = ("case_split",)
-    decision = Decision(YES, NO, commitment_role="commitment", proof_role="exhaustion")
+    decision = Decision(YES, NO, "commitment", "exhaustion", margin_roles=("colouring", "other"))
     rules = Path(__file__).with_name("rules.yaml")
 
     def problems(self, selection: Selection) -> list[Problem]:

@@ -34,7 +34,13 @@ class Sat(Family):
 
     prompts = read_templates(_HERE / "prompts")
     arms = ("generic_retry", "placebo", "hint_only", "proof_search")
-    decision = Decision(SAT, UNSAT, commitment_role="sat_commitment", proof_role="unsat_proof")
+    decision = Decision(
+        SAT,
+        UNSAT,
+        commitment_role="sat_commitment",
+        proof_role="unsat_proof",
+        margin_roles=("assignment", "other"),
+    )
     rules = _HERE / "rules.yaml"
     row_fields = ("formula",)
     compared = (

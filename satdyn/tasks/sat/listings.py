@@ -36,9 +36,11 @@ _TENTATIVE = Lazy(
     r"current|so far|check\w*|verif\w+|test\w*|substitut\w+|clause|c\d+|note|since|because)\b"
 )
 _ASIDE = Lazy(
-    r"\b(?:another|alternativ\w+|earlier|previous\w*|initially|tried|rejected|discarded|abandoned|"
-    r"unlike|rather than|instead of|contrast|comparison|whereas|would|failed|failing|wrong|"
-    r"(?:other|second) (?:\w+ )?(?:solution|assignment|model)|not)\b[^,;:.]*[,:]?[^a-z]*\Z"
+    r"\b(?:(?:another|alternativ\w+|earlier|previous\w*|initially|tried|rejected|discarded|"
+    r"abandoned|unlike|rather than|instead of|contrast|comparison|whereas|would|"
+    r"(?:other|second) (?:\w+ )?(?:solution|assignment|model))\b[^,;:.]*+"
+    # A sentence or line that has ended on one of these is about what went before it.
+    r"|(?:failed|failing|wrong|not)\b[^,;:.\n]*+)(?:[,:][^a-z]*+|(?<=\d)\.[^a-z]*+)?\Z"
 )
 _NO_ASIDE = Lazy(r"\b(?:try|another attempt|would (?:be|work))\b|(?:answer|instead)\W*\Z")
 _SUCCESS = Lazy(
@@ -165,8 +167,9 @@ def _split(text: str, run: list[Mention], variables: Set[int]) -> list[Listing]:
     if not listing.twice:
         return [listing]
     widths = [_width(text[one.end : other.start]) for one, other in pairwise(run)]
-    if len(run) > 1 and all(len(mention.values) >= len(variables) for mention in run):
-        cuts = list(range(1, len(run)))
+    whole = [len(mention.values) >= len(variables) for mention in run]
+    if widths and (all(whole) or (whole[-1] and widths[-1] > 1)):
+        cuts = [at for at in range(1, len(run)) if whole[at - 1] or whole[at]]
     elif len(set(widths)) > 1:
         widest = max(widths)
         cuts = [at for at, width in enumerate(widths, 1) if width == widest]

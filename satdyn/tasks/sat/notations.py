@@ -91,7 +91,7 @@ _UNREAD_VALUES = Lazy(r"[)\]]? ?=")
 _NEXT_CELL = Lazy(rf" ?\| ?({_BIT}) ?\|")
 _ANNOUNCED = Lazy(
     rf"(?:assignment|solution|model|witness|answer|literals|values|{BOX}|\bx|sat|satisfiable)"
-    r"(?: vector|,? \(?in order\)?)?(?: is| are| with| by)?[\s:=(\[,—]{0,8}\Z"
+    r"(?: vector|,? \(?in order\)?)?(?: is| are|,? with| by)?[\s:=(\[,—]{0,8}\Z"
 )
 _RELATIVE = Lazy("other|remaining|rest|else")
 _EXCEPT = Lazy(r",? (?:except|but|apart from)(?: for)? x")

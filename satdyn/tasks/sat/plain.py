@@ -149,7 +149,7 @@ _AFTER: list[_Rule] = [
         ("yes", "=y", "=n", "=o", "= y", "= n", "= o", ": no", "| no", "= ✓", "= ✗"),
         Lazy(
             r"x\d++(?: ?= ?(?:[yn✓✗]|on|off)|(?: ?[=:|→] ?| is )(?:yes|no))"
-            r"(?= ?(?:[,.;|)\]]|and x|x\d|$))"
+            r"(?= ?(?:[,.;|)\]]|and x|x\d|satisf|works|$))"
         ),
         _as_truth_values,
     ),

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 from filelock import FileLock
+from threadpoolctl import threadpool_limits
 
 from satdyn.analysis import suite
 from satdyn.analysis.contract import Corpus, Findings
@@ -29,7 +30,8 @@ def analyse_study(config: StudyConfig) -> None:
     store = Store(config.study)
     if not store.files():
         require_rollouts(store, Index())
-    with _locked(store.folder):
+    # The matrices are small, so further BLAS threads would only spin.
+    with _locked(store.folder), threadpool_limits(1):
         index = Index.of(store)
         require_rollouts(store, index)
         reader = Reader(index.reading)

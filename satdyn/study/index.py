@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from satdyn.study.records import Failure, Labels, Pin, Plan, Reading, Rollout, Verdict
-from satdyn.study.store import Place, Store, read_rollout
+from satdyn.study.store import Place, Store, read_rollouts
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Index:
         return index
 
     def rollout(self, rollout_id: str) -> Rollout:
-        return read_rollout(self.places[rollout_id])
+        return read_rollouts([self.places[rollout_id]])[0]
 
     def rollouts(self) -> Iterator[Rollout]:
-        return map(read_rollout, self.places.values())
+        return map(self.rollout, self.places)

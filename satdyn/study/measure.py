@@ -1,9 +1,12 @@
 """A batch of rollouts, graded and measured. Batches are independent, so they run in parallel."""
 
+import marshal
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 import orjson
@@ -13,7 +16,7 @@ from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.study.reading import LOOP, TOKEN_LIMIT, UNCLOSED, OpenTrace, Reader
 from satdyn.study.records import Labels, Reading, Rollout, Verdict
-from satdyn.study.store import Place, read_rollout
+from satdyn.study.store import Place, read_rollouts
 from satdyn.tasks.contract import Outcome
 from satdyn.traces.cues import cue_scores
 from satdyn.traces.features import Trace, role_features
@@ -47,27 +50,40 @@ class Measured:
 
 
 def measure(reading: Reading, batch: Sequence[Stored]) -> Measured:
+    """Step by step over the whole batch: each step's code then stays in the processor's caches."""
     reader = Reader(reading)
-    rows, scored = [], []
-    sentences: dict[str, list[Any]] = {name: [] for name in SENTENCES.names}
-    for stored in batch:
-        rollout = read_rollout(stored.place)
-        trace = reader.open(rollout, stored.verdicts)
-        segments = split_segments(trace.parts.work)
-        row = _identity(rollout) | _monitor(rollout) | _result(reader, trace, segments)
-        row |= _features(reader, trace, row)
-        rows.append(row)
-        if trace.roles:
-            sentences["rollout_id"] += [rollout.id] * len(trace.roles)
-            sentences["index"] += range(len(trace.roles))
-            sentences["text"] += trace.sentences
-            sentences["role"] += trace.roles
-        depths = np.array(segments.depths, dtype=np.int32)
-        for scorer, scores in _scores(rollout, segments, stored.labels):
-            scored.append((rollout.id, scorer, depths, np.array(scores, dtype=float)))
-    columns = dict.fromkeys(column for row in rows for column in row)
+    rollouts = read_rollouts([stored.place for stored in batch])
+    traces = reader.open_all(rollouts, [stored.verdicts for stored in batch])
+    segments = [split_segments(trace.parts.work) for trace in traces]
+    rows = [
+        _identity(trace.rollout) | _monitor(trace.rollout) | _result(reader, trace, lines)
+        for trace, lines in zip(traces, segments, strict=True)
+    ]
+    for features in (_role_features, _family_features, _user_features):
+        for trace, row in zip(traces, rows, strict=True):
+            found = features(reader, trace)
+            if features is _user_features and (taken := found.keys() & row.keys()):
+                raise UserError(f"The feature {min(taken)} has the name of one of ours. Rename it.")
+            row |= {name: np.nan if value is None else value for name, value in found.items()}
+    scored = [
+        (rollout.id, scorer, np.array(lines.depths, dtype=np.int32), np.array(scores, dtype=float))
+        for rollout, lines, stored in zip(rollouts, segments, batch, strict=True)
+        for scorer, scores in _scores(rollout, lines, stored.labels)
+    ]
+    columns = dict.fromkeys(chain.from_iterable(rows))
     table = pa.table({column: [row.get(column) for row in rows] for column in columns})
-    return Measured(table, pa.table(sentences, schema=SENTENCES), scored)
+    return Measured(table, _sentences(traces), scored)
+
+
+def _sentences(traces: Sequence[OpenTrace]) -> pa.Table:
+    columns: dict[str, list[Any]] = {name: [] for name in SENTENCES.names}
+    for trace in traces:
+        if trace.roles:
+            columns["rollout_id"] += [trace.rollout.id] * len(trace.roles)
+            columns["index"] += range(len(trace.roles))
+            columns["text"] += trace.sentences
+            columns["role"] += trace.roles
+    return pa.table(columns, schema=SENTENCES)
 
 
 def settings_key(name: str, settings: Mapping[str, Any] | None) -> str:
@@ -97,7 +113,8 @@ def _identity(rollout: Rollout) -> dict[str, Any]:
         "_task": settings_key(rollout.task.name, rollout.task.variant),
         "_setup": settings_key(rollout.model, setup.variant() if setup else None),
         "_template": rollout.template,
-        "_data": digest(problem.data)[:8],
+        # Several times faster than JSON. Version 2 gives equal values equal bytes.
+        "_data": f"{crc32(marshal.dumps(problem.data, 2)):08x}",
         "_toy": setup is not None and setup.model.toy,
     }
 
@@ -149,15 +166,20 @@ def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, A
     }
 
 
-def _features(reader: Reader, trace: OpenTrace, taken: Mapping[str, Any]) -> dict[str, float]:
+def _role_features(reader: Reader, trace: OpenTrace) -> Mapping[str, float | None]:
+    tagger = reader.tagger(trace.rollout.task)
+    return {} if tagger is None else role_features(trace.roles, tagger)
+
+
+def _family_features(reader: Reader, trace: OpenTrace) -> Mapping[str, float | None]:
+    task, problem = trace.rollout.task, trace.rollout.problem
+    return reader.family(task).columns(problem, trace.sentences) if reader.tagger(task) else {}
+
+
+def _user_features(reader: Reader, trace: OpenTrace) -> Mapping[str, float | None]:
     rollout, parts = trace.rollout, trace.parts
-    features: dict[str, float | None] = {}
-    if (tagger := reader.tagger(rollout.task)) is not None:
-        features |= role_features(trace.roles, tagger)
-        features |= reader.family(rollout.task).columns(rollout.problem, trace.sentences)
+    features = {}
     for name, function in reader.features.items():
-        if name in taken or name in features:
-            raise UserError(f"The feature {name} has the name of one of satdyn's. Rename it.")
         shown = Trace(
             parts.trace,
             parts.thinking,
@@ -174,7 +196,7 @@ def _features(reader: Reader, trace: OpenTrace, taken: Mapping[str, Any]) -> dic
                 f"The feature {name} failed on the rollout {rollout.id}: {type(error).__name__}: "
                 f"{error}. Mend it, or go without: features=[]."
             ) from None
-    return {name: np.nan if value is None else value for name, value in features.items()}
+    return features
 
 
 def _scores(

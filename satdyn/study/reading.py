@@ -101,8 +101,17 @@ class Reader:
         return grade
 
     def open(self, rollout: Rollout, verdicts: Sequence[Verdict] = ()) -> OpenTrace:
-        parts = self.parts(rollout)
-        sentences = split_sentences(parts.trace)
+        return self.open_all([rollout], [verdicts])[0]
+
+    def open_all(
+        self, rollouts: Sequence[Rollout], verdicts: Sequence[Sequence[Verdict]]
+    ) -> list[OpenTrace]:
+        parts = list(map(self.parts, rollouts))
+        grades = list(map(self.grade, rollouts, parts, verdicts))
+        sentences = [split_sentences(each.trace) for each in parts]
+        roles = list(map(self._roles, rollouts, sentences))
+        return list(map(OpenTrace, rollouts, parts, grades, sentences, roles))
+
+    def _roles(self, rollout: Rollout, sentences: list[str]) -> list[str]:
         tagger = self.tagger(rollout.task)
-        roles = [] if tagger is None else tagger.tag(sentences)
-        return OpenTrace(rollout, parts, self.grade(rollout, parts, verdicts), sentences, roles)
+        return [] if tagger is None else tagger.tag(sentences)

@@ -4,10 +4,11 @@ import json
 import os
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -147,10 +148,15 @@ class Writer:
             ) from None
 
 
-def read_rollout(place: Place) -> Rollout:
-    with place.path.open("rb") as file:
-        file.seek(place.offset)
-        return Rollout.model_validate_json(file.read(place.size))
+def read_rollouts(places: Sequence[Place]) -> list[Rollout]:
+    """Each file is opened once, since that is slow on a network's disk."""
+    found = {}
+    for path, wanted in groupby(sorted(places, key=lambda p: str(p.path)), lambda p: p.path):
+        with path.open("rb") as file:
+            for place in wanted:
+                file.seek(place.offset)
+                found[place] = Rollout.model_validate_json(file.read(place.size))
+    return [found[place] for place in places]
 
 
 @cache

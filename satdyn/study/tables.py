@@ -169,7 +169,8 @@ def _cautions(rollouts: pd.DataFrame, n_orphans: int) -> list[str]:
     ):
         notices.append(
             f"Toy model: {', '.join(toys)}. It shows satdyn at work, and says little about how "
-            "capable models reason."
+            "capable models reason. Next, on a GPU: python -m satdyn.run model=qwen3-8b level=3. "
+            "For a model on a server, add backend=openai backend.base_url=URL."
         )
     reruns = rollouts.dropna(subset="rerun_model")
     for model, other in sorted(set(zip(reruns["model"], reruns["rerun_model"], strict=True))):

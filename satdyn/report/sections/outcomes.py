@@ -254,7 +254,7 @@ def _outcome_table(corpus: Corpus, rows: pd.DataFrame, names: dict[str, str]) ->
         table["Problems"] = rows["n_problems"]
     table["Accuracy"] = _accuracies(rows)
     if rows["cut"].any():
-        table["Cut by the token limit"] = (rows["cut"] / rows["n"]).map(wording.share)
+        table["Cut by limit"] = (rows["cut"] / rows["n"]).map(wording.share)
     for outcome in Outcome:
         table[wording.OUTCOME_NAMES[outcome].capitalize()] = rows[outcome.value]
     if decision := corpus.family.decision:

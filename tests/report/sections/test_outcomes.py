@@ -20,7 +20,7 @@ def test_truncation_stands_beside_accuracy_and_an_unfinished_model_is_marked():
     assert "25.0% (4.6 to 69.9) for m (provisional), over 4 rollouts" in built.headlines[0]
     assert "cut 1 of 4" in built.headlines[0] and "sampling.max_tokens" in built.headlines[1]
     row = next(block for block in built.blocks if isinstance(block, Table)).frame.iloc[0]
-    assert (row["Model"], row["Cut by the token limit"]) == ("m (provisional)", "25.0%")
+    assert (row["Model"], row["Cut by limit"]) == ("m (provisional)", "25.0%")
 
 
 def test_many_models_are_counted_and_not_listed():
@@ -44,4 +44,4 @@ def test_it_says_what_the_rollouts_cannot_tell():
     assert "a at 5 vars" in frontier and "1 of 2 models cannot be placed" in frontier
     table = next(block for block in built.blocks if isinstance(block, Table))
     assert "no finish reason for 1 rollout" in table.caption
-    assert "Cut by the token limit" not in table.frame
+    assert "Cut by limit" not in table.frame

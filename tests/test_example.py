@@ -1,0 +1,33 @@
+"""The example study is the fixture of format 1: every later release must open it, whole."""
+
+import json
+import shutil
+from pathlib import Path
+
+from satdyn import load
+from tests.commands import satdyn
+
+EXAMPLE = Path(__file__).parents[1] / "outputs" / "example"
+
+
+def test_a_study_of_format_1_opens_whole_and_keeps_its_identities(tmp_path):
+    shutil.copytree(EXAMPLE / "raw", tmp_path / "raw")
+    shutil.copy(EXAMPLE / "study.json", tmp_path)
+    assert json.loads((tmp_path / "study.json").read_text()) == {"format": 1}
+
+    ran = satdyn("analyze", f"study={tmp_path}")
+    assert "damaged" not in ran.output
+    assert "smollm2-1.7b" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    rollouts = load(tmp_path).rollouts
+    assert rollouts["condition"].value_counts().to_dict() == {
+        **dict.fromkeys(["T0", "D1", "D2"], 14),
+        **dict.fromkeys(["generic_retry", "placebo", "hint_only", "proof_search"], 17),
+    }
+    assert rollouts["wrong_sat"][rollouts["parent_id"].isna()].sum() == 15
+    assert not rollouts["provisional"].any()
+
+    # A change to problems, prompts or hashes would make users pay for their rollouts again.
+    keys = [f"study={tmp_path}", "model=smollm2-1.7b", "dry_run=true"]
+    run = satdyn("run", *keys, "level=1", "problems=14", "conditions=[T0,D1,D2]")
+    assert ", 0 missing" in run.output
+    assert ", 0 missing" in satdyn("intervene", *keys).output

@@ -12,9 +12,8 @@ ORIGINAL, FREE_ARM = "original", "always_unsat"
 
 def first_reruns(corpus: Corpus) -> pd.DataFrame:
     """The reruns of original rollouts, with their `arm`. A rerun's own rerun is left out."""
-    rollouts = corpus.rollouts
-    parents = rollouts.loc[rollouts["parent_id"].isna(), "rollout_id"]
-    reruns = rollouts[rollouts["parent_id"].isin(parents)]
+    reruns = corpus.rollouts.dropna(subset="parent_id")
+    reruns = reruns[~reruns["parent_id"].isin(reruns["rollout_id"])]
     renamed = {name: f"{name} (rerun)" for name in (ORIGINAL, FREE_ARM)}
     return reruns.assign(arm=reruns["condition"].replace(renamed))
 

@@ -1,5 +1,6 @@
 """The frame around every command: Hydra, sweeps, errors and the exit status."""
 
+import gc
 import logging
 import re
 import sys
@@ -42,6 +43,8 @@ def main(command: Command) -> NoReturn:
         show_help(command.name, command.summary)
         sys.exit(0)
     logging.basicConfig(format="%(message)s")
+    # We hold many small objects and few cycles, so frequent collections would find nothing.
+    gc.set_threshold(200_000)
     try:
         sys.exit(0 if _reported(partial(_main, command, arguments)) else 1)
     except KeyboardInterrupt:

@@ -1,5 +1,6 @@
 """The rollouts, sentences and segments of a study, rebuilt from its raw records."""
 
+import gc
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -106,7 +107,8 @@ def _measure_all(index: Index, orphans: set[str]) -> Iterator[Measured]:
         yield from map(work, batches)
         return
     # A backend may have left threads behind, which a fork would copy half-way.
-    with ProcessPoolExecutor(workers, mp_context=get_context("spawn")) as pool:
+    context = get_context("spawn")
+    with ProcessPoolExecutor(workers, context, gc.set_threshold, gc.get_threshold()) as pool:
         yield from pool.map(work, batches)
 
 

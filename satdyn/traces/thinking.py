@@ -72,6 +72,8 @@ def opens_thinking(prompt: str, markers: Markers) -> bool:
 
 def split_thinking(response: str, reasoning: str | None, opened: bool, markers: Markers) -> Parts:
     """`reasoning` is a server's separate field, and `opened` is what `opens_thinking` found."""
+    if not (reasoning or opened or _vocabulary(markers).pattern.search(response)):
+        return Parts(None, response.strip(), True, response)
     stream = ThinkingStream(markers)
     visible = stream.feed(reasoning, reasoning=True) if reasoning else []
     visible += stream.feed(response) + stream.close()

@@ -27,6 +27,7 @@ _SYMBOLIC = {
 _WORDS = re.compile(r"[^\W\d_]{4,}(?:[ ,'-]+[^\W\d_]+)*")
 # As programs and spreadsheets write numbers. 2e-1 is left to mean Euler's number.
 _SCIENTIFIC = re.compile(r"(-?\d+(?:\.\d+)?)(?:E|e(?![-+][1-9]$))([-+]?\d{1,3})", re.ASCII)
+_BASE = re.compile(r"-?\d[\dA-F.]*_\{?(\d{1,3})\}?")
 _ROOT = re.compile(r"√ ?(\d+(?:\.\d+)?|[a-zπ]|\([^()]*\))")
 
 _APPEAL = """\
@@ -100,6 +101,9 @@ def _compare(gold: str, answer: str) -> tuple[Outcome, str]:
         return Outcome.WRONG, "other_integer"
     if words:
         return Outcome.WRONG, "other_words"
+    # math-verify drops a numeral's base.
+    if len({int(found[1]) for text in (claim, expected) if (found := _BASE.fullmatch(text))}) > 1:
+        return Outcome.WRONG, "other_base"
     (gold, gold_unit), (answer, unit) = split_unit(gold), split_unit(answer)
     if gold_unit and unit and gold_unit.rstrip("s") != unit.rstrip("s"):
         return Outcome.WRONG, "other_unit"

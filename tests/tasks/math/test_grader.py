@@ -190,3 +190,12 @@ def test_settling(reply, detail):
     assert (settled.detail, settled.claim) == (detail, "Bombay")
     assert (settled.outcome is Outcome.CORRECT) == (detail == "judged_same")
     assert (settled.appeal is None) == detail.startswith("judged")
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [("101_3", "wrong_complete"), ("101_{12}", "wrong_complete"), ("101_{2}", "correct_complete")],
+)
+def test_a_numeral_in_another_base_is_another_answer(answer, outcome):
+    grade = grade_expression("101_2", f"\\boxed{{{answer}}}", None, appeals=False)
+    assert grade.outcome == outcome

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from satdyn.cli.config import StudyConfig
 from satdyn.errors import UserError
+from satdyn.files import read_text
 from satdyn.study.index import Index
 from satdyn.study.reading import ANY_TASK, Reader
 from satdyn.study.records import Reading
@@ -53,7 +54,7 @@ def _reading(config: StudyConfig, stored: Reading) -> Reading:
     if config.tagger == _DEFAULT:
         rules = {}
     elif config.tagger is not None:
-        text = _read_text(Path(config.tagger).expanduser())
+        text = read_text(Path(config.tagger).expanduser(), "the tagger rules")
         rules = rules | {Tagger.parse(text, config.tagger).task or ANY_TASK: text}
     if config.markers == _DEFAULT:
         markers = []
@@ -61,12 +62,3 @@ def _reading(config: StudyConfig, stored: Reading) -> Reading:
         markers = list(read_markers(Path(config.markers).expanduser()))
     features = stored.features if config.features is None else config.features
     return Reading(rules=rules, markers=markers, features=features)
-
-
-def _read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise UserError(f"Cannot read tagger={path}: {error.strerror}.") from None

@@ -11,7 +11,7 @@ from satdyn.hashing import seed_from
 from satdyn.rollout.budget import TokenBudget, cost_of
 from satdyn.rollout.drive import Reply, drive
 from satdyn.rollout.progress import Progress
-from satdyn.rollout.runner import known_revision, pinned
+from satdyn.rollout.runner import known_revision, pinned, show_request
 from satdyn.settings import Message, Model, Sampling
 from satdyn.study.index import Index
 from satdyn.study.records import Setup
@@ -56,10 +56,7 @@ class Asker:
         self._recorded, self._to_load = pinned(self._store, self._index, self._model, self._backend)
 
     def show(self, question: Question) -> None:
-        settings = (f"{key}={value}" for key, value in self.variant().items() if value is not None)
-        print(f"Backend {self._backend.name}; {', '.join(settings)}")
-        for message in question.messages:
-            print(f"\n--- {message['role']} ---\n{message['content']}")
+        show_request(self._backend, self.variant(), question.messages)
 
     def ask(
         self,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -19,7 +19,7 @@ from satdyn.rollout.budget import TokenBudget, cost_of
 from satdyn.rollout.drive import Reply, drive
 from satdyn.rollout.plan import Shard, Wanted
 from satdyn.rollout.progress import Progress
-from satdyn.settings import Model
+from satdyn.settings import Message, Model
 from satdyn.study.index import Index
 from satdyn.study.records import Failure, Pin, Plan, Rollout, Setup
 from satdyn.study.store import Store, Writer
@@ -134,11 +134,19 @@ class Runner:
             f"({problems} problems; {conditions}), {len(missing)} missing{share}."
         )
         if self.dry_run:
-            settings = (f"{k}={v}" for k, v in setup.variant().items() if v is not None)
-            print(f"Backend {self.backend.name}; {', '.join(settings)}")
-            for message in next(iter(missing.values()), items[0]).messages(setup):
-                print(f"\n--- {message['role']} ---\n{message['content']}\n")
+            messages = next(iter(missing.values()), items[0]).messages(setup)
+            show_request(self.backend, setup.variant(), messages)
         sys.stdout.flush()
+
+
+def show_request(
+    backend: BackendSettings, variant: Mapping[str, object], messages: Sequence[Message]
+) -> None:
+    """What a dry run shows of one request."""
+    settings = (f"{key}={value}" for key, value in variant.items() if value is not None)
+    print(f"Backend {backend.name}; {', '.join(settings)}")
+    for message in messages:
+        print(f"\n--- {message['role']} ---\n{message['content']}\n")
 
 
 def _identify(setup: Setup, wanted: Sequence[Wanted], monitor: Monitor | None) -> dict[str, Wanted]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from satdyn.errors import UserError
+from satdyn.files import read_text
 from satdyn.tasks.contract import Family
 
 _FIELD = re.compile(r"\{(\w+)\}")
@@ -52,10 +53,7 @@ def find_template(family: Family, name: str) -> Template:
 
 
 def _read(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig").strip()
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    return read_text(path, "the template").strip()
 
 
 def _substitute(text: str, fields: Mapping[str, str]) -> str:

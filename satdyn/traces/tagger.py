@@ -13,7 +13,7 @@ from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
-from satdyn.errors import UserError
+from satdyn.files import read_text
 from satdyn.hashing import digest
 from satdyn.traces.rules import START, WORD, RulesFile, read_rules
 
@@ -84,12 +84,7 @@ class Tagger:
     @staticmethod
     def read(path: Path) -> Tagger:
         """The tagger of the rules file at `path`."""
-        try:
-            return Tagger.parse(path.read_text(encoding="utf-8-sig"), str(path))
-        except UnicodeDecodeError:
-            raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-        except OSError as error:
-            raise UserError(f"Cannot read the tagger rules in {path}: {error.strerror}.") from None
+        return Tagger.parse(read_text(path, "the tagger rules"), str(path))
 
     def tag(self, sentences: Iterable[str]) -> list[str]:
         """The role of each sentence of one trace."""

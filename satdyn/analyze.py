@@ -1,8 +1,8 @@
 """Rebuild a study's tables, results and report from its raw records."""
 
-from satdyn.cli.config import StudyConfig
 from satdyn.cli.main import Command, main
-from satdyn.cli.studies import open_study, require_rollouts
+from satdyn.workflows.config import StudyConfig
+from satdyn.workflows.studies import open_study, require_rollouts
 
 
 def prepare(config: StudyConfig) -> None:

@@ -1,9 +1,9 @@
 """Have a model score each segment for backtracking, or judge unconfirmed answers; then analyse."""
 
-from satdyn.cli.config import AnnotateConfig
 from satdyn.cli.main import Command, main
-from satdyn.cli.rolling import make_runner, prefetch
-from satdyn.cli.studies import open_study, require_rollouts
+from satdyn.workflows.config import AnnotateConfig
+from satdyn.workflows.run import make_runner, prefetch
+from satdyn.workflows.studies import open_study, require_rollouts
 
 
 def annotate(config: AnnotateConfig) -> None:
@@ -14,7 +14,7 @@ def annotate(config: AnnotateConfig) -> None:
         return
     require_rollouts(store, index)
     # Imported here so that `--help` does not wait for pandas.
-    from satdyn.cli.annotations import ask_labeller
+    from satdyn.workflows.annotate import ask_labeller
 
     ask_labeller(config, runner, index)
 

@@ -1,9 +1,9 @@
 """Write problems with their labels, for use anywhere."""
 
-from satdyn.cli.config import GenerateConfig
 from satdyn.cli.main import Command, main
-from satdyn.study.export import export_problems
 from satdyn.tasks.registry import make_family
+from satdyn.workflows.config import GenerateConfig
+from satdyn.workflows.generate import export_problems
 
 
 def generate(config: GenerateConfig) -> None:

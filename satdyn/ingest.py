@@ -2,16 +2,16 @@
 
 import logging
 
-from satdyn.cli.config import IngestConfig
 from satdyn.cli.main import Command, main
-from satdyn.cli.studies import open_study
 from satdyn.errors import UserError
 from satdyn.tasks.registry import make_family
+from satdyn.workflows.config import IngestConfig
+from satdyn.workflows.studies import open_study
 
 
 def ingest(config: IngestConfig) -> None:
     # Imported here so that `--help` does not wait for the readers' libraries.
-    from satdyn.study.ingest import ingest as add
+    from satdyn.study.ingest.importer import ingest as add
 
     if config.input is None:
         raise UserError("Name a file or folder of traces: input=FILE.")

@@ -1,11 +1,11 @@
 """Rerun the rollouts that a trigger picks, once under each arm, then analyse."""
 
-from satdyn.cli.config import InterveneConfig
 from satdyn.cli.main import Command, main
-from satdyn.cli.rolling import make_runner, prefetch, roll_out
-from satdyn.cli.studies import open_study, require_rollouts
 from satdyn.errors import UserError
 from satdyn.study.index import Index
+from satdyn.workflows.config import InterveneConfig
+from satdyn.workflows.run import make_runner, prefetch, roll_out
+from satdyn.workflows.studies import open_study, require_rollouts
 
 
 def intervene(config: InterveneConfig) -> None:
@@ -27,7 +27,7 @@ def intervene(config: InterveneConfig) -> None:
             )
     require_rollouts(store, index)
     # Imported here so that `--help` does not wait for pandas.
-    from satdyn.cli.reruns import rerun
+    from satdyn.workflows.intervene import rerun
 
     rerun(config, runner, index)
 

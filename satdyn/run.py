@@ -1,9 +1,9 @@
 """Roll out what the study lacks, then analyse it."""
 
-from satdyn.cli.config import RunConfig
 from satdyn.cli.main import Command, main
-from satdyn.cli.rolling import make_runner, roll_out
-from satdyn.cli.studies import open_study
+from satdyn.workflows.config import RunConfig
+from satdyn.workflows.run import make_runner, roll_out
+from satdyn.workflows.studies import open_study
 
 
 def run(config: RunConfig) -> None:

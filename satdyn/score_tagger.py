@@ -5,13 +5,13 @@ from typing import Any
 
 from pydantic import Field
 
-from satdyn.cli.config import UserPath
 from satdyn.cli.main import Command, main
 from satdyn.errors import UserError
 from satdyn.settings import Frozen
 from satdyn.tasks.agreement import compare, describe
 from satdyn.tasks.registry import make_family
-from satdyn.traces.tagger import Tagger
+from satdyn.traces.roles.tagger import Tagger
+from satdyn.workflows.config import UserPath
 
 
 class ScoreConfig(Frozen):

@@ -9,13 +9,13 @@ import random
 import re
 import time
 
-from satdyn.analysis.bursts.detector import PREFIX_FEATURES, BurstDetector
-from satdyn.analysis.detector import DynamicsDetector, Reference, Score
 from satdyn.backends.contract import Piece
-from satdyn.rollout.checks import BurstCheck, Check, DynamicsCheck, LoopCheck
-from satdyn.rollout.monitor import Watcher
-from satdyn.study.reading import Reader
-from satdyn.study.records import Reading, Task, Watch
+from satdyn.monitor.bursts import PREFIX_FEATURES, BurstDetector
+from satdyn.monitor.checks import BurstCheck, Check, DynamicsCheck, LoopCheck
+from satdyn.monitor.dynamics import DynamicsDetector, Reference, Score
+from satdyn.monitor.live import Watcher
+from satdyn.study.parsing import Reader
+from satdyn.study.records import ParseSettings, Task, Watch
 
 N_WORDS = 200_000
 SENTENCES = ["Set x{} to true.", "Clause {} holds.", "Wait, x{} gives a conflict.", "Undo x{}."]
@@ -42,7 +42,7 @@ def checks(reader: Reader) -> dict[str, Check]:
 
 
 def main() -> None:
-    rng, reader = random.Random(0), Reader(Reading())
+    rng, reader = random.Random(0), Reader(ParseSettings())
     lines = (rng.choice(SENTENCES).format(rng.randrange(99)) for _ in range(N_WORDS // 3))
     pieces = [Piece(word) for word in re.findall(r"\S+\s", "\n".join(lines))][:N_WORDS]
     tenth = len(pieces) // 10

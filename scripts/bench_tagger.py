@@ -13,8 +13,8 @@ from satdyn.tasks.sat.coverage import clause_coverage
 from satdyn.tasks.sat.dimacs import read_formula
 from satdyn.tasks.sat.family import Sat
 from satdyn.traces.features import role_features
+from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.sentences import split_sentences
-from satdyn.traces.tagger import Tagger
 
 REPEATS = 5
 

@@ -13,7 +13,7 @@ from omegaconf import OmegaConf
 
 from satdyn.backends.local_settings import VllmSettings
 from satdyn.backends.vllm import ENVIRONMENT, engine_arguments
-from satdyn.rollout.plan import Wanted
+from satdyn.rollout.plan import RolloutSpec
 from satdyn.study.records import Rollout
 
 DEFAULTS = ["model=smollm2-135m", "level=1", "problems=32", "sampling.max_tokens=400"]
@@ -40,7 +40,7 @@ def plain_generate(rollouts: list[Rollout], settings: VllmSettings) -> float:
 
 
 def seed_of(r: Rollout) -> int:
-    return Wanted(r.task, r.problem, r.condition, "", "", r.sample, r.seed).request_seed()
+    return RolloutSpec(r.task, r.problem, r.condition, "", "", r.sample, r.seed).request_seed()
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import pandas as pd
 from satdyn.analysis.contract import Corpus
 from satdyn.tasks.contract import Decision, Family, Outcome
 from satdyn.traces.features import feature_names, role_features
-from satdyn.traces.tagger import Tagger
+from satdyn.traces.roles.tagger import Tagger
 
 CORRECT, WRONG, TRUNCATED, FORMAT = (outcome.value for outcome in Outcome)
 # One letter for each role, for writing a trace as "PAVVBAVF".

@@ -15,7 +15,7 @@ from satdyn.tasks.contract import Family
 if TYPE_CHECKING:
     import pandas as pd
 
-    from satdyn.traces.tagger import Tagger
+    from satdyn.traces.roles.tagger import Tagger
 
 
 class Options(Frozen):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from satdyn.analysis import stats
+from satdyn import stats
 from satdyn.analysis.contract import Corpus
 from satdyn.tasks.contract import Outcome
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from satdyn.analysis import frames, stats
+from satdyn import stats
+from satdyn.analysis import frames
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.tasks.contract import Outcome
 

@@ -6,17 +6,12 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from satdyn.analysis import (
-    diagnosis,
-    early_warning,
-    intervention,
-    monitors,
-    outcomes,
-    pairs,
-    repair,
-)
+from satdyn.analysis import outcomes
 from satdyn.analysis.bursts import suite as bursts
 from satdyn.analysis.contract import Corpus, Findings, Options
+from satdyn.analysis.early_warning import suite as early_warning
+from satdyn.analysis.policies import intervention, monitors, repair
+from satdyn.analysis.roles import diagnosis, pairs
 
 _MODEL_COLUMNS = ("model", "wrong_model", "correct_model")
 

@@ -55,7 +55,7 @@ class LocalSettings(BackendSettings):
     dtype: Literal["auto", "bfloat16", "float16", "float32"] = "auto"
     check_fit: bool = True
 
-    def decisive(self) -> dict[str, Any]:
+    def identity_settings(self) -> dict[str, Any]:
         return {} if self.dtype == "auto" else {"dtype": self.dtype}
 
     def revision(self, model: Model) -> str:
@@ -97,11 +97,11 @@ class VllmSettings(LocalSettings):
                 raise ValueError(f"{key} must be a whole number.")
         return engine
 
-    def decisive(self) -> dict[str, Any]:
+    def identity_settings(self) -> dict[str, Any]:
         chosen = {key: value for key, value in self.engine.items() if key in _DECISIVE}
         if self.engine.get("load_format") == "dummy":  # random weights
             chosen["load_format"] = "dummy"
-        return super().decisive() | flatten(chosen, "engine.")
+        return super().identity_settings() | flatten(chosen, "engine.")
 
     def check(self, model: Model) -> None:
         if not find_spec("vllm"):

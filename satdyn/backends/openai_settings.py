@@ -62,7 +62,7 @@ class OpenAISettings(BackendSettings):
             raise ValueError(f"extra_body cannot set {', '.join(taken)}, which the run decides.")
         return self
 
-    def decisive(self) -> dict[str, Any]:
+    def identity_settings(self) -> dict[str, Any]:
         return flatten(self.extra_body, "extra_body.")
 
     def revision(self, model: Model) -> None:

@@ -15,7 +15,7 @@ class BackendSettings(Frozen):
     max_total_tokens: int | None = Field(default=None, ge=1, description="the runner enforces it")
 
     @abstractmethod
-    def decisive(self) -> dict[str, Any]:
+    def identity_settings(self) -> dict[str, Any]:
         """The settings that change the text, flat. They are part of a rollout's identity."""
 
     @abstractmethod

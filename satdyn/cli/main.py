@@ -16,10 +16,10 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from satdyn.cli.composer import Composer, parse_arguments, show_help
-from satdyn.cli.config import StudyConfig
 from satdyn.errors import UserError
 from satdyn.settings import Frozen
 from satdyn.study.store import Store
+from satdyn.workflows.config import StudyConfig
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def _main(command: Command, arguments: Any) -> None:
     failed = sum(not job.ok for job in ended)
     due = {job.analysis.study: job.analysis for job in ended if job.analysis is not None}
     for config in due.values():
-        from satdyn.cli.pipeline import analyse_study
+        from satdyn.workflows.analyze import analyse_study
 
         analyse_study(config)
     if failed and len(ended) > 1:

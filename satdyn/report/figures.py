@@ -7,7 +7,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from satdyn.study.store import replacing
+from satdyn.files import replacing
 
 DPI = 200
 _FORMATS = ("png", "pdf")

@@ -14,11 +14,10 @@ import jinja2
 import pandas as pd
 
 from satdyn.analysis.contract import Gap
+from satdyn.files import replacing
 from satdyn.report import gaps, style, wording
-from satdyn.report import viewer as trace_viewer
 from satdyn.report.contract import Analysed, Plot, Section, Table
 from satdyn.report.figures import Gallery
-from satdyn.report.options import ViewerOptions
 from satdyn.report.sections import (
     burst_corpora,
     bursts,
@@ -30,8 +29,9 @@ from satdyn.report.sections import (
     outcomes,
     pairs,
 )
-from satdyn.study.reading import OpenTrace
-from satdyn.study.store import replacing
+from satdyn.report.viewer import payload as trace_viewer
+from satdyn.report.viewer.options import ViewerOptions
+from satdyn.study.parsing import OpenTrace
 
 SECTIONS = (outcomes, pairs, early_warning, diagnosis, intervention, bursts, filters, monitors)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from satdyn.analysis.frames import natural
-from satdyn.analysis.stats import ALPHA
+from satdyn.stats import ALPHA
 from satdyn.tasks.contract import Outcome
 
 MISSING = "–"

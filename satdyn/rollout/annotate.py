@@ -14,7 +14,7 @@ from satdyn.rollout.asking import Asker, Question
 from satdyn.rollout.label_prompt import LabelPrompts, prompt_hash
 from satdyn.settings import Model, Sampling
 from satdyn.study.index import Index
-from satdyn.study.reading import Reader
+from satdyn.study.parsing import Reader
 from satdyn.study.records import Labels, Rollout
 from satdyn.study.store import Store, Writer
 from satdyn.traces.labels import SCHEMA, label_score

@@ -48,7 +48,7 @@ class Asker:
 
     def variant(self) -> dict[str, Any]:
         """The settings that decide a reply. `pin` may add the model's revision."""
-        extra = self._backend.decisive()
+        extra = self._backend.identity_settings()
         return Setup(model=self._recorded, sampling=self._sampling, extra=extra).variant()
 
     def pin(self) -> None:

@@ -9,8 +9,8 @@ from satdyn.hashing import digest
 from satdyn.rollout.asking import Asker, Question
 from satdyn.settings import Message, Model, Sampling
 from satdyn.study.index import Index
-from satdyn.study.reading import Reader
-from satdyn.study.records import Verdict
+from satdyn.study.parsing import Reader
+from satdyn.study.records import Judgement
 from satdyn.study.store import Store
 from satdyn.tasks.contract import Family, Grade
 
@@ -44,7 +44,7 @@ def judge(
     appeals = _open_appeals(index, rollout_ids)
 
     def keep(appeal: _Appeal, reply: str) -> bool:
-        verdict = Verdict(
+        verdict = Judgement(
             rollout_id=appeal.rollout_id,
             text_hash=appeal.text_hash,
             appeal_hash=digest(appeal.messages),

@@ -12,7 +12,7 @@ from satdyn.tasks.templates import Template
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class RolloutSpec:
     """A rollout that is asked for, under any model."""
 
     task: Task
@@ -67,7 +67,7 @@ def plan_rollouts(
     templates: Sequence[Template],
     samples: int,
     seed: int,
-) -> list[Wanted]:
+) -> list[RolloutSpec]:
     """The samples of one prompt are neighbours, so that an engine can share their prefix."""
     hashes = [digest(template.text) for template in templates]
     wanted = []
@@ -76,7 +76,7 @@ def plan_rollouts(
         for template, text_hash in zip(templates, hashes, strict=True):
             prompt = template.fill(fields)
             wanted += [
-                Wanted(task, problem, template.name, text_hash, prompt, sample, seed)
+                RolloutSpec(task, problem, template.name, text_hash, prompt, sample, seed)
                 for sample in range(samples)
             ]
     return wanted
@@ -84,11 +84,11 @@ def plan_rollouts(
 
 def plan_reruns(
     family: Family, parent: Rollout, claim: str | None, arms: Sequence[Template]
-) -> list[Wanted]:
+) -> list[RolloutSpec]:
     """One fresh conversation for each arm. No trigger is part of it, so triggers share reruns."""
     fields = family.fields(parent.problem, claim)
     return [
-        Wanted(
+        RolloutSpec(
             parent.task,
             parent.problem,
             arm.name,

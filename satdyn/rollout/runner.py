@@ -17,7 +17,7 @@ from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.rollout.budget import TokenBudget, cost_of
 from satdyn.rollout.drive import Reply, drive
-from satdyn.rollout.plan import Shard, Wanted
+from satdyn.rollout.plan import RolloutSpec, Shard
 from satdyn.rollout.progress import Progress
 from satdyn.settings import Message, Model
 from satdyn.study.index import Index
@@ -25,7 +25,7 @@ from satdyn.study.records import Failure, Pin, Plan, Rollout, Setup
 from satdyn.study.store import Store, Writer
 
 if TYPE_CHECKING:
-    from satdyn.rollout.monitor import Monitor, Watcher
+    from satdyn.monitor.live import Monitor, Watcher
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ class Runner:
         self,
         index: Index,
         setup: Setup,
-        wanted: Sequence[Wanted],
+        wanted: Sequence[RolloutSpec],
         monitor: Monitor | None = None,
     ) -> list[str]:
         """Make this shard's missing rollouts or raise. Returns the ids of all shards' rollouts."""
@@ -115,7 +115,7 @@ class Runner:
         run.raise_if_unfinished(len(missing))
         return list(planned)
 
-    def _missing(self, index: Index, planned: dict[str, Wanted]) -> dict[str, Wanted]:
+    def _missing(self, index: Index, planned: dict[str, RolloutSpec]) -> dict[str, RolloutSpec]:
         return {
             key: item
             for key, item in planned.items()
@@ -123,7 +123,7 @@ class Runner:
         }
 
     def _announce(
-        self, setup: Setup, planned: dict[str, Wanted], missing: dict[str, Wanted]
+        self, setup: Setup, planned: dict[str, RolloutSpec], missing: dict[str, RolloutSpec]
     ) -> None:
         items = list(planned.values())
         problems = len({item.problem.problem_id for item in items})
@@ -149,12 +149,14 @@ def show_request(
         print(f"\n--- {message['role']} ---\n{message['content']}\n")
 
 
-def _identify(setup: Setup, wanted: Sequence[Wanted], monitor: Monitor | None) -> dict[str, Wanted]:
+def _identify(
+    setup: Setup, wanted: Sequence[RolloutSpec], monitor: Monitor | None
+) -> dict[str, RolloutSpec]:
     made_by = digest(setup.variant(), monitor and [monitor.key, monitor.on_flag])
     return {item.identity(made_by): item for item in wanted}
 
 
-def _warn_of_differences(index: Index, model: Model, planned: dict[str, Wanted]) -> None:
+def _warn_of_differences(index: Index, model: Model, planned: dict[str, RolloutSpec]) -> None:
     """A model's name and a problem's answer are no part of an identity, so the stored ones stay."""
     one_each = {
         item.problem.problem_id: key for key, item in planned.items() if key in index.places
@@ -201,7 +203,7 @@ class _Run:
         self._stored = 0
         self._failures: Counter[str] = Counter()
 
-    def run(self, missing: dict[str, Wanted]) -> None:
+    def run(self, missing: dict[str, RolloutSpec]) -> None:
         jobs = (_Job(self, key, item) for key, item in missing.items())
         drive(self._backend, self._budget.admit(jobs), self._started)
 
@@ -218,7 +220,7 @@ class _Run:
         self._progress.advance(rollout.n_tokens or 0)
         self._budget.settle(cost)
 
-    def fail(self, key: str, item: Wanted, cause: str) -> None:
+    def fail(self, key: str, item: RolloutSpec, cause: str) -> None:
         self._writer.append(Failure(id=key, cause=cause))
         self._failures[cause] += 1
         self._progress.advance(failed=True)
@@ -247,7 +249,7 @@ class _Run:
 
 
 class _Job:
-    def __init__(self, run: _Run, key: str, item: Wanted) -> None:
+    def __init__(self, run: _Run, key: str, item: RolloutSpec) -> None:
         self._run, self._item = run, item
         self._watcher: Watcher | None = None
         setup = run.plan.setup

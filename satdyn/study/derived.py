@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from satdyn.errors import UserError
-from satdyn.study.store import Store, replacing
+from satdyn.files import replacing
+from satdyn.study.store import Store
 
 # A spreadsheet runs a cell that starts like this.
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"

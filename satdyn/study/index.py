@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from satdyn.study.records import Failure, Labels, Pin, Plan, Reading, Rollout, Verdict
+from satdyn.study.records import Failure, Judgement, Labels, ParseSettings, Pin, Plan, Rollout
 from satdyn.study.store import Place, Store, read_rollouts
 
 
@@ -18,10 +18,10 @@ class Index:
     plans: list[Plan] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
     labels: dict[str, list[Labels]] = field(default_factory=lambda: defaultdict(list))
-    verdicts: dict[str, list[Verdict]] = field(default_factory=lambda: defaultdict(list))
+    verdicts: dict[str, list[Judgement]] = field(default_factory=lambda: defaultdict(list))
     # The latest failure of each request that still has no rollout.
     failures: dict[str, Failure] = field(default_factory=dict)
-    reading: Reading = field(default_factory=lambda: Reading(time=0))
+    reading: ParseSettings = field(default_factory=lambda: ParseSettings(time=0))
     damage: list[str] = field(default_factory=list)
 
     @classmethod
@@ -46,11 +46,11 @@ class Index:
                     index.pins.append(record)
                 case Labels():
                     index.labels[record.rollout_id].append(record)
-                case Verdict():
+                case Judgement():
                     index.verdicts[record.rollout_id].append(record)
                 case Failure() if record.id not in earliest:
                     index.failures[record.id] = record
-                case Reading():
+                case ParseSettings():
                     index.reading = record
         return index
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from satdyn.hashing import digest
 from satdyn.settings import Frozen, Message, Model, Sampling
-from satdyn.tasks.contract import Family, Problem
+from satdyn.tasks.contract import Family, Origin, Problem
 
 FORMAT = 1
 
@@ -101,6 +101,12 @@ class Rollout(Stamped):
     source_id: str | None = None
     line_scores: list[float | None] | None = None
 
+    @property
+    def origin(self) -> Origin:
+        if self.parent_id is not None:
+            return Origin.RERUN
+        return Origin.ORIGINAL if self.watch is None else Origin.MONITORED
+
     def text_hash(self) -> str:
         """Ties a rerun, label or verdict to the text that it was made for."""
         return digest(self.reasoning, self.response)
@@ -152,7 +158,7 @@ class Labels(Stamped):
     replies: list[str]
 
 
-class Verdict(Stamped):
+class Judgement(Stamped):
     """A judge's reply to a grader's appeal."""
 
     kind: Literal["verdict"] = "verdict"
@@ -165,7 +171,7 @@ class Verdict(Stamped):
     reply: str
 
 
-class Reading(Stamped):
+class ParseSettings(Stamped):
     """How the user wants traces read. The latest counts, so later analyses agree with it."""
 
     kind: Literal["reading"] = "reading"
@@ -178,5 +184,5 @@ class Reading(Stamped):
 
 
 Record = Annotated[
-    Rollout | Plan | Failure | Pin | Labels | Verdict | Reading, Field(discriminator="kind")
+    Rollout | Plan | Failure | Pin | Labels | Judgement | ParseSettings, Field(discriminator="kind")
 ]

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from pydantic import TypeAdapter, ValidationError
 
 from satdyn.errors import UserError
+from satdyn.files import replacing
 from satdyn.study.records import FORMAT, Record, Rollout
 
 # A sync for every record would make a fast server wait for the disk.
@@ -27,18 +28,6 @@ class Place(NamedTuple):
     path: Path
     offset: int
     size: int
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path that replaces `path` in one step if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)

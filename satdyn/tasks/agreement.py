@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from satdyn.errors import UserError
 from satdyn.tasks.rows import Row, read_rows
+from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.sentences import split_sentences
-from satdyn.traces.tagger import Tagger
 
 
 class Labelled(NamedTuple):

@@ -23,6 +23,15 @@ class Outcome(StrEnum):
     FORMAT = "format_failure"
 
 
+class Origin(StrEnum):
+    """How a rollout came to be. Only originals count in the benchmark's figures."""
+
+    ORIGINAL = "original"
+    MONITORED = "monitored"
+    RERUN = "rerun"
+    BRANCH = "branch"
+
+
 class Problem(Frozen):
     """One question. It is stored with each rollout, and is all that its grader may rely on."""
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 from math import log
 from typing import Any
 
-from satdyn.traces.tagger import Tagger
+from satdyn.traces.roles.tagger import Tagger
 
 CYCLE_WINDOW = 4
 

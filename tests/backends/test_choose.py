@@ -35,18 +35,20 @@ def test_each_backend_config_holds_the_defaults_and_none_is_decisive(file):
     settings = backend_settings(load(file) | needed)
     assert settings == backend_settings(needed)
     assert set(load(file)) == set(type(settings).model_fields)
-    assert settings.decisive() == {}
+    assert settings.identity_settings() == {}
 
 
 def test_only_what_changes_the_text_is_decisive():
     engine = {"enforce_eager": True, "kv_cache_dtype": "fp8", "hf_overrides": {"rope": {"x": 4}}}
-    assert backend_settings({"name": "auto", "dtype": "float32", "engine": engine}).decisive() == {
+    assert backend_settings(
+        {"name": "auto", "dtype": "float32", "engine": engine}
+    ).identity_settings() == {
         "dtype": "float32",
         "engine.kv_cache_dtype": "fp8",
         "engine.hf_overrides.rope.x": 4,
     }
     server = {"name": "openai", "base_url": URL, "concurrency": 2, "extra_body": {"a": {"b": 1}}}
-    assert backend_settings(server).decisive() == {"extra_body.a.b": 1}
+    assert backend_settings(server).identity_settings() == {"extra_body.a.b": 1}
 
 
 @pytest.mark.parametrize(

@@ -4,16 +4,17 @@ from functools import cache
 
 import pytest
 
-from satdyn.analysis import early_warning, outcomes
+from satdyn.analysis import outcomes
 from satdyn.analysis.contract import Options
-from satdyn.cli.pipeline import corpora
+from satdyn.analysis.early_warning import suite as early_warning
 from satdyn.report import page
 from satdyn.report.contract import Analysed
-from satdyn.report.options import ViewerOptions
+from satdyn.report.viewer.options import ViewerOptions
 from satdyn.study.index import Index
-from satdyn.study.reading import Reader
+from satdyn.study.parsing import Reader
 from satdyn.study.store import Store
-from satdyn.study.tables import build_tables
+from satdyn.study.tables.build import build_tables
+from satdyn.workflows.analyze import corpora
 from tests.synthetic import generate
 
 

@@ -10,10 +10,10 @@ from satdyn.rollout.judge import judge
 from satdyn.rollout.label_prompt import LabelPrompts
 from satdyn.settings import Model, Sampling
 from satdyn.study.index import Index
-from satdyn.study.reading import Reader
-from satdyn.study.records import Reading, Rollout, task_of
+from satdyn.study.parsing import Reader
+from satdyn.study.records import ParseSettings, Rollout, task_of
 from satdyn.study.store import Store
-from satdyn.study.tables import build_tables
+from satdyn.study.tables.build import build_tables
 from satdyn.tasks.math.family import MathFamily
 from satdyn.traces.labels import SCHEMA
 from tests.server import Reply, Server
@@ -132,7 +132,7 @@ def test_other_settings_or_other_segments_need_labels_of_their_own(tmp_path):
         run(store, server)
         assert run(store, server, context_words=50, dry_run=True) == 3
         assert run(store, server, model=MODEL.model_copy(update={"id": "b"}), dry_run=True) == 3
-        store.add([Reading(markers=[("BEGIN", "END")])])
+        store.add([ParseSettings(markers=[("BEGIN", "END")])])
         assert run(store, server, dry_run=True) == 1
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from satdyn.errors import UserError
 from satdyn.tasks.agreement import Score, agreement, compare, describe, role_scores
-from satdyn.traces.tagger import Tagger
+from satdyn.traces.roles.tagger import Tagger
 
 TAGGER = Tagger.parse("""
 roles: [guess, finalization, other]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from satdyn.traces.features import feature_names, role_features, transition_matrix
-from satdyn.traces.tagger import Tagger
+from satdyn.traces.roles.tagger import Tagger
 
 # K is a kind of V, and S a hunch that the coarse view counts as F.
 TAGGER = Tagger.parse(

@@ -5,11 +5,11 @@ from itertools import product
 
 import numpy as np
 
-from satdyn.analysis import stats
-from satdyn.analysis.bursts.events import GAPS, STATISTICS, THRESHOLDS
-from satdyn.analysis.bursts.intervals import ratio, student, sum_by
+from satdyn import stats
 from satdyn.analysis.bursts.results import Rows
 from satdyn.analysis.bursts.traces import BINS, Traces
+from satdyn.stats.intervals import ratio, student, sum_by
+from satdyn.traces.bursts import GAPS, STATISTICS, THRESHOLDS
 
 _BUCKETS = np.arange(0, 100, 10)
 

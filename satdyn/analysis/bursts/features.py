@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from satdyn.analysis.bursts.detector import PREFIX_FEATURES, may_drop, prefix_features
 from satdyn.analysis.bursts.traces import BINS, Traces
+from satdyn.monitor.bursts import PREFIX_FEATURES, may_drop, prefix_features
 
 # A value for each trace; or, if it is itself learned, a function from training masks to values.
 Feature = np.ndarray | Callable[[np.ndarray], np.ndarray]

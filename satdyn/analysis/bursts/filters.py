@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import stdtr
 from scipy.stats import hypergeom
 
-from satdyn.analysis import stats
-from satdyn.analysis.bursts.intervals import bootstrap, student, sum_by
+from satdyn import stats
 from satdyn.analysis.bursts.results import Rows
-from satdyn.analysis.bursts.retention import Questions
+from satdyn.analysis.bursts.retained_accuracy import Questions
 from satdyn.analysis.bursts.traces import Traces
+from satdyn.stats.intervals import bootstrap, student, sum_by
 
 LIMITS = (2000, 5000, 8000, 10000, 12000, 16000)
 # A curve has every cutoff, or where there are more, those nearest this many even steps.

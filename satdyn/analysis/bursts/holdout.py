@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satdyn.analysis.bursts import logistic
 from satdyn.analysis.bursts.features import Filter
-from satdyn.analysis.bursts.retention import Questions, Sweep
+from satdyn.analysis.bursts.retained_accuracy import Questions, Sweep
 from satdyn.analysis.bursts.traces import Traces
 from satdyn.hashing import digest
+from satdyn.stats import logistic
 
 MOST_LEFT_OUT_SINGLY = 100
 N_FOLDS = 20

@@ -3,8 +3,8 @@
 import numpy as np
 
 from satdyn.analysis import frames
-from satdyn.analysis.bursts.detector import DEPTHS
 from satdyn.analysis.contract import Corpus, Gap
+from satdyn.monitor.bursts import DEPTHS
 
 # A reference profile leaves out two questions, and must still have each class.
 LEAST_PER_CLASS = 3

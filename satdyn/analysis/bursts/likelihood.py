@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincc, chdtrc, expit, log_expit
 
-from satdyn.analysis.bursts import logistic
-from satdyn.analysis.bursts.intervals import sum_by
+from satdyn.stats import logistic
+from satdyn.stats.intervals import sum_by
 
 ADDED = ("s2", "rho", "m_max")
 # Too slight to move a likelihood, but it settles collinear features and separated classes.

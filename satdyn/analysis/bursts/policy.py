@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from satdyn.analysis.bursts.detector import PREFIX_FEATURES, BurstDetector
 from satdyn.analysis.bursts.features import Filter
 from satdyn.analysis.bursts.holdout import HeldOut, fit_on_all
 from satdyn.analysis.bursts.results import Rows
-from satdyn.analysis.bursts.retention import Questions
+from satdyn.analysis.bursts.retained_accuracy import Questions
 from satdyn.analysis.bursts.traces import Traces
+from satdyn.monitor.bursts import PREFIX_FEATURES, BurstDetector
 
 DECISIONS = {
     **dict.fromkeys(("rollout_id", "scorer"), "category"),

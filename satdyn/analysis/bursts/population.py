@@ -4,16 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from satdyn.analysis import stats
+from satdyn import stats
 from satdyn.analysis.bursts import describe, filters, lacks
-from satdyn.analysis.bursts.detector import DEPTHS
-from satdyn.analysis.bursts.events import THRESHOLDS, burst_statistics
 from satdyn.analysis.bursts.features import Filter, completed_filters, prefix_filters
 from satdyn.analysis.bursts.holdout import HeldOut, folds_of, hold_out
 from satdyn.analysis.bursts.likelihood import ADDED, added_signal
 from satdyn.analysis.bursts.results import Rows
-from satdyn.analysis.bursts.retention import Questions
+from satdyn.analysis.bursts.retained_accuracy import Questions
 from satdyn.analysis.bursts.traces import Traces
+from satdyn.monitor.bursts import DEPTHS
+from satdyn.traces.bursts import THRESHOLDS, burst_statistics
 
 
 @dataclass

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from satdyn.analysis.bursts.events import Lines
 from satdyn.analysis.contract import Corpus, Gap
-from satdyn.analysis.stats import codes
 from satdyn.errors import UserError
+from satdyn.stats import codes
+from satdyn.traces.bursts import Lines
 
 CUES = "cues"
 # With a greater share of a model's labels unreadable, the scorer is not used on that model.

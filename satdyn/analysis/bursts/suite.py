@@ -10,13 +10,13 @@ import pandas as pd
 
 from satdyn.analysis import frames
 from satdyn.analysis.bursts import lacks, policy, results, scorers
-from satdyn.analysis.bursts.detector import DEPTHS
-from satdyn.analysis.bursts.events import GAPS, STATISTICS, THRESHOLDS, burst_statistics
 from satdyn.analysis.bursts.population import Found, examine
 from satdyn.analysis.bursts.scorers import CUES, Scoring
 from satdyn.analysis.bursts.traces import COLUMNS, Traces
 from satdyn.analysis.contract import Corpus, Detector, Findings, Gap, Options
 from satdyn.errors import UserError
+from satdyn.monitor.bursts import DEPTHS
+from satdyn.traces.bursts import GAPS, STATISTICS, THRESHOLDS, burst_statistics
 from satdyn.traces.cues import cues_fingerprint
 
 log = logging.getLogger(__name__)

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from satdyn.analysis.bursts.events import GAP, Lines, burst_statistics
-from satdyn.analysis.stats import codes
+from satdyn.stats import codes
 from satdyn.tasks.contract import Outcome
+from satdyn.traces.bursts import GAP, Lines, burst_statistics
 
 BINS = 20
 # The columns of the rollouts table that `Traces` reads.

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from satdyn.analysis.bursts.detector import DEPTHS
+from satdyn.monitor.bursts import DEPTHS
 from satdyn.report import wording
 from satdyn.report.contract import Section, Table
 from satdyn.report.sections.burst_series import pair, where

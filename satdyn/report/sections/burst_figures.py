@@ -9,11 +9,11 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from satdyn.analysis.bursts.events import GAP, THRESHOLDS
 from satdyn.analysis.bursts.traces import BINS
 from satdyn.report import style
 from satdyn.report.contract import Plot
 from satdyn.report.sections.burst_series import CLASSES, FEW, POPULATIONS, Series, dots, key, where
+from satdyn.traces.bursts import GAP, THRESHOLDS
 
 _STATISTICS = {
     "k2": "multi-bursts",

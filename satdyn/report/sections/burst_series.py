@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from satdyn.analysis.bursts.detector import DEPTHS
+from satdyn.monitor.bursts import DEPTHS
 from satdyn.report import style, wording
 from satdyn.report.contract import Analysed
 

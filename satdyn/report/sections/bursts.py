@@ -4,14 +4,14 @@ from itertools import product
 
 import pandas as pd
 
-from satdyn.analysis.bursts.detector import DEPTHS
-from satdyn.analysis.bursts.events import GAP, GAPS
 from satdyn.analysis.bursts.results import RESULTS
 from satdyn.analysis.bursts.traces import BINS
+from satdyn.monitor.bursts import DEPTHS
 from satdyn.report import wording
 from satdyn.report.contract import Analysed, Plot, Section, Table
 from satdyn.report.sections import burst_corpora, burst_figures
 from satdyn.report.sections.burst_series import POPULATIONS, Series, depth_name, where
+from satdyn.traces.bursts import GAP, GAPS
 
 _THRESHOLDS = (20, 50)
 

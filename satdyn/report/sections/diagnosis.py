@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.lines import Line2D
 
-from satdyn.analysis.diagnosis import VERSIONS
 from satdyn.analysis.frames import BASELINE
+from satdyn.analysis.roles.diagnosis import VERSIONS
 from satdyn.report import style, wording
 from satdyn.report.contract import Analysed, Plot, Section, Table
 from satdyn.report.sections import dynamics

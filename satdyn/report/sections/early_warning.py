@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from satdyn.analysis.warners import BASELINES, DETECTORS
+from satdyn.analysis.early_warning.detectors import BASELINES, DETECTORS
 from satdyn.report import style, wording
 from satdyn.report.contract import Analysed, Plot, Section, Table
 from satdyn.report.sections import dynamics

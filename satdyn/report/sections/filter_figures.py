@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
-from satdyn.analysis.bursts.detector import DEPTHS
+from satdyn.monitor.bursts import DEPTHS
 from satdyn.report import style
 from satdyn.report.contract import Plot
 from satdyn.report.sections.burst_series import FEW, POPULATIONS, Series, dots, key, where

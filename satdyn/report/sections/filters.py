@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from satdyn.analysis.bursts.detector import DEPTHS, BurstDetector
+from satdyn.monitor.bursts import DEPTHS, BurstDetector
 from satdyn.report import wording
 from satdyn.report.contract import Analysed, Plot, Section, Table
 from satdyn.report.sections import filter_figures

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
-from satdyn.analysis.cases import ORIGINAL, first_reruns
+from satdyn.analysis.policies.cases import ORIGINAL, first_reruns
 from satdyn.report import style, wording
 from satdyn.report.contract import Analysed, Plot, Section, Table
 from satdyn.report.sections import policies

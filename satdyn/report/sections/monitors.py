@@ -6,7 +6,7 @@ from itertools import cycle
 import pandas as pd
 from matplotlib.lines import Line2D
 
-from satdyn.analysis.monitors import CAP, MONITOR, NONE, RANDOM
+from satdyn.analysis.policies.monitors import CAP, MONITOR, NONE, RANDOM
 from satdyn.report import style, wording
 from satdyn.report.contract import Analysed, Plot, Section, Table
 

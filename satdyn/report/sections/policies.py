@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
-from satdyn.analysis.cases import FREE_ARM
-from satdyn.analysis.repair import SAMPLED
+from satdyn.analysis.policies.cases import FREE_ARM
+from satdyn.analysis.policies.repair import SAMPLED
 from satdyn.report import style, wording
 from satdyn.report.contract import Analysed, Plot, Table
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from satdyn.analysis.stats import ALPHA
 from satdyn.report import wording
+from satdyn.stats import ALPHA
 from satdyn.tasks.contract import Family
 
 # The arms that are controls, and what the report calls them.

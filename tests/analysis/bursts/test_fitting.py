@@ -10,13 +10,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from satdyn.analysis.bursts import logistic
 from satdyn.analysis.bursts.features import completed_filters, late_mean, prefix_filters, slope
 from satdyn.analysis.bursts.holdout import folds_of, hold_out
 from satdyn.analysis.bursts.likelihood import added_signal
-from satdyn.analysis.bursts.retention import Questions, Sweep
+from satdyn.analysis.bursts.retained_accuracy import Questions, Sweep
 from satdyn.analysis.bursts.scorers import scorings
 from satdyn.analysis.bursts.traces import Traces
+from satdyn.stats import logistic
 from tests.bursty import corpus_of, draw
 from tests.synthetic import CORRECT, WRONG
 

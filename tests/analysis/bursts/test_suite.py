@@ -5,11 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from satdyn.analysis.bursts.detector import BurstDetector
 from satdyn.analysis.bursts.results import RESULTS
 from satdyn.analysis.bursts.suite import across, analyse
 from satdyn.analysis.contract import Options
 from satdyn.errors import UserError
+from satdyn.monitor.bursts import BurstDetector
 from tests.bursty import corpus_of, draw
 from tests.synthetic import CORRECT, TRUNCATED, WRONG
 

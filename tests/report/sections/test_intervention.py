@@ -1,7 +1,7 @@
 import pytest
 
-from satdyn.analysis import intervention, repair
 from satdyn.analysis.contract import Options
+from satdyn.analysis.policies import intervention, repair
 from satdyn.report.contract import Analysed, Plot
 from satdyn.report.sections.intervention import build
 from tests.reruns import CAPABLE, OBEDIENT, PAPER, parent, rerun, study

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from satdyn.study.reading import Reader
-from satdyn.study.records import Reading, Rollout, task_of
+from satdyn.study.parsing import Reader
+from satdyn.study.records import ParseSettings, Rollout, task_of
 from satdyn.tasks.contract import Outcome
 from satdyn.tasks.sat.dimacs import read_formula
 from satdyn.tasks.sat.family import Sat
@@ -54,7 +54,7 @@ def rows(path):
 
 
 def test_edge_cases(data):
-    family, reader = Sat(name="sat"), Reader(Reading())
+    family, reader = Sat(name="sat"), Reader(ParseSettings())
     for row in rows(data / "sat/edge-cases.jsonl"):
         rollout = Rollout(
             id=row["id"],

@@ -6,8 +6,8 @@ import pytest
 
 import satdyn.tasks.sat
 from satdyn.tasks.agreement import agreement, compare, role_scores
+from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.sentences import split_sentences
-from satdyn.traces.tagger import Tagger
 
 RULES = Path(satdyn.tasks.sat.__file__).with_name("rules.yaml")
 

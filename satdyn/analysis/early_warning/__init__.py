@@ -1,0 +1,1 @@
+"""Whether a wrong trace can be flagged before it answers."""

@@ -1,0 +1,1 @@
+"""What reruns and live monitors gain, and what they cost."""

@@ -1,0 +1,1 @@
+"""How the role sequences of wrong and correct traces differ."""

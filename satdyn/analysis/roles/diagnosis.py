@@ -1,0 +1,183 @@
+"""Why a model claims a solution where there is none (The Tell-Tale Trace, appendix G).
+
+On unsolvable problems, traces that claim one (`wrong_sat`) are set against correct traces.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from satdyn import stats
+from satdyn.analysis import frames, outcomes
+from satdyn.analysis import requirements as shortage
+from satdyn.analysis.contract import Corpus, Findings, Gap, Options
+from satdyn.analysis.roles.pairs import transitions
+from satdyn.analysis.roles.sequences import Sequences
+from satdyn.stats import significance
+from satdyn.stats.crossfit import MIN_TOTAL_PROBLEMS, separation
+from satdyn.tasks.contract import Decision
+from satdyn.traces.roles.tagger import Tagger
+
+VERSIONS = ("full", "dynamics_only", "pre_final_only")
+BINS = 10
+# What a version must keep of a trace. Were shorter ones imputed, the place of the verdict would
+# show in which features are missing.
+MIN_SENTENCES = 5
+_COUNTS = ("n_wrong", "n_correct", "n_problems")
+_MIX = (*outcomes.TALLY, *frames.with_interval("wrong_sat_rate"))
+_COLUMNS = {
+    "unsat_diagnosis": (
+        *("model", "features", *_COUNTS, "auroc", "low", "high"),
+        *(*frames.with_interval("auroc_within", "auroc_same_level"), "n_left_out"),
+    ),
+    "unsat_contrasts": (
+        *("model", "features", "feature", *_COUNTS, "wrong_mean", "correct_mean"),
+        *("delta", "low", "high", "spread", "p", "p_holm"),
+    ),
+    "unsat_trajectories": ("model", "outcome", "role", "position", "n", "share"),
+    "unsat_by_level": ("model", "level", *_MIX),
+    "unsat_by_condition": ("model", "condition", *_MIX),
+    "sat_vs_unsat": ("model", "label", "levels", *_MIX),
+}
+Row = dict[str, Any]
+
+
+def analyse(corpus: Corpus, options: Options) -> Findings:
+    decision, tagger = corpus.family.decision, corpus.tagger
+    if decision is None or tagger is None:
+        return Findings()
+    unsolvable = corpus.originals[corpus.originals["label"] == decision.unsolvable]
+    contrasted = frames.complete(unsolvable)
+    contrasted = contrasted[contrasted["wrong_sat"] | ~contrasted["wrong"]]
+    traces = contrasted[contrasted["has_dynamics"]].reset_index(drop=True)
+    sequences = Sequences.of(corpus, tagger, traces["rollout_id"])
+    versions = _versions(traces, sequences, tagger, decision)
+    placed = outcomes.frontier(corpus)
+
+    rows: dict[str, list[Row]] = {name: [] for name in _COLUMNS}
+    gaps = []
+    for model in frames.models(corpus):
+        n_complete = int((contrasted["model"] == model).sum())
+        own = traces.loc[traces["model"] == model, ["wrong", "group", "problem_id", "stratum"]]
+        short = {}
+        for version, values in versions.items():
+            kept = own[own.index.isin(values.index)]
+            key = {"model": model, "features": version} | frames.class_counts(kept)
+            if frames.has_both(kept):
+                found = _contrasts(values.loc[kept.index], kept)
+                rows["unsat_contrasts"] += [key | row for row in found]
+            if frames.has_both(kept) and kept["group"].nunique() >= MIN_TOTAL_PROBLEMS:
+                figures = separation(values.loc[kept.index], kept, options.seed)
+                figures["n_left_out"] = n_complete - len(kept)
+                rows["unsat_diagnosis"].append(key | figures)
+            else:
+                short[version] = kept
+        if short:
+            gaps.append(_gap(corpus, decision, model, short, n_complete))
+        if found := list(_on_the_frontier(corpus, model, placed)):
+            rows["sat_vs_unsat"] += found
+        else:
+            gaps.append(_frontier_gap(corpus, decision, model))
+    rows["unsat_trajectories"] += _trajectories(traces, sequences)
+    for name, column in (("unsat_by_level", "stratum"), ("unsat_by_condition", "condition")):
+        rows[name] += [key | _mix(some) for key, some in frames.cells(unsolvable, "model", column)]
+    results = {name: frames.table(rows[name], _COLUMNS[name]) for name in _COLUMNS}
+    results["unsat_used"] = shortage.usage(corpus, contrasted)
+    results["unsat_transitions"] = transitions(traces, sequences)
+    return Findings(results=results, gaps=gaps)
+
+
+def _versions(
+    traces: pd.DataFrame, sequences: Sequences, tagger: Tagger, decision: Decision
+) -> dict[str, pd.DataFrame]:
+    """The fine features of each version, for the traces of which it leaves enough.
+
+    They are computed afresh from the sentences that remain, since the length of an answer shifts
+    every density of the whole trace. Values and markup next to the answer go with it, and in both
+    classes alike, so that the cut itself tells nothing.
+    """
+    final, commitment, proof = tagger.final, decision.commitment_role, decision.proof_role
+    margin = decision.margin_roles
+    dynamics = sequences.without(commitment).trimmed(final, margin).without(final)
+    pre_final = sequences.before(final).without(commitment, proof).trimmed(final, margin)
+    controls = {
+        "dynamics_only": (dynamics, (final, commitment)),
+        "pre_final_only": (pre_final, (final, commitment, proof)),
+    }
+    versions = {
+        "full": sequences.features().assign(finalization_timing=traces["finalization_timing"])
+    }
+    for version, (rest, removed) in controls.items():
+        values = rest.features().drop(columns=[f"density_{r}" for r in removed], errors="ignore")
+        versions[version] = values[rest.lengths >= MIN_SENTENCES]
+    return {version: values.add_prefix("fine_") for version, values in versions.items()}
+
+
+def _contrasts(values: pd.DataFrame, traces: pd.DataFrame) -> list[Row]:
+    wrong, groups = traces["wrong"].to_numpy(), stats.codes(traces["group"])
+    rows = []
+    for feature, column in zip(values, values.to_numpy().T, strict=True):
+        delta, p = significance.mean_difference(column, wrong, groups)
+        first, second = column[wrong], column[~wrong]
+        row = {"feature": feature, "wrong_mean": first.mean(), "correct_mean": second.mean()}
+        rows.append(row | delta.named("delta") | {"spread": stats.spread(first, second), "p": p})
+    adjusted = stats.holm(np.array([row["p"] for row in rows]))
+    return [row | {"p_holm": p} for row, p in zip(rows, adjusted, strict=True)]
+
+
+def _trajectories(traces: pd.DataFrame, sequences: Sequences) -> Iterator[Row]:
+    """The mean share of each role in each tenth of a trace, every trace weighing the same.
+
+    A sentence belongs to the tenth that holds its middle, so a short trace skips some tenths.
+    """
+    n_roles = len(sequences.roles)
+    tenth = (2 * sequences.index + 1) * BINS // (2 * sequences.lengths[sequences.trace])
+    cell = (sequences.trace * BINS + tenth) * n_roles + sequences.codes
+    counts = np.bincount(cell, minlength=len(traces) * BINS * n_roles).reshape(-1, BINS, n_roles)
+    for key, some in frames.cells(traces[["model", "outcome", "group"]], "model", "outcome"):
+        for place in range(BINS):
+            here = counts[some.index, place]
+            reached = here.any(axis=1)
+            if some.loc[reached, "group"].nunique() < stats.MIN_PROBLEMS:
+                continue
+            shares = (here[reached] / here[reached].sum(axis=1, keepdims=True)).mean(axis=0)
+            where = {"position": (place + 0.5) / BINS, "n": reached.sum()}
+            for role, share in zip(sequences.roles, shares, strict=True):
+                yield key | where | {"role": role, "share": share}
+
+
+def _mix(rollouts: pd.DataFrame) -> Row:
+    rate = stats.share(rollouts["wrong_sat"], rollouts["group"])
+    return outcomes.tally(rollouts) | rate.prefixed("wrong_sat_rate")
+
+
+def _on_the_frontier(corpus: Corpus, model: str, placed: pd.DataFrame) -> Iterator[Row]:
+    """The outcomes on each label, over the frontier levels at which the model met both."""
+    levels = placed.loc[(placed["model"] == model) & (placed["regime"] == "frontier"), "level"]
+    rollouts = corpus.originals
+    rollouts = rollouts[(rollouts["model"] == model) & rollouts["stratum"].isin(levels)]
+    rollouts = rollouts[rollouts.groupby("stratum")["label"].transform("nunique") > 1]
+    shared = ", ".join(sorted(rollouts["stratum"].unique(), key=frames.natural))
+    for key, some in frames.cells(rollouts, "label"):
+        yield {"model": model, "levels": shared} | key | _mix(some)
+
+
+def _gap(
+    corpus: Corpus, decision: Decision, model: str, short: dict[str, pd.DataFrame], n_complete: int
+) -> Gap:
+    what = "the diagnosis" if len(short) == len(VERSIONS) else f"its {next(iter(short))} control"
+    needs = (
+        f"{what} needs {MIN_TOTAL_PROBLEMS} problems, with {stats.MIN_PROBLEMS} called "
+        f"{decision.solvable} and {stats.MIN_PROBLEMS} answered correctly"
+    )
+    # The versions keep ever less, so the first that falls short shows the cause.
+    kept, problems = next(iter(short.values())), f"{decision.unsolvable} problems"
+    return shortage.gap(corpus, "unsat_diagnosis", model, kept, n_complete, problems, needs)
+
+
+def _frontier_gap(corpus: Corpus, decision: Decision, model: str) -> Gap:
+    both = f"{decision.solvable} and {decision.unsolvable} problems"
+    remedy = frames.remedy(corpus, model, "further values of `level=`")
+    return Gap("sat_vs_unsat", model, f"traces on both {both} at a frontier level", remedy)

@@ -1,0 +1,1 @@
+"""Detectors of failing traces, for live use and replay alike."""

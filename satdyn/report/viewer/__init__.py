@@ -1,0 +1,1 @@
+"""The trace viewer: which rollouts it embeds, and their data."""

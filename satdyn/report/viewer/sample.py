@@ -1,0 +1,94 @@
+"""Which rollouts the viewer embeds, and which it shows side by side."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from satdyn.hashing import digest
+from satdyn.report.viewer.options import ViewerOptions
+from satdyn.tasks.contract import Outcome
+
+COLUMNS = (
+    *("rollout_id", "source_id", "task", "model", "stratum", "condition", "outcome"),
+    *("problem_id", "parent_id", "monitor", "has_dynamics"),
+)
+_STRATA = ["task", "model", "stratum", "condition", "outcome", "monitor"]
+# From the closest match for a failed rollout to the loosest.
+_MATCHES = (
+    ["task", "problem_id", "model", "condition"],
+    ["task", "problem_id", "model"],
+    ["task", "problem_id"],
+)
+
+
+class Sample:
+    """A seeded order of rollouts, any beginning of which is a stratified sample."""
+
+    def __init__(self, rollouts: pd.DataFrame, options: ViewerOptions, seed: int) -> None:
+        lots = rollouts["rollout_id"].map(lambda key: digest(seed, key))
+        self._rollouts = rollouts = rollouts.assign(lot=lots).sort_values("lot")
+        self._options = options
+        self._matches = _matches(rollouts)
+        reruns = rollouts[rollouts["parent_id"].notna()].sort_values("condition", kind="stable")
+        self._parents = dict(zip(reruns["rollout_id"], reruns["parent_id"], strict=True))
+        self._reruns: dict[str, list[str]] = defaultdict(list)
+        for rerun, parent in self._parents.items():
+            self._reruns[parent].append(rerun)
+
+        ids = list(options.ids)
+        named = rollouts[rollouts["rollout_id"].isin(ids) | rollouts["source_id"].isin(ids)]
+        # The rollouts of `viewer.ids`, with their companions.
+        self.named = list(dict.fromkeys(self._with_companions(named["rollout_id"])))
+        self.unknown = sorted(set(ids) - set(named["rollout_id"]) - set(named["source_id"]))
+
+    def order(self) -> list[str]:
+        """One rollout from each stratum in turn, each followed by its companions."""
+        rows, options = self._rollouts, self._options
+        for column, wanted in (
+            ("task", options.task),
+            ("model", options.model),
+            ("stratum", options.level),
+            ("condition", options.condition),
+            ("outcome", options.outcome),
+        ):
+            if wanted:
+                rows = rows[rows[column].isin([str(value) for value in wanted])]
+        rows = rows.assign(round=rows.groupby(_STRATA, dropna=False).cumcount())
+        # Where even the first round does not fit, every model and outcome still has a turn.
+        rows = rows.assign(turn=rows.groupby(["round", "task", "model", "outcome"]).cumcount())
+        drawn = rows.sort_values(["round", "turn", "lot"])["rollout_id"]
+        return list(dict.fromkeys([*self.named, *self._with_companions(drawn)]))
+
+    def companions(self, rollout_id: str) -> dict[str, list[str]]:
+        """The rollouts to show beside one, by what they are to it."""
+        parent = self._parents.get(rollout_id)
+        siblings = self._reruns.get(parent, []) if parent else []
+        match = self._matches.get(rollout_id)
+        return {
+            "parent": [parent] if parent else [],
+            "rerun": self._reruns.get(rollout_id, []),
+            "sibling": [other for other in siblings if other != rollout_id],
+            "match": [match] if match else [],
+        }
+
+    def _with_companions(self, rollout_ids: Iterable[str]) -> Iterator[str]:
+        known = set(self._rollouts["rollout_id"])
+        for rollout_id in rollout_ids:
+            yield rollout_id
+            for others in self.companions(rollout_id).values():
+                yield from (other for other in others if other in known)
+
+
+def _matches(rollouts: pd.DataFrame) -> dict[str, str]:
+    """For each rollout that failed, a correct original on the same problem."""
+    is_correct = rollouts["outcome"] == Outcome.CORRECT.value
+    correct = rollouts[is_correct & rollouts["parent_id"].isna()]
+    # One that shows its reasoning is the more instructive.
+    correct = correct.sort_values("has_dynamics", ascending=False, kind="stable")
+    found: dict[str, str] = {}
+    for keys in reversed(_MATCHES):
+        first = correct.drop_duplicates(keys)[[*keys, "rollout_id"]]
+        pairs = rollouts[~is_correct].merge(first, on=keys, suffixes=("", "_match"))
+        found.update(zip(pairs["rollout_id"], pairs["rollout_id_match"], strict=True))
+    return found

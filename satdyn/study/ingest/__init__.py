@@ -1,0 +1,1 @@
+"""Adding traces that were made elsewhere to a study."""

@@ -1,0 +1,98 @@
+"""lighteval's detail files: a row for each problem, laid out anew in 0.11."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from satdyn.study.ingest.fields import prompt_fields
+from satdyn.tasks.rows import Row, read_rows
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\dT")
+
+
+def recognises(columns: Collection[str]) -> bool:
+    return {"doc", "model_response"} <= {*columns} or {"predictions", "full_prompt"} <= {*columns}
+
+
+def read(path: Path) -> Iterator[Row]:
+    model = _model(path)
+    for where, row in read_rows(path):
+        for values in _new(row) if "model_response" in row else _old(row):
+            yield Row(where, values | {"model": model})
+
+
+def _model(path: Path) -> str | None:
+    """The MODEL of details/MODEL/DATE/FILE, which is two folders for a hub id."""
+    *folders, date, _ = ("", *path.absolute().parts)
+    if not _DATE.match(date):
+        return None
+    if "details" not in folders[:-1]:
+        return folders[-1]
+    return "/".join(folders[len(folders) - folders[-2::-1].index("details") - 1 :])
+
+
+def _new(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    doc, output = row["doc"], row["model_response"]
+    shared = {
+        "doc": doc.get("specific") or {},
+        "doc_id": doc.get("id"),
+        "question": doc["query"],
+        "answer": _gold(doc.get("choices"), doc.get("gold_index")),
+        "n_prompt_tokens": len(output.get("input_tokens") or ()) or None,
+        **prompt_fields(output.get("input")),
+    }
+    texts = output["text"]
+    if not texts:
+        yield {"error": "no text was generated"}
+        return
+    reasonings = _matched(output.get("reasonings") or [], texts)
+    tokens = _matched(_lengths(output.get("output_tokens")), texts)
+    for text, reasoning, n_tokens in zip(texts, reasonings, tokens, strict=True):
+        yield shared | {"response": text, "reasoning": reasoning, "n_tokens": n_tokens}
+
+
+def _old(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    if isinstance(row["predictions"], str):
+        # Up to 0.7, every cell that is not text was saved as its repr.
+        lists = ("predictions", "gold", "choices", "gold_index", "cont_tokens", "input_tokens")
+        row = row | {key: ast.literal_eval(row[key]) for key in lists if row.get(key)}
+    specifics = row.get("specifics")
+    golds = _flat(row.get("gold"))
+    shared = {
+        "doc": specifics if isinstance(specifics, dict) else {},
+        "question": row.get("example"),
+        "answer": golds[0] if golds else _gold(row.get("choices"), row.get("gold_index")),
+        "n_prompt_tokens": next(iter(_lengths(row.get("input_tokens"))), None),
+        **prompt_fields(row["full_prompt"]),
+    }
+    texts = _flat(row["predictions"])
+    if not texts or not all(isinstance(text, str) for text in texts):
+        yield {"error": "no text was generated"}
+        return
+    tokens = _matched(_lengths(row.get("cont_tokens")), texts)
+    for text, n_tokens in zip(texts, tokens, strict=True):
+        yield shared | {"response": text, "n_tokens": n_tokens}
+
+
+def _gold(choices: Any, index: Any) -> Any:
+    indices = _flat(index)
+    return next(iter(_flat(choices[indices[0]])), None) if choices and indices else None
+
+
+def _flat(value: Any) -> list[Any]:
+    if isinstance(value, list):
+        return [item for part in value for item in _flat(part)]
+    return [] if value is None else [value]
+
+
+def _lengths(tokens: Any) -> list[int | None]:
+    """The length of each innermost list. An API's logs hold empty ones, which say nothing."""
+    if isinstance(tokens, list) and tokens and isinstance(tokens[0], list | range):
+        return [length for part in tokens for length in _lengths(part)]
+    return [len(tokens) or None] if isinstance(tokens, list | range) else []
+
+
+def _matched(values: list[Any], texts: list[Any]) -> list[Any]:
+    return values if len(values) == len(texts) else [None] * len(texts)

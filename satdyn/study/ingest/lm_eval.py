@@ -1,0 +1,54 @@
+"""The sample files of lm-evaluation-harness: a line for each document and filter."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from satdyn.study.ingest.fields import prompt_fields
+from satdyn.tasks.rows import Row, parse_json, read_rows
+
+
+def recognises(columns: Collection[str]) -> bool:
+    return {"resps", "doc_id", "arguments"} <= {*columns}
+
+
+def read(path: Path) -> Iterator[Row]:
+    model = _model(path)
+    filters: dict[tuple[Any, Any], Any] = {}
+    for where, row in read_rows(path, ["resps"]):
+        # Each filter repeats the document's responses.
+        document = (row["doc_id"], row.get("doc_hash"))
+        if filters.setdefault(document, row.get("filter")) != row.get("filter"):
+            continue
+        shared = {
+            "model": model,
+            "doc": row.get("doc") or {},
+            "answer": row.get("target"),
+            **prompt_fields(_prompt(row["arguments"])),
+        }
+        for text in row["resps"][0]:
+            if isinstance(text, str):
+                yield Row(where, shared | {"response": text})
+            else:
+                yield Row(where, {"error": "no text was generated"})
+
+
+def _prompt(arguments: Any) -> Any:
+    prompt = arguments["gen_args_0"]["arg_0"] if isinstance(arguments, dict) else arguments[0][0]
+    # A chat that went to an API is JSON text in a list.
+    if isinstance(prompt, list) and len(prompt) == 1 and isinstance(prompt[0], str):
+        with suppress(ValueError):
+            return parse_json(prompt[0])
+        return prompt[0]
+    return prompt
+
+
+def _model(path: Path) -> str | None:
+    """From the results file of the same run, else from a folder named ORGANISATION__MODEL."""
+    results = path.with_name(f"results_{path.stem.rpartition('_')[2]}.json")
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        if named := parse_json(results.read_text(encoding="utf-8-sig"))["model_name"]:
+            return str(named)
+    folder = path.absolute().parent.name
+    return folder.replace("__", "/") if "__" in folder.strip("_") else None

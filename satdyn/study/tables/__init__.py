@@ -1,0 +1,1 @@
+"""The rollouts, sentences and segments tables, built from raw records."""

@@ -1,0 +1,188 @@
+"""The rollouts, sentences and segments of a study, rebuilt from its raw records."""
+
+import gc
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+from multiprocessing import get_context
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from satdyn.errors import UserError
+from satdyn.study.index import Index
+from satdyn.study.records import Labels, Task
+from satdyn.study.tables.measure import Measured, Stored, measure, settings_key
+from satdyn.study.tables.naming import label_rollouts, setups, unfinished
+from satdyn.study.tables.variants import name_variants
+
+_BATCH_BYTES = 2_000_000
+# Below this many batches, starting a process costs more than it saves.
+_BATCHES_PER_WORKER = 8
+# Each worker holds its own copy of the libraries.
+_MOST_WORKERS = 16
+
+# A column that is missing throughout has no type of its own.
+_TYPES = {
+    "str": "source_id level group label parent_id rerun_model monitor on_flag finish_reason claim "
+    "_template _monitor",
+    "float64": "flag_index flag_words flag_chars flag_score n_tokens n_prompt_tokens",
+    "Int64": "seed",
+    "boolean": "witness_ok",
+}
+
+
+class StoredTask(NamedTuple):
+    task: Task
+    # The settings behind each model label.
+    setups: Mapping[str, Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Tables:
+    rollouts: pd.DataFrame
+    # Without their text, which goes straight to `on_sentences`.
+    sentences: pd.DataFrame
+    segments: pd.DataFrame
+    # By label.
+    tasks: dict[str, StoredTask]
+    # What a reader of the results must be told.
+    notices: list[str]
+
+
+def build_tables(index: Index, on_sentences: Callable[[pa.Table], None] = lambda _: None) -> Tables:
+    """Needs a study with at least one rollout. The order of storing leaves no mark."""
+    orphans = _orphans(index)
+    if len(orphans) == len(index.places):
+        raise UserError("The study holds only reruns. Copy in the raw files of their parents.")
+    rows, roles, scored = [], [], []
+    for batch in _measure_all(index, orphans):
+        rows.append(batch.rollouts)
+        on_sentences(batch.sentences)
+        roles.append(_roles(batch.sentences))
+        scored += batch.segments
+    rollouts = pa.concat_tables(rows, promote_options="permissive").to_pandas()
+    rollouts = label_rollouts(
+        rollouts.astype({name: kind for kind, names in _TYPES.items() for name in names.split()})
+    )
+    if rollouts["level"].dropna().str.fullmatch(r"0|[1-9][0-9]{0,8}").all():
+        rollouts["level"] = rollouts["level"].astype("Int64")
+    rollouts["provisional"], notices = unfinished(rollouts, index)
+    notices += index.damage + _cautions(rollouts, len(orphans))
+    tasks = {
+        label: StoredTask(
+            Task(name=rows["_name"].iloc[0], target=rows["_target"].iloc[0]), setups(rows)
+        )
+        for label, rows in rollouts.groupby("task")
+    }
+    public = rollouts[[name for name in rollouts if not name.startswith("_")]]
+    sentences = pa.concat_tables(roles).to_pandas()
+    return Tables(public, sentences, _segments(scored), tasks, notices)
+
+
+def _orphans(index: Index) -> set[str]:
+    """Reruns whose parent is absent, or whose parent's text is not the one that counts."""
+    text_hash = cache(lambda key: index.rollout(key).text_hash())
+
+    def orphaned(key: str) -> bool:
+        if key not in index.parents:
+            return False
+        parent, made_for = index.parents[key]
+        return parent not in index.places or text_hash(parent) != made_for or orphaned(parent)
+
+    return set(filter(orphaned, index.parents))
+
+
+def _measure_all(index: Index, orphans: set[str]) -> Iterator[Measured]:
+    batches = _batches(index, orphans)
+    work = partial(measure, index.reading)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    workers = min(cores or 1, _MOST_WORKERS, len(batches) // _BATCHES_PER_WORKER)
+    if workers < 2:
+        yield from map(work, batches)
+        return
+    # A backend may have left threads behind, which a fork would copy half-way.
+    context = get_context("spawn")
+    with ProcessPoolExecutor(workers, context, gc.set_threshold, gc.get_threshold()) as pool:
+        yield from pool.map(work, batches)
+
+
+def _batches(index: Index, orphans: set[str]) -> list[list[Stored]]:
+    def key_of(record: Labels) -> str:
+        return settings_key(record.labeller, record.variant)
+
+    every = (record for records in index.labels.values() for record in records)
+    scorers = name_variants({key_of(r): (f"model:{r.labeller}", r.variant) for r in every})
+    batches: list[list[Stored]] = []
+    size = _BATCH_BYTES
+    for key, place in index.places.items():
+        if key in orphans:
+            continue
+        if size >= _BATCH_BYTES:
+            batches.append([])
+            size = 0
+        labels = defaultdict(list)
+        for record in index.labels.get(key, ()):
+            labels[scorers[key_of(record)]].append(record)
+        batches[-1].append(Stored(place, labels, index.verdicts.get(key, ())))
+        size += place.size
+    return batches
+
+
+def _roles(sentences: pa.Table) -> pa.Table:
+    return pa.table(
+        {
+            "rollout_id": sentences["rollout_id"].dictionary_encode(),
+            "index": sentences["index"],
+            "role": sentences["role"].dictionary_encode(),
+        }
+    )
+
+
+def _segments(scored: Sequence[tuple[str, str, np.ndarray, np.ndarray]]) -> pd.DataFrame:
+    ids, scorers, depths, scores = zip(*scored, strict=True)
+    counts = np.array(list(map(len, depths)))
+    starts = np.cumsum(counts) - counts
+    return pd.DataFrame(
+        {
+            "rollout_id": pd.Categorical(ids).repeat(counts),
+            "scorer": pd.Categorical(scorers).repeat(counts),
+            "index": (np.arange(counts.sum()) - starts.repeat(counts)).astype(np.int32),
+            "depth": np.concatenate(depths),
+            "score": np.concatenate(scores),
+        }
+    )
+
+
+def _cautions(rollouts: pd.DataFrame, n_orphans: int) -> list[str]:
+    notices = []
+    if n_orphans:
+        notices.append(
+            f"{n_orphans:,} reruns are left out, because the text that they were made for is not "
+            "in this study. Copy in the raw files of their parents, or repeat `intervene`."
+        )
+    if toys := sorted(
+        rollouts.loc[rollouts["_toy"] & rollouts["parent_id"].isna(), "model"].unique()
+    ):
+        notices.append(
+            f"Toy model: {', '.join(toys)}. It shows satdyn at work, and says little about how "
+            "capable models reason. Next, on a GPU: python -m satdyn.run model=qwen3-8b level=3. "
+            "For a model on a server, add backend=openai backend.base_url=URL."
+        )
+    reruns = rollouts.dropna(subset="rerun_model")
+    for model, other in sorted(set(zip(reruns["model"], reruns["rerun_model"], strict=True))):
+        if model != other and not model.startswith(f"{other} ("):
+            notices.append(f"The reruns of {model} were made under the name {other}.")
+    # Only where the parents were ingested, and so have no settings to hand down.
+    makers = reruns.groupby(["task", "model"])["_setup"].nunique()
+    for task, model in makers.index[makers > 1]:
+        notices.append(
+            f"The reruns of {model} on {task} were not all made by one model under one set of "
+            "settings, so a gain of one arm over another may come from that."
+        )
+    return notices

@@ -1,0 +1,222 @@
+"""A batch of rollouts, graded and measured. Batches are independent, so they run in parallel."""
+
+import marshal
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import numpy as np
+import orjson
+import pyarrow as pa
+
+from satdyn.errors import UserError
+from satdyn.hashing import digest
+from satdyn.study.parsing import LOOP, TOKEN_LIMIT, UNCLOSED, OpenTrace, Reader
+from satdyn.study.records import Judgement, Labels, ParseSettings, Rollout
+from satdyn.study.store import Place, read_rollouts
+from satdyn.tasks.contract import Outcome
+from satdyn.traces.cues import cue_scores
+from satdyn.traces.features import Trace, role_features
+from satdyn.traces.labels import label_score
+from satdyn.traces.segments import Segments, split_segments
+
+# With fewer sentences than this outside finalization, a rollout counts toward accuracy only.
+MIN_SENTENCES = 5
+
+SENTENCES = pa.schema(
+    {"rollout_id": pa.string(), "index": pa.int32(), "text": pa.string(), "role": pa.string()}
+)
+
+
+class Stored(NamedTuple):
+    """A rollout's place, and what models have said of it."""
+
+    place: Place
+    # By scorer.
+    labels: Mapping[str, Sequence[Labels]]
+    verdicts: Sequence[Judgement]
+
+
+@dataclass
+class Measured:
+    # Its `_` columns hold the settings from which the caller makes labels.
+    rollouts: pa.Table
+    sentences: pa.Table
+    # The rollout id, scorer, depths and scores of each scored trace.
+    segments: list[tuple[str, str, np.ndarray, np.ndarray]]
+
+
+def measure(reading: ParseSettings, batch: Sequence[Stored]) -> Measured:
+    """Step by step over the whole batch: each step's code then stays in the processor's caches."""
+    reader = Reader(reading)
+    rollouts = read_rollouts([stored.place for stored in batch])
+    traces = reader.open_all(rollouts, [stored.verdicts for stored in batch])
+    segments = [split_segments(trace.parts.work) for trace in traces]
+    rows = [
+        _identity(trace.rollout) | _monitor(trace.rollout) | _result(reader, trace, lines)
+        for trace, lines in zip(traces, segments, strict=True)
+    ]
+    for features in (_role_features, _family_features, _user_features):
+        for trace, row in zip(traces, rows, strict=True):
+            found = features(reader, trace)
+            if features is _user_features and (taken := found.keys() & row.keys()):
+                raise UserError(f"The feature {min(taken)} has the name of one of ours. Rename it.")
+            row |= {name: np.nan if value is None else value for name, value in found.items()}
+    scored = [
+        (rollout.id, scorer, np.array(lines.depths, dtype=np.int32), np.array(scores, dtype=float))
+        for rollout, lines, stored in zip(rollouts, segments, batch, strict=True)
+        for scorer, scores in _scores(rollout, lines, stored.labels)
+    ]
+    columns = dict.fromkeys(chain.from_iterable(rows))
+    table = pa.table({column: [row.get(column) for row in rows] for column in columns})
+    return Measured(table, _sentences(traces), scored)
+
+
+def _sentences(traces: Sequence[OpenTrace]) -> pa.Table:
+    columns: dict[str, list[Any]] = {name: [] for name in SENTENCES.names}
+    for trace in traces:
+        if trace.roles:
+            columns["rollout_id"] += [trace.rollout.id] * len(trace.roles)
+            columns["index"] += range(len(trace.roles))
+            columns["text"] += trace.sentences
+            columns["role"] += trace.roles
+    return pa.table(columns, schema=SENTENCES)
+
+
+def settings_key(name: str, settings: Mapping[str, Any] | None) -> str:
+    return orjson.dumps([name, settings], option=orjson.OPT_SORT_KEYS).decode()
+
+
+def _identity(rollout: Rollout) -> dict[str, Any]:
+    problem, setup = rollout.problem, rollout.setup
+    level = None if problem.level is None else str(problem.level)
+    return {
+        "rollout_id": rollout.id,
+        "source_id": rollout.source_id,
+        "task": rollout.task.name,
+        "model": rollout.model,
+        "level": level,
+        "stratum": level or problem.size or "all",
+        "problem_id": problem.problem_id,
+        "group": problem.group,
+        "label": problem.label,
+        "condition": rollout.condition,
+        "base_condition": rollout.condition,
+        "sample": rollout.sample,
+        "seed": rollout.seed,
+        "origin": str(rollout.origin),
+        "parent_id": rollout.parent_id,
+        "rerun_model": rollout.model if rollout.parent_id else None,
+        "_target": rollout.task.target,
+        "_task": settings_key(rollout.task.name, rollout.task.variant),
+        "_setup": settings_key(rollout.model, setup.variant() if setup else None),
+        "_template": rollout.template,
+        # Several times faster than JSON. Version 2 gives equal values equal bytes.
+        "_data": f"{crc32(marshal.dumps(problem.data, 2)):08x}",
+        "_toy": setup is not None and setup.model.toy,
+    }
+
+
+def _monitor(rollout: Rollout) -> dict[str, Any]:
+    watch = rollout.watch
+    flag = watch and watch.flag
+    return {
+        "monitor": watch and watch.name,
+        "on_flag": watch and watch.on_flag,
+        "monitor_fitted": watch is not None and watch.fitted,
+        "flagged": flag is not None,
+        "flag_index": flag and flag.index,
+        "flag_words": flag and flag.n_words,
+        "flag_chars": flag and flag.n_chars,
+        "flag_score": flag and flag.score,
+        "_monitor": watch
+        and settings_key(watch.name, {"detector": watch.key, "on_flag": watch.on_flag}),
+    }
+
+
+def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, Any]:
+    rollout, parts, grade = trace.rollout, trace.parts, trace.grade
+    decision, tagger = reader.family(rollout.task).decision, reader.tagger(rollout.task)
+    hidden = bool(rollout.n_reasoning_tokens) and parts.thinking is None
+    working = 0 if tagger is None else len(trace.roles) - trace.roles.count(tagger.final)
+    return {
+        "finish_reason": rollout.finish_reason,
+        "n_tokens": rollout.n_tokens,
+        "n_prompt_tokens": rollout.n_prompt_tokens,
+        "outcome": str(grade.outcome),
+        "detail": grade.detail,
+        "cut": grade.detail == TOKEN_LIMIT
+        or (grade.detail == UNCLOSED and rollout.finish_reason is None),
+        "looping": grade.detail == LOOP,
+        "wrong_sat": decision is not None
+        and grade.outcome == Outcome.WRONG
+        and (grade.claim, rollout.problem.label) == (decision.solvable, decision.unsolvable),
+        "claim": grade.claim,
+        "witness_ok": grade.witness_ok,
+        "assignment": None,
+        **grade.columns,
+        "n_chars": len(parts.trace),
+        "n_words": segments.n_words + (len(parts.answer.split()) if parts.thinking else 0),
+        "n_thinking_words": segments.n_words,
+        "n_sentences": len(trace.sentences),
+        "has_dynamics": working >= MIN_SENTENCES and not hidden,
+        "hidden_reasoning": hidden,
+    }
+
+
+def _role_features(reader: Reader, trace: OpenTrace) -> Mapping[str, float | None]:
+    tagger = reader.tagger(trace.rollout.task)
+    return {} if tagger is None else role_features(trace.roles, tagger)
+
+
+def _family_features(reader: Reader, trace: OpenTrace) -> Mapping[str, float | None]:
+    task, problem = trace.rollout.task, trace.rollout.problem
+    return reader.family(task).columns(problem, trace.sentences) if reader.tagger(task) else {}
+
+
+def _user_features(reader: Reader, trace: OpenTrace) -> Mapping[str, float | None]:
+    rollout, parts = trace.rollout, trace.parts
+    features = {}
+    for name, function in reader.features.items():
+        shown = Trace(
+            parts.trace,
+            parts.thinking,
+            parts.answer,
+            tuple(trace.sentences),
+            tuple(trace.roles),
+            rollout.problem.data,
+        )
+        try:
+            value = function(shown)
+            features[name] = None if value is None else float(value)
+        except Exception as error:
+            raise UserError(
+                f"The feature {name} failed on the rollout {rollout.id}: {type(error).__name__}: "
+                f"{error}. Mend it, or go without: features=[]."
+            ) from None
+    return features
+
+
+def _scores(
+    rollout: Rollout, segments: Segments, labels: Mapping[str, Sequence[Labels]]
+) -> Iterator[tuple[str, Sequence[float | None]]]:
+    """The scores of each scorer that has one, readable or not, for every segment."""
+    count = len(segments.texts)
+    yield "cues", cue_scores(segments.texts)
+    if rollout.line_scores is not None and len(rollout.line_scores) == count:
+        yield "given", rollout.line_scores
+    if not labels:
+        return
+    made_for = (rollout.text_hash(), digest(segments.texts))
+    replies: dict[str, dict[int, str]] = defaultdict(dict)
+    for scorer, records in labels.items():
+        # Latest first, so that the earliest reply is the one left.
+        for record in reversed(records):
+            if (record.text_hash, record.segments_hash) == made_for:
+                replies[scorer].update(zip(record.indices, record.replies, strict=True))
+    for scorer, found in sorted(replies.items()):
+        if len(found) == count:
+            yield scorer, [label_score(found[index]) for index in range(count)]

@@ -1,0 +1,1 @@
+"""Sentence roles: the rules file and the tagger."""

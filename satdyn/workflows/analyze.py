@@ -1,0 +1,133 @@
+"""The analysis of a whole study: raw records to tables, results, detectors and the report."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.parquet as pq
+from filelock import FileLock
+from threadpoolctl import threadpool_limits
+
+from satdyn.analysis import suite
+from satdyn.analysis.contract import Corpus, Findings
+from satdyn.cli.summary import print_outcomes
+from satdyn.files import replacing
+from satdyn.hashing import digest
+from satdyn.study.derived import write_result, write_table
+from satdyn.study.index import Index
+from satdyn.study.parsing import Reader
+from satdyn.study.store import Store
+from satdyn.study.tables.build import Tables, build_tables
+from satdyn.study.tables.measure import SENTENCES
+from satdyn.workflows.config import StudyConfig
+from satdyn.workflows.studies import require_rollouts, warn
+
+_DERIVED = ("tables/*.parquet", "tables/results/*.parquet", "results/*.csv", "detectors/*.json")
+
+
+def analyse_study(config: StudyConfig) -> None:
+    store = Store(config.study)
+    if not store.files():
+        require_rollouts(store, Index())
+    # The matrices are small, so further BLAS threads would only spin.
+    with _locked(store.folder), threadpool_limits(1):
+        index = Index.of(store)
+        require_rollouts(store, index)
+        reader = Reader(index.reading)
+        with (
+            replacing(store.folder / "tables" / "sentences.parquet") as partial,
+            pq.ParquetWriter(partial, SENTENCES) as sentences,
+        ):
+            tables = build_tables(index, sentences.write_table)
+            by_task = corpora(tables, reader)
+            findings = {c.task: suite.analyse(c, config.options()) for c in by_task}
+        results = _write(store.folder, tables, findings)
+        print_outcomes(results)
+        warn(tables.notices)
+        print(f"Tables and results: {store.folder}")
+        if not config.report:
+            if (store.folder / "report.html").exists():
+                print("report.html was not rebuilt, and still shows an earlier analysis.")
+            return
+        from satdyn.report.contract import Analysed
+        from satdyn.report.page import write_report
+
+        page = write_report(
+            store.folder,
+            [Analysed(corpus, findings[corpus.task], config.options()) for corpus in by_task],
+            study_results=results,
+            notices=tables.notices,
+            open_trace=lambda key: reader.open(index.rollout(key), index.verdicts.get(key, ())),
+            viewer=config.viewer,
+        )
+        print(f"Report: {page}")
+
+
+def corpora(tables: Tables, reader: Reader) -> list[Corpus]:
+    found = []
+    for label, (task, setups) in tables.tasks.items():
+        rollouts = tables.rollouts[tables.rollouts["task"] == label].reset_index(drop=True)
+        sentences, segments = (
+            frame if len(tables.tasks) == 1 else _rows_of(frame, rollouts["rollout_id"])
+            for frame in (tables.sentences, tables.segments)
+        )
+        family, tagger, features = reader.family(task), reader.tagger(task), tuple(reader.features)
+        if tagger is not None:
+            sentences = sentences.assign(role=sentences["role"].cat.set_categories(tagger.roles))
+        found.append(Corpus(label, family, tagger, rollouts, sentences, segments, features, setups))
+    return found
+
+
+def _rows_of(frame: pd.DataFrame, ids: pd.Series) -> pd.DataFrame:
+    return frame[frame["rollout_id"].isin(ids)].reset_index(drop=True)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """One analysis at a time. Writers of rollouts never wait for it."""
+    with FileLock(folder / ".analysis.lock"):
+        # Left by an analysis that was killed.
+        for pattern in ("tables/**/.*.partial", "results/.*.partial", ".*.partial"):
+            for path in folder.glob(pattern):
+                path.unlink(missing_ok=True)
+        yield
+
+
+def _write(
+    folder: Path, tables: Tables, findings: Mapping[str, Findings]
+) -> dict[str, pd.DataFrame]:
+    results, more_tables = suite.combine(findings)
+    written = {folder / "tables" / "sentences.parquet"}
+    frames = {"rollouts": tables.rollouts, "segments": tables.segments} | more_tables
+    for name, frame in frames.items():
+        written.add(write_table(folder, name, frame))
+    for name, frame in results.items():
+        written.update(write_result(folder, name, frame))
+    for task, found in findings.items():
+        for (model, name), detector in found.detectors.items():
+            path = folder / "detectors" / f"{_file_name(task)}-{_file_name(model)}-{name}.json"
+            with replacing(path) as partial:
+                partial.write_text(detector.model_dump_json(), encoding="utf-8")
+            written.add(path)
+    _remove_stale(folder, written)
+    return results
+
+
+def _remove_stale(folder: Path, written: set[Path]) -> None:
+    """Delete what the last analysis wrote and this one did not, and nothing of the user's."""
+    listing = folder / ".derived"
+    names = {path.relative_to(folder).as_posix() for path in written}
+    before = set(listing.read_text(encoding="utf-8").split("\n")) if listing.exists() else set()
+    for pattern in _DERIVED:
+        for path in folder.glob(pattern):
+            if path.relative_to(folder).as_posix() in before - names:
+                path.unlink()
+    listing.write_text("\n".join(sorted(names)), encoding="utf-8")
+
+
+def _file_name(label: str) -> str:
+    """A label that had to be changed gains a hash, so that no two share a file."""
+    name = re.sub(r"[^A-Za-z0-9._-]+", "_", label).strip("._")[:80]
+    return name if name == label else f"{name}_{digest(label)[:6]}"

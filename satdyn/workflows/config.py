@@ -1,0 +1,132 @@
+"""Each command's keys as a typed value. conf/ holds the defaults and says what each key means."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from satdyn.analysis.contract import Options
+from satdyn.report.viewer.options import ViewerOptions
+from satdyn.rollout.plan import Shard
+from satdyn.settings import Frozen, Model, Sampling
+from satdyn.tasks.contract import Selection
+
+Item = TypeVar("Item")
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _filled(value: Any) -> Any:
+    """An unset shell variable must not come to mean the working folder."""
+    if value == "":
+        raise ValueError("the path is empty. Give one, or leave the key out.")
+    return value
+
+
+def _shard(value: Any) -> Shard:
+    match = re.fullmatch(r"([0-9]+)/([0-9]+)", str(value or "0/1"))
+    if match is None or int(match[1]) >= int(match[2]):
+        raise ValueError(f"{value} is not i/n with i from 0 to n-1, such as 0/4.")
+    return Shard(int(match[1]), int(match[2]))
+
+
+OneOrMore = Annotated[
+    list[Item],
+    BeforeValidator(_listed),
+    Field(min_length=1),
+    AfterValidator(lambda items: list(dict.fromkeys(items))),
+]
+UserPath = Annotated[Path, BeforeValidator(_filled), AfterValidator(Path.expanduser)]
+# The tables hold it in 64 bits.
+Seed = Annotated[int, Field(gt=-(2**63), lt=2**63)]
+
+
+class StudyConfig(Frozen):
+    """The keys of every command that ends in an analysis."""
+
+    study: UserPath
+    seed: Seed
+    false_alarm: float = Field(gt=0, lt=1)
+    scorer: str | None
+    report: bool
+    viewer: ViewerOptions
+    tagger: str | None
+    features: Annotated[list[str], BeforeValidator(_listed)] | None
+    markers: str | None
+
+    def options(self) -> Options:
+        return Options(seed=self.seed, false_alarm=self.false_alarm, scorer=self.scorer)
+
+    def ends_in_analysis(self) -> bool:
+        return True
+
+
+class ProblemConfig(Frozen):
+    task: dict[str, Any]
+    level: OneOrMore[int] | None
+    problems: int | None = Field(ge=1, le=1_000_000)
+    seed: Seed
+
+    def selection(self) -> Selection:
+        return Selection(tuple(self.level) if self.level else None, self.problems, self.seed)
+
+
+class GenerateConfig(ProblemConfig):
+    output: UserPath
+
+
+class IngestConfig(StudyConfig):
+    input: UserPath | None
+    task: dict[str, Any]
+    name: str | None
+    columns: dict[str, str | None]
+    problem_file: UserPath | None
+    analyze: bool
+
+    def ends_in_analysis(self) -> bool:
+        return self.analyze
+
+
+class ModelConfig(StudyConfig):
+    """The keys of every command that asks a model."""
+
+    model: Model
+    sampling: Sampling
+    backend: dict[str, Any]
+    shard: Annotated[Shard, BeforeValidator(_shard)]
+    dry_run: bool
+    prefetch: bool
+    analyze: bool
+
+    def ends_in_analysis(self) -> bool:
+        return self.analyze and not (self.dry_run or self.prefetch or self.shard.of > 1)
+
+
+class RunConfig(ModelConfig, ProblemConfig):
+    samples: int = Field(ge=1, le=100_000)
+    conditions: OneOrMore[str]
+    monitor: str | None
+    on_flag: Literal["stop", "log"]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_reruns(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if cls is RunConfig and values.keys() & {"trigger", "arms"}:
+            raise ValueError("Triggers and arms belong to `python -m satdyn.intervene`.")
+        return values
+
+
+class InterveneConfig(RunConfig):
+    select: str | None
+    trigger: OneOrMore[str] | None
+    arms: OneOrMore[str] | None
+    run_first: bool
+
+
+class AnnotateConfig(ModelConfig):
+    select: str | None
+    judge: bool
+    context_words: int = Field(ge=1)

@@ -1,0 +1,64 @@
+"""Opening the study that a command works on."""
+
+import sys
+from pathlib import Path
+
+from satdyn.errors import UserError
+from satdyn.files import read_text
+from satdyn.study.index import Index
+from satdyn.study.parsing import ANY_TASK, Reader
+from satdyn.study.records import ParseSettings
+from satdyn.study.store import Store
+from satdyn.traces.roles.tagger import Tagger
+from satdyn.traces.thinking import read_markers
+from satdyn.workflows.config import StudyConfig
+
+_DEFAULT = "default"
+_DAMAGE_SHOWN = 20
+
+
+def open_study(config: StudyConfig, *, write: bool = True) -> tuple[Store, Index]:
+    """Also records how traces are to be read, where the command changes that."""
+    store = Store(config.study)
+    index = Index.of(store)
+    if not config.ends_in_analysis():
+        warn(index.damage)
+    reading = _reading(config, index.reading)
+    if reading.model_dump(exclude={"time"}) != index.reading.model_dump(exclude={"time"}):
+        # Loading them now keeps a mistyped name out of the study.
+        Reader(reading).features  # noqa: B018
+        index.reading = reading
+        if write:
+            store.add([reading])
+    return store, index
+
+
+def require_rollouts(store: Store, index: Index) -> None:
+    if not index.places:
+        warn(index.damage)
+        raise UserError(
+            f"The study {store.folder} has no rollouts. Check study=, or add some with "
+            "`python -m satdyn.run` or `python -m satdyn.ingest`."
+        )
+
+
+def warn(notices: list[str]) -> None:
+    for notice in notices[:_DAMAGE_SHOWN]:
+        print(f"Note: {notice}", file=sys.stderr)
+    if len(notices) > _DAMAGE_SHOWN:
+        print(f"Note: and {len(notices) - _DAMAGE_SHOWN:,} more like these.", file=sys.stderr)
+
+
+def _reading(config: StudyConfig, stored: ParseSettings) -> ParseSettings:
+    rules, markers = stored.rules, stored.markers
+    if config.tagger == _DEFAULT:
+        rules = {}
+    elif config.tagger is not None:
+        text = read_text(Path(config.tagger).expanduser(), "the tagger rules")
+        rules = rules | {Tagger.parse(text, config.tagger).task or ANY_TASK: text}
+    if config.markers == _DEFAULT:
+        markers = []
+    elif config.markers is not None:
+        markers = list(read_markers(Path(config.markers).expanduser()))
+    features = stored.features if config.features is None else config.features
+    return ParseSettings(rules=rules, markers=markers, features=features)

@@ -1,7 +1,7 @@
-"""Reading a text file that the user named, and replacing a file in one step."""
+"""Reading a text file that the user named, and replacing or removing the files that we derive."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,3 +28,17 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def remove_stale(listing: Path, written: Set[str], present: Mapping[Path, str]) -> None:
+    """Delete the files that were written last time and not this time, and none of the user's.
+
+    `listing` keeps the names in `written` for next time. `present` holds the files that may be
+    deleted, each with its name, so that an edited listing cannot reach any other.
+    """
+    before = set(listing.read_text(encoding="utf-8").splitlines()) if listing.exists() else set()
+    for path, name in present.items():
+        if name in before and name not in written:
+            path.unlink()
+    with replacing(listing) as partial:
+        partial.write_text("\n".join(sorted(written)), encoding="utf-8")

@@ -123,7 +123,9 @@ def _fill(number, given):
     row = _DEFAULTS | {"rollout_id": f"r{number:07}", "problem_id": f"p{number}"} | given
     trace, outcome, label = row["trace"], row["outcome"], row["label"]
     claim = {CORRECT: label, WRONG: "SAT"}.get(outcome)
+    monitored = "monitored" if row["monitor"] else "original"
     derived = {
+        "origin": "rerun" if row["parent_id"] else monitored,
         "stratum": str(row["level"]),
         "group": row["problem_id"],
         "base_condition": row["condition"],

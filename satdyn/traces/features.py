@@ -4,9 +4,10 @@ The paper describes them in words; the formulas are ours. For roles r_1 ... r_T,
 transitions from role i to role j, n_i = Σ_j n_ij, P_ij = n_ij / n_i and π_i = n_i / (T - 1).
 """
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from math import log
 from typing import Any
@@ -14,6 +15,8 @@ from typing import Any
 from satdyn.traces.roles.tagger import Tagger
 
 CYCLE_WINDOW = 4
+# A running entropy is summed in whole multiples of this many nats.
+ENTROPY_UNIT = 2.0**-32
 
 
 @dataclass(frozen=True)
@@ -61,35 +64,75 @@ def transition_matrix(roles: Sequence[str], order: Sequence[str]) -> list[list[f
 
 
 def _dynamics(roles: Sequence[str], order: Sequence[str], prefix: str) -> dict[str, float | None]:
-    """The features that any naming of the roles has.
+    running = RunningFeatures(order)
+    for role in roles:
+        running.add(role)
+    values = running.features()
+    if "transition_entropy" in values:
+        values["transition_entropy"] = running.exact_entropy()
+    return {prefix + name: values.get(name) for name in running.names}
+
+
+class RunningFeatures:
+    """The features of the roles added so far, in constant time for each.
 
     density_ROLE        its count / T
     self_transition     Σ_i π_i P_ii
     transition_entropy  -Σ_i π_i Σ_j P_ij ln P_ij
     cycle_rate          the share of bigrams, the first aside, equal to one of the 4 before them
+
+    Each is a ratio of integer counts, so that a live score equals its replay to the last bit.
     """
-    total = len(roles)
-    features: dict[str, float | None] = {
-        f"{prefix}density_{role}": roles.count(role) / total if total else None for role in order
-    }
-    bigrams = list(pairwise(roles))
-    stay = entropy = cycle_rate = None
-    if bigrams:
-        moves, leaving = Counter(bigrams).items(), Counter(roles[:-1])
-        stay = sum(n for (i, j), n in moves if i == j) / len(bigrams)
-        entropy = sum(n * log(leaving[i] / n) for (i, _), n in moves) / len(bigrams)
-    if len(bigrams) > 1:
-        cycle_rate = _cycles(bigrams) / (len(bigrams) - 1)
-    features[f"{prefix}self_transition"] = stay
-    features[f"{prefix}transition_entropy"] = entropy
-    features[f"{prefix}cycle_rate"] = cycle_rate
-    return features
+
+    def __init__(self, roles: Iterable[str]) -> None:
+        self._counts = dict.fromkeys(roles, 0)
+        self._moves: dict[tuple[str, str], int] = {}
+        self._recent: deque[tuple[str, str]] = deque(maxlen=CYCLE_WINDOW)
+        self._last: str | None = None
+        self._stays = self._cycles = self._entropy = 0
+        self.length = 0
+
+    @property
+    def names(self) -> list[str]:
+        densities = [f"density_{role}" for role in self._counts]
+        return [*densities, "self_transition", "transition_entropy", "cycle_rate"]
+
+    def add(self, role: str) -> None:
+        if self._last is not None:
+            bigram = (self._last, role)
+            self._moves[bigram] = n_moves = self._moves.get(bigram, 0) + 1
+            self._stays += role == self._last
+            self._cycles += bigram in self._recent
+            self._entropy += entropy_step(self._counts[self._last]) - entropy_step(n_moves)
+            self._recent.append(bigram)
+        self._counts[role] += 1
+        self._last = role
+        self.length += 1
+
+    def features(self) -> dict[str, float]:
+        """Those that are defined."""
+        n = self.length
+        values = {f"density_{role}": count / n for role, count in self._counts.items() if n}
+        if n > 1:
+            values["self_transition"] = self._stays / (n - 1)
+            values["transition_entropy"] = float(self._entropy) / (n - 1) * ENTROPY_UNIT
+        if n > 2:
+            values["cycle_rate"] = self._cycles / (n - 2)
+        return values
+
+    def exact_entropy(self) -> float:
+        """The transition entropy without the rounding to ENTROPY_UNIT."""
+        leaving = {role: count - (role == self._last) for role, count in self._counts.items()}
+        return sum(n * log(leaving[i] / n) for (i, _), n in self._moves.items()) / (self.length - 1)
 
 
-def _cycles(bigrams: Sequence[tuple[str, str]]) -> int:
-    last_seen: dict[tuple[str, str], int] = {}
-    cycles = 0
-    for place, bigram in enumerate(bigrams, CYCLE_WINDOW + 1):
-        cycles += place - last_seen.get(bigram, 0) <= CYCLE_WINDOW
-        last_seen[bigram] = place
-    return cycles
+@cache
+def entropy_step(k: int) -> int:
+    """How much k ln k grows on reaching k, in ENTROPY_UNITs.
+
+    (T - 1) × transition entropy = Σ n_i ln n_i - Σ n_ij ln n_ij, so a transition changes it by the
+    step of its role's count less the step of its bigram's.
+    """
+    if k < 2:
+        return 0
+    return round((k * log(k) - (k - 1) * log(k - 1)) / ENTROPY_UNIT)

@@ -40,14 +40,23 @@ class SentenceStream:
     """Gives the sentences of `split_sentences`, however the text is cut into pieces."""
 
     def __init__(self) -> None:
+        # The offset just past the last character of each sentence given so far.
+        self.ends: list[int] = []
+        self._position = 0
         # The open sentence, up to `_window[_start]`. Joined only when it may have ended.
         self._held: list[str] = []
         self._window = ""
         self._start = 0
 
-    def feed(self, piece: str) -> list[str]:
-        """The sentences that are now known to have ended."""
+    def feed(self, piece: str, at: int | None = None) -> list[str]:
+        """The sentences that are now known to have ended.
+
+        `at` is the piece's offset, by default that of the end of the last piece. It may jump
+        only after a line break, where no sentence is open.
+        """
+        self._position = (self._position if at is None else at) + len(piece)
         window, start, held = self._window + piece, self._start, self._held
+        offset = self._position - len(window)
         settled = max(len(window) - _REACH, window.rfind("\n") + 1)
         sentences = []
         for found in _END.finditer(window, start):
@@ -59,7 +68,8 @@ class SentenceStream:
             if held:
                 text = "".join(held) + text
                 held.clear()
-            sentence = text.strip()
+            text = text.lstrip()
+            sentence = text.rstrip()
             if len(sentence) <= _LONGEST_LIST_NUMBER:
                 if not sentence:
                     continue
@@ -67,6 +77,7 @@ class SentenceStream:
                     held.append(sentence)
                     continue
             sentences.append(sentence)
+            self.ends.append(offset + end - len(text) + len(sentence))
         if start < settled:
             held.append(window[start:settled])
             start = settled

@@ -1,59 +1,74 @@
-"""How well a logistic model on some features tells wrong traces from correct ones."""
+"""How well a logistic model tells two classes apart, on groups that it was not fitted on."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from satdyn import stats
-from satdyn.analysis import frames
 from satdyn.hashing import digest
+from satdyn.stats.clusters import MIN_PROBLEMS, codes, fewest_groups
+from satdyn.stats.intervals import Estimate
+from satdyn.stats.logistic import fit_logistic
+from satdyn.stats.roc import auroc, auroc_within
 
+MIN_CROSSFIT_PROBLEMS = 20
 # Each class has this many problems or more, so every fold gets one.
-FOLDS = stats.MIN_PROBLEMS
-MIN_TOTAL_PROBLEMS = 20
+FOLDS = MIN_PROBLEMS
 # Each fold is scored by a model of the others, so with no signal the folds' errors come in equal
 # pairs, and their mean varies twice as much as it would for one fixed model.
-_REFITTING = 2.0
+_INFLATION = 2.0
 
 
-def separation(values: pd.DataFrame, traces: pd.DataFrame, seed: int) -> dict[str, float]:
-    """The AUROC, cross-validated by problem, pooled, within a problem and within a level.
+def crossfit_aurocs(
+    x: np.ndarray,
+    positive: ArrayLike,
+    groups: ArrayLike,
+    *,
+    problems: ArrayLike,
+    strata: ArrayLike,
+    seed: int,
+) -> tuple[Estimate, Estimate, Estimate]:
+    """The held-out AUROC of x (rows × features): pooled, within a problem, and within a stratum.
 
-    Only traces of one fold are ranked against each other. A fold rich in wrong traces leaves its
-    model a training set poor in them, so pooling all folds' scores would fall below 0.5 on noise.
+    Only rows of one fold are ranked against each other. A fold rich in positives leaves its model
+    a training set poor in them, so pooling all folds' scores would fall below 0.5 on noise.
     """
-    # Importing scikit-learn takes a second, which a study with too little data need not spend.
-    from sklearn.linear_model import LogisticRegression
+    y, group = np.asarray(positive, dtype=bool), np.asarray(groups)
+    fold, design = stratified_folds(y, group, seed), x.T[None].astype(float)
+    logits = fit_logistic(design, y, fold != np.arange(FOLDS)[:, None]).logits(design)
+    # Rounded, so that rows which are equal but for rounding error tie.
+    scores = logits[fold, np.arange(len(y))].round(9)
+    pooled = auroc(scores, y, group, strata=fold, inflation=_INFLATION)
+    within = auroc_within(scores, y, problems, inflation=_INFLATION, fewest=MIN_PROBLEMS)
+    cell = codes(strata) * FOLDS + fold
+    mixed = np.isin(cell, np.intersect1d(cell[y], cell[~y]))
+    if fewest_groups(group[mixed], y[mixed]) < MIN_PROBLEMS:
+        return pooled, within, Estimate()
+    return pooled, within, auroc(scores, y, group, strata=cell, inflation=_INFLATION)
 
-    x, wrong, fold = values.to_numpy(), traces["wrong"].to_numpy(), folds(traces, seed)
-    scores = np.empty(len(x))
-    for number in range(FOLDS):
-        test = fold == number
-        spread = x[~test].std(axis=0)
-        scaled = (x - x[~test].mean(axis=0)) / np.where(spread > 1e-9, spread, np.inf)
-        model = LogisticRegression(solver="liblinear", random_state=0).fit(
-            scaled[~test], wrong[~test]
-        )
-        # Rounded, so that equal traces tie whichever way the matrix product was summed.
-        scores[test] = (scaled[test] @ model.coef_[0]).round(9)
-    pooled = stats.auroc(scores, wrong, traces["group"], strata=fold, inflation=_REFITTING)
-    within = stats.auroc_within(
-        scores, wrong, traces["problem_id"], inflation=_REFITTING, fewest=stats.MIN_PROBLEMS
-    )
-    figures = pooled.named("auroc") | within.prefixed("auroc_within")
-    # Where only the small problems are solved, the pooled figure may be measuring size.
-    cell = stats.codes(traces["stratum"]) * FOLDS + fold
-    if frames.has_both(frames.mixed(traces, cell)):
-        same_level = stats.auroc(scores, wrong, traces["group"], strata=cell, inflation=_REFITTING)
-        figures |= same_level.prefixed("auroc_same_level")
-    return figures
+
+def stratified_folds(positive: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
+    """Each row's fold. Groups are dealt out by their share of positives, so every fold has both."""
+    shares = pd.Series(positive).groupby(groups).mean()
+    keys = [(share, digest(seed, "fold", name)) for name, share in shares.items()]
+    return deal_folds(keys, FOLDS)[codes(groups)]
+
+
+def deal_folds(keys: Sequence[Any], n_folds: int) -> np.ndarray:
+    """A fold for each key, dealt like cards in the keys' sorted order."""
+    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__)) % n_folds
+
+
+MIN_TOTAL_PROBLEMS = MIN_CROSSFIT_PROBLEMS
 
 
 def folds(traces: pd.DataFrame, seed: int) -> np.ndarray:
-    """Each trace's fold. Problems are dealt out in order of how often they are failed.
+    return stratified_folds(traces["wrong"].to_numpy(), traces["group"].to_numpy(), seed)
 
-    Every fold so gets both classes. A seeded hash orders the problems that are failed alike.
-    """
-    failed = traces.groupby("group")["wrong"].mean()
-    order = sorted(failed.items(), key=lambda item: (item[1], digest(seed, "fold", item[0])))
-    dealt = {group: place % FOLDS for place, (group, _) in enumerate(order)}
-    return traces["group"].map(dealt).to_numpy()
+
+def separation(values: pd.DataFrame, traces: pd.DataFrame, seed: int) -> dict[str, float]:
+    by = {"problems": traces["problem_id"], "strata": traces["stratum"]}
+    a, b, c = crossfit_aurocs(values.to_numpy(), traces["wrong"], traces["group"], seed=seed, **by)
+    return a.named("auroc") | b.prefixed("auroc_within") | c.prefixed("auroc_same_level")

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-_STEPS = 100
+_MAX_STEPS = 100
 _TOLERANCE = 1e-10
 
 
-class Fits(NamedTuple):
+class LogisticFits(NamedTuple):
     """One row for each fit. The weights are in the features' own units."""
 
     intercept: np.ndarray
@@ -37,7 +37,9 @@ def standardise(x: np.ndarray, training: np.ndarray) -> tuple[np.ndarray, np.nda
     return z, mean[..., 0], inverse[..., 0]
 
 
-def fit(x: np.ndarray, wrong: np.ndarray, training: np.ndarray, ridge: float = 1.0) -> Fits:
+def fit_logistic(
+    x: np.ndarray, positive: np.ndarray, training: np.ndarray, ridge: float = 1.0
+) -> LogisticFits:
     """Minimise -log likelihood + ridge · |β|² / 2 on standardised features, by Newton's method.
 
     x: fits (or 1) × features × traces. training: a mask, fits × traces, with both classes in each
@@ -47,7 +49,7 @@ def fit(x: np.ndarray, wrong: np.ndarray, training: np.ndarray, ridge: float = 1
     z, mean, inverse = standardise(x, training)
     # Signed by class, so that β · design is the margin by which a trace is classed rightly.
     design = np.concatenate([training[:, None], z], axis=1)
-    design *= np.where(wrong, 1.0, -1.0)
+    design *= np.where(positive, 1.0, -1.0)
     penalty = np.r_[0.0, np.full(z.shape[1], ridge)]
 
     def evaluate(beta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -56,10 +58,10 @@ def fit(x: np.ndarray, wrong: np.ndarray, training: np.ndarray, ridge: float = 1
         return 1 / inverse_p, np.log(inverse_p).sum(axis=1) + np.square(beta) @ penalty / 2
 
     beta = np.zeros(design.shape[:2])
-    beta[:, 0] = np.log((training & wrong).sum(axis=1) / (training & ~wrong).sum(axis=1))
+    beta[:, 0] = np.log((training & positive).sum(axis=1) / (training & ~positive).sum(axis=1))
     p, loss = evaluate(beta)
     moving = np.ones(len(beta), dtype=bool)
-    for _ in range(_STEPS):
+    for _ in range(_MAX_STEPS):
         descent = (design @ (1 - p)[..., None])[..., 0] - penalty * beta
         hessian = (design * (p * (1 - p))[:, None]) @ design.mT + np.diag(penalty + 1e-12)
         step = np.linalg.solve(hessian, descent[..., None])[..., 0] * moving[:, None]
@@ -74,4 +76,4 @@ def fit(x: np.ndarray, wrong: np.ndarray, training: np.ndarray, ridge: float = 1
             p, new_loss = evaluate(beta + step)
         beta, loss = beta + step, new_loss
     weights = beta[:, 1:] * inverse
-    return Fits(beta[:, 0] - (weights * mean).sum(axis=1), weights)
+    return LogisticFits(beta[:, 0] - (weights * mean).sum(axis=1), weights)

@@ -1,16 +1,37 @@
 """Two-sided tests that give a p-value, or NaN, on any data: constant and tied data too."""
 
-import numpy as np
-from scipy.special import ndtr, stdtr
+from typing import NamedTuple
 
-from satdyn import stats
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import bdtr, ndtr, stdtr
+
+from satdyn.stats.clusters import cluster_se, codes, fewest_groups, sum_by
+from satdyn.stats.intervals import Estimate, effective_size, t_interval
+
+# Values that differ by less than this share of their size differ by rounding error alone.
+_ROUNDING = 1e-12
+
+
+class Differences(NamedTuple):
+    first_mean: np.ndarray
+    second_mean: np.ndarray
+    delta: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    p: np.ndarray
+
+
+def sign_test(won: int, lost: int) -> float:
+    """The exact test of whether wins and losses are equally likely."""
+    return float(min(1, 2 * bdtr(min(won, lost), won + lost, 0.5)))
 
 
 def t_test(differences: np.ndarray) -> float:
     """Is the mean difference 0? With no spread t is undefined, and a sign test stands in."""
     n = len(differences)
-    if np.ptp(differences) <= 1e-12 * np.abs(differences).max():
-        return 2.0 ** (1 - n) if differences.any() else 1.0
+    if _constant(differences):
+        return sign_test(np.count_nonzero(differences), 0)
     t = differences.mean() / differences.std(ddof=1) * np.sqrt(n)
     return float(2 * stdtr(n - 1, -abs(t)))
 
@@ -31,6 +52,7 @@ def signed_rank(differences: np.ndarray) -> float:
     if len(differences) > (50 if len(tied) == len(differences) else 13):
         z = (2 * seen - ranks.sum()) / np.sqrt(np.square(ranks, dtype=float).sum())
         return float(2 * ndtr(-abs(z)))
+    # The chance of each sum of ranks, when every rank is counted or not on the toss of a coin.
     chances = np.zeros(ranks.sum() + 1)
     chances[0] = 0.5 ** len(ranks)
     for rank in ranks:
@@ -38,25 +60,52 @@ def signed_rank(differences: np.ndarray) -> float:
     return float(min(1, 2 * chances[: min(seen, ranks.sum() - seen) + 1].sum()))
 
 
+def mean_differences(values: np.ndarray, first: np.ndarray, groups: ArrayLike) -> Differences:
+    """For each column, the mean of the m `first` rows less that of the n others, and its t test.
+
+    The variance is cluster-robust, and at least s² · deff · (1/m + 1/n), where s² is the variance
+    of all rows and deff the design effect of the residuals. Without that floor, a small class in
+    which a rare feature never occurs would seem to have no variance. The degrees of freedom come
+    from the class with fewer groups.
+    """
+    group, m, n = codes(groups), first.sum(), (~first).sum()
+    missing = np.full(values.shape[1], np.nan)
+    means = [values[side].mean(axis=0) if side.any() else missing for side in (first, ~first)]
+    delta, n_groups = means[0] - means[1], fewest_groups(group, first)
+    if n_groups < 2:
+        return Differences(means[0], means[1], delta, missing, missing, missing)
+    residuals = values - np.where(first[:, None], means[0], means[1])
+    influence = sum_by(group, residuals * np.where(first, 1 / m, -1 / n)[:, None])
+    design_effect = len(values) / effective_size(residuals, group)
+    min_se = np.sqrt(values.var(axis=0, ddof=1) * design_effect * (1 / m + 1 / n))
+    se = np.maximum(cluster_se(influence, n_groups), min_se)
+    constant = _constant(values)
+    delta[constant] = se[constant] = 0
+    p = 2 * stdtr(n_groups - 1, -np.abs(delta) / np.where(constant, 1, se))
+    return Differences(means[0], means[1], *t_interval(delta, se, n_groups - 1), p)
+
+
+def spread(first: np.ndarray, second: np.ndarray) -> float:
+    """The root mean variance of two samples, which puts differences of means on one scale."""
+    root = float(np.sqrt((first.var(ddof=1) + second.var(ddof=1)) / 2))
+    return root if root > _ROUNDING * np.abs(first).max() else 0.0
+
+
+def holm(p_values: ArrayLike) -> np.ndarray:
+    """Holm's adjustment of those that are not NaN. statsmodels' collects garbage on every call."""
+    p = np.asarray(p_values, dtype=float)
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    adjusted = np.full(len(p), np.nan)
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)))
+    return adjusted
+
+
+def _constant(values: np.ndarray) -> np.ndarray:
+    return np.ptp(values, axis=0) <= _ROUNDING * np.abs(values).max(axis=0)
+
+
 def mean_difference(
     values: np.ndarray, first: np.ndarray, groups: np.ndarray
-) -> tuple[stats.Estimate, float]:
-    """The mean of the `first` values less that of the rest, and its p-value.
-
-    The variance is cluster-robust, and at least what the pooled spread implies: a rare role may
-    be absent from the whole of a small class, which would then seem to have no variance.
-    """
-    group = stats.codes(groups)
-    m, n = first.sum(), (~first).sum()
-    means = values[first].mean(), values[~first].mean()
-    delta = float(means[0] - means[1])
-    if np.ptp(values) <= 1e-12 * np.abs(values).max():
-        return stats.Estimate(0.0, 0.0, 0.0), 1.0
-    residuals = np.where(first, values - means[0], values - means[1])
-    fewest = stats.fewest_groups(group, first)
-    by_group = np.bincount(group, residuals * np.where(first, 1 / m, -1 / n))
-    robust = np.square(by_group).sum() * fewest / (fewest - 1)
-    effect = len(values) / stats.effective_size(residuals, group)
-    error = np.sqrt(max(robust, values.var(ddof=1) * effect * (1 / m + 1 / n)))
-    p = float(2 * stdtr(fewest - 1, -abs(delta) / error))
-    return stats.t_interval(delta, error, fewest - 1), p
+) -> tuple[Estimate, float]:
+    found = mean_differences(values[:, None], first, groups)
+    return Estimate(found.delta[0], found.low[0], found.high[0]), found.p[0]

@@ -8,7 +8,6 @@ import numpy as np
 from satdyn import stats
 from satdyn.analysis.bursts.results import Rows
 from satdyn.analysis.bursts.traces import BINS, Traces
-from satdyn.stats.intervals import ratio, student, sum_by
 from satdyn.traces.bursts import GAPS, STATISTICS, THRESHOLDS
 
 _BUCKETS = np.arange(0, 100, 10)
@@ -72,7 +71,7 @@ def timing(traces: Traces) -> Iterator[Rows]:
 def profiles(traces: Traces) -> Iterator[Rows]:
     """By bin of progress: events per scored segment, and multi-bursts begun per trace."""
     scored = {
-        name: sum_by(traces.group[members], traces.scored_per_bin[members])
+        name: stats.sum_by(traces.group[members], traces.scored_per_bin[members])
         for name, members in traces.classes()
     }
     for threshold in THRESHOLDS:
@@ -80,10 +79,12 @@ def profiles(traces: Traces) -> Iterator[Rows]:
         starts = traces.binned(traces.events(threshold).multi_burst_starts())
         for name, members in traces.classes():
             group, segments = traces.group[members], scored[name]
-            probability = ratio(sum_by(group, events[members]), segments)
-            begun = ratio(sum_by(group, starts[members]), np.bincount(group)[:, None])
-            low, high = np.clip(student(*probability), 0, 1)
-            starts_low, starts_high = np.maximum(student(*begun), 0)
+            probability = stats.clustered_ratios(stats.sum_by(group, events[members]), segments)
+            begun = stats.clustered_ratios(
+                stats.sum_by(group, starts[members]), np.bincount(group)[:, None]
+            )
+            low, high = np.clip(probability[1:], 0, 1)
+            starts_low, starts_high = np.maximum(begun[1:], 0)
             yield {
                 "threshold": threshold,
                 "class": name,
@@ -105,30 +106,10 @@ def contrasts(traces: Traces) -> Iterator[Rows]:
     Longer traces have more of everything, so `rate`, per 1,000 words, stands beside them.
     """
     names = np.array([*STATISTICS, "rate"])
-    wrong = traces.wrong[:, None]
-    n_correct, n_wrong = sum_by(traces.group, ~wrong), sum_by(traces.group, wrong)
-    sizes = np.bincount(traces.wrong, minlength=2)
+    n_correct, n_wrong = np.bincount(traces.wrong, minlength=2)
     for threshold, gap in product(THRESHOLDS, GAPS):
         values = np.column_stack([traces.statistics(threshold, gap)[name] for name in names])
-        correct_mean, correct_parts, in_correct = ratio(
-            sum_by(traces.group, values * ~wrong), n_correct
-        )
-        wrong_mean, wrong_parts, in_wrong = ratio(sum_by(traces.group, values * wrong), n_wrong)
-        delta = wrong_mean - correct_mean
-        # A small class may show no spread by chance, so the error is at least what the spread of
-        # all traces implies. That class also sets how well the error is known.
-        least = values.std(axis=0) * np.sqrt((1 / np.maximum(sizes, 1)).sum())
-        fewest = np.minimum(in_correct, in_wrong)
-        low, high = student(delta, wrong_parts - correct_parts, fewest, least)
-        yield {
-            "threshold": threshold,
-            "gap": gap,
-            "statistic": names,
-            "n_correct": sizes[0],
-            "n_wrong": sizes[1],
-            "correct_mean": correct_mean,
-            "wrong_mean": wrong_mean,
-            "delta": delta,
-            "low": low,
-            "high": high,
-        }
+        found = stats.mean_differences(values, traces.wrong, traces.group)
+        row = {"threshold": threshold, "gap": gap, "n_correct": n_correct, "n_wrong": n_wrong}
+        means = {"wrong_mean": found.first_mean, "correct_mean": found.second_mean}
+        yield row | means | {"statistic": names, **found._asdict()}

@@ -11,7 +11,6 @@ from satdyn import stats
 from satdyn.analysis.bursts.results import Rows
 from satdyn.analysis.bursts.retained_accuracy import Questions
 from satdyn.analysis.bursts.traces import Traces
-from satdyn.stats.intervals import bootstrap, student, sum_by
 
 LIMITS = (2000, 5000, 8000, 10000, 12000, 16000)
 # A curve has every cutoff, or where there are more, those nearest this many even steps.
@@ -73,7 +72,9 @@ def evaluate(
                 **_aurocs(one, traces),
             }
         )
-    lows, highs = bootstrap(sum_by(group, np.column_stack(retained)), np.bincount(group), rng)
+    lows, highs = stats.bootstrap_ratios(
+        stats.sum_by(group, np.column_stack(retained)), np.bincount(group)[:, None], rng
+    )
     corrected = stats.holm(np.array([row["p"] for row in rows]))
     return [
         row | {"low": low, "high": high, "p_holm": p_holm}
@@ -99,9 +100,9 @@ def _against_random(dropped: np.ndarray, questions: Questions, group: np.ndarray
     fewer, more = questions.mean_at_random(np.array([k - 1, k + 1]))
     excess = questions.n_traces * (1 - k / n) - kept
     parts = np.bincount(group, (gains - gains.mean()) / len(gains) - (more - fewer) / 2 * excess)
-    parts *= np.sqrt(n_groups / (n_groups - 1))
-    row["gain_low"], row["gain_high"] = student(gains.mean(), parts, n_groups)
-    t = gains.mean() / max(float(np.linalg.norm(parts)), 1e-12)
+    se = stats.cluster_se(parts, n_groups)
+    row |= stats.t_interval(gains.mean(), se, n_groups - 1).prefixed("gain")
+    t = gains.mean() / max(float(se), 1e-12)
     wrong = ~questions.correct
     exact = hypergeom.sf((dropped & wrong).sum() - 1, n, wrong.sum(), k)
     return row | {"p": max(stdtr(n_groups - 1, -t), exact)}

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satdyn import stats
 from satdyn.analysis.bursts.features import Filter
 from satdyn.analysis.bursts.retained_accuracy import Questions, Sweep
 from satdyn.analysis.bursts.traces import Traces
 from satdyn.hashing import digest
-from satdyn.stats import logistic
 
 MOST_LEFT_OUT_SINGLY = 100
 N_FOLDS = 20
@@ -50,11 +50,11 @@ def hold_out(spec: Filter, questions: Questions, folds: np.ndarray) -> HeldOut:
     return HeldOut(score, rank, spec.droppable & (score > cutoff))
 
 
-def fit_on_all(spec: Filter, questions: Questions) -> tuple[logistic.Fits, float]:
+def fit_on_all(spec: Filter, questions: Questions) -> tuple[stats.LogisticFits, float]:
     """The one fit, and its cutoff as a logit, that are saved for use on new questions."""
     training = np.ones((1, len(spec.rows)), dtype=bool)
     x = spec.design(training)
-    fits = logistic.fit(x, ~questions.correct[spec.rows], training)
+    fits = stats.fit_logistic(x, ~questions.correct[spec.rows], training)
     sweep = Sweep(spec.rows, np.where(spec.droppable, fits.logits(x), -np.inf), training)
     return fits, float(sweep.best_cutoffs(questions)[0])
 
@@ -73,7 +73,7 @@ def _fits(
     for training in np.array_split(masks, min(len(masks), 1 + masks.size // _BATCH)):
         x = spec.design(training)
         if others:
-            yield training, logistic.fit(x, wrong, training).logits(x)
+            yield training, stats.fit_logistic(x, wrong, training).logits(x)
         else:
             yield training, _slope_signs(x[:, 0], wrong, training)[:, None] * x[:, 0]
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincc, chdtrc, expit, log_expit
 
-from satdyn.stats import logistic
-from satdyn.stats.intervals import sum_by
+from satdyn import stats
 
 ADDED = ("s2", "rho", "m_max")
 # Too slight to move a likelihood, but it settles collinear features and separated classes.
@@ -38,11 +37,11 @@ def added_signal(x: np.ndarray, wrong: np.ndarray, group: np.ndarray) -> list[Te
     """
     everything = np.ones((len(x), len(wrong)), dtype=bool)
     small, full = (
-        logistic.fit(used, wrong, everything, _RIDGE).logits(used) for used in (x[:, :1], x)
+        stats.fit_logistic(used, wrong, everything, _RIDGE).logits(used) for used in (x[:, :1], x)
     )
     sign = np.where(wrong, 1, -1)
     gains = np.maximum(2 * (log_expit(sign * full) - log_expit(sign * small)).sum(axis=1), 0)
-    z = logistic.standardise(x, everything)[0]
+    z = stats.standardise(x, everything)[0]
     tests = []
     for features, q, lr in zip(z, expit(small), gains, strict=True):
         own = np.c_[np.ones(len(wrong)), features[0]]
@@ -53,7 +52,7 @@ def added_signal(x: np.ndarray, wrong: np.ndarray, group: np.ndarray) -> list[Te
             continue
         root = np.sqrt(q * (1 - q))[:, None]
         added -= own @ np.linalg.lstsq(root * own, root * added)[0]
-        u = sum_by(group, (wrong - q)[:, None] * added)
+        u = stats.sum_by(group, (wrong - q)[:, None] * added)
         # T is the sum of squares that a regression of ones on the U_g explains.
         statistic = (u @ np.linalg.lstsq(u, np.ones(len(u)))[0]).sum()
         robust = betaincc(df / 2, (len(u) - df) / 2, np.clip(statistic / len(u), 0, 1))

@@ -10,13 +10,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from satdyn import stats
 from satdyn.analysis.bursts.features import completed_filters, late_mean, prefix_filters, slope
 from satdyn.analysis.bursts.holdout import folds_of, hold_out
 from satdyn.analysis.bursts.likelihood import added_signal
 from satdyn.analysis.bursts.retained_accuracy import Questions, Sweep
 from satdyn.analysis.bursts.scorers import scorings
 from satdyn.analysis.bursts.traces import Traces
-from satdyn.stats import logistic
 from tests.bursty import corpus_of, draw
 from tests.synthetic import CORRECT, WRONG
 
@@ -51,7 +51,7 @@ def test_fits_equal_scikit_learn_with_constant_and_repeated_features(separable):
     wrong = x[:, 0] + (0 if separable else rng.normal(size=80)) > 1
     x = np.c_[x, x[:, 0], np.full(80, 0.1)]
     training = rng.random((3, 80)) < 0.8
-    logits = logistic.fit(x.T[None], wrong, training).logits(x.T[None])
+    logits = stats.fit_logistic(x.T[None], wrong, training).logits(x.T[None])
     for mask, ours in zip(training, logits, strict=True):
         theirs = library_fit(x[mask], wrong[mask]).decision_function(x)
         assert ours == pytest.approx(theirs, abs=1e-4)

@@ -1,0 +1,36 @@
+"""Sums and standard errors over groups of dependent rows."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+# A comparison that rests on fewer problems than this gives no number.
+MIN_PROBLEMS = 5
+
+
+def codes(groups: ArrayLike) -> np.ndarray:
+    """0, 1, ... for the distinct groups in sorted order, whatever order the rows are in."""
+    return pd.factorize(np.asarray(groups), sort=True, use_na_sentinel=False)[0]
+
+
+def sum_by(group: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """`values` with one row for each group code: the sum of that group's rows."""
+    return np.apply_along_axis(lambda column: np.bincount(group, column), 0, values)
+
+
+def cluster_se(influence: np.ndarray, n_groups: np.ndarray | int) -> np.ndarray:
+    """The cluster-robust standard error √(G / (G − 1) · Σ u_g²), with G = `n_groups`.
+
+    Row g of `influence` is u_g: what group g adds to the error of each estimate.
+    """
+    return np.sqrt(np.square(influence).sum(axis=0) * n_groups / np.maximum(n_groups - 1, 1))
+
+
+def fewest_groups(group: np.ndarray, positive: np.ndarray) -> int:
+    """The number of groups in the smaller class, which sets how well a variance is known."""
+    return min(len(pd.unique(group[side])) for side in (positive, ~positive))
+
+
+def kish_size(group: np.ndarray) -> float:
+    """Kish's (Σ n_g)² / Σ n_g²: the effective sample size if a group's rows always agree."""
+    return len(group) ** 2 / float(np.square(np.bincount(group)).sum())

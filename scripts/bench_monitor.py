@@ -1,4 +1,4 @@
-"""Time each live check on a generated trace, early and late in it.
+"""Time each live detector on a generated trace, early and late in it.
 
 python scripts/bench_monitor.py
 
@@ -11,19 +11,22 @@ import time
 
 from satdyn.backends.contract import Piece
 from satdyn.monitor.bursts import PREFIX_FEATURES, BurstDetector
-from satdyn.monitor.checks import BurstCheck, Check, DynamicsCheck, LoopCheck
+from satdyn.monitor.contract import Context, Stream
 from satdyn.monitor.dynamics import DynamicsDetector, Reference, Score
 from satdyn.monitor.live import Watcher
+from satdyn.monitor.loops import LoopDetector
 from satdyn.study.parsing import Reader
 from satdyn.study.records import ParseSettings, Task, Watch
+from satdyn.tasks.contract import Problem
 
 N_WORDS = 200_000
 SENTENCES = ["Set x{} to true.", "Clause {} holds.", "Wait, x{} gives a conflict.", "Undo x{}."]
 
 
-def checks(reader: Reader) -> dict[str, Check]:
+def streams(reader: Reader) -> dict[str, Stream]:
     """With detectors that never flag, so that they work to the end."""
-    tagger = reader.tagger(Task(name="sat", target="satdyn.tasks.sat.family.Sat"))
+    task = Task(name="sat", target="satdyn.tasks.sat.family.Sat")
+    tagger = reader.tagger(task)
     assert tagger is not None
     origin = {"task": "", "model": "", "setup": {}, "tagger": "", "fitted_groups": []}
     origin |= {"held_out": {}}
@@ -34,11 +37,9 @@ def checks(reader: Reader) -> dict[str, Check]:
         origin | roles | {"score": score, "target": 0, "threshold": 2}
     )
     fit = {"intercept": 0, "weights": dict.fromkeys(PREFIX_FEATURES, 0), "cutoff": 1}
-    return {
-        "loops": LoopCheck(),
-        "dynamics": DynamicsCheck(dynamics, tagger, "all"),
-        "bursts": BurstCheck(BurstDetector.parse(origin | fit | {"depth": 2 * N_WORDS})),
-    }
+    bursts = BurstDetector.parse(origin | fit | {"depth": 2 * N_WORDS})
+    context = Context(reader.family(task), tagger, Problem(problem_id="", data={}), "all")
+    return {d.name().split("-")[0]: d.start(context) for d in (LoopDetector(), dynamics, bursts)}
 
 
 def main() -> None:
@@ -46,9 +47,9 @@ def main() -> None:
     lines = (rng.choice(SENTENCES).format(rng.randrange(99)) for _ in range(N_WORDS // 3))
     pieces = [Piece(word) for word in re.findall(r"\S+\s", "\n".join(lines))][:N_WORDS]
     tenth = len(pieces) // 10
-    print(f"{'check':10} {'µs a piece':>10} {'late / early':>12}")
-    for name, check in checks(reader).items():
-        watcher = Watcher(Watch(name=name, key="", on_flag="stop"), check, reader.markers)
+    print(f"{'detector':10} {'µs a piece':>10} {'late / early':>12}")
+    for name, stream in streams(reader).items():
+        watcher = Watcher(Watch(name=name, key="", on_flag="stop"), stream, reader.markers)
         costs = []
         for start in range(0, len(pieces), tenth):
             began = time.process_time()

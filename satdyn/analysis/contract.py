@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field
 
 from satdyn.settings import Frozen
-from satdyn.tasks.contract import Family
+from satdyn.tasks.contract import Family, Origin
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from satdyn.monitor.contract import FittedDetector
     from satdyn.traces.roles.tagger import Tagger
 
 
@@ -46,7 +47,10 @@ class Corpus:
     @cached_property
     def originals(self) -> pd.DataFrame:
         """The benchmark itself: no rerun, and nothing that ran under a monitor."""
-        return self.rollouts[self.rollouts["parent_id"].isna() & self.rollouts["monitor"].isna()]
+        return self.of_origin(Origin.ORIGINAL)
+
+    def of_origin(self, origin: Origin) -> pd.DataFrame:
+        return self.rollouts[self.rollouts["origin"] == origin.value]
 
 
 @dataclass(frozen=True)
@@ -62,20 +66,6 @@ class Gap:
     remedy: str
 
 
-class Detector(Frozen):
-    """What every saved detector says of itself. Subclasses add `kind` and what was fitted."""
-
-    task: str
-    # Its label in the tables, and the settings behind that label.
-    model: str
-    setup: dict[str, Any]
-    # A hash of the tagger's rules or of the cue patterns.
-    tagger: str
-    # The problem groups that fitted it or set its threshold.
-    fitted_groups: list[str]
-    held_out: dict[str, float | int | None]
-
-
 @dataclass
 class Findings:
     """The caller adds the `task` column to every frame."""
@@ -86,7 +76,7 @@ class Findings:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     gaps: list[Gap] = field(default_factory=list)
     # Saved as detectors/TASK-MODEL-NAME.json, by (model, NAME).
-    detectors: dict[tuple[str, str], Detector] = field(default_factory=dict)
+    detectors: dict[tuple[str, str], FittedDetector] = field(default_factory=dict)
 
     def update(self, other: Findings) -> None:
         self.results |= other.results

@@ -89,3 +89,13 @@ def remedy(corpus: Corpus, model: str, keys: str, traces: str = "such traces") -
     if corpus.setups.get(model):
         return f"Repeat its `python -m satdyn.run` command with {keys}."
     return f"Add {traces} with `python -m satdyn.ingest input=FILE`."
+
+
+def usage(corpus: Corpus, answered: pd.DataFrame) -> pd.DataFrame:
+    """For each model, the traces used and those left out for too little visible reasoning."""
+    rows = []
+    for model in models(corpus):
+        own = answered.loc[answered["model"] == model, ["wrong", "group", "has_dynamics"]]
+        used = own[own["has_dynamics"]]
+        rows.append({"model": model, "n_left_out": len(own) - len(used)} | class_counts(used))
+    return table(rows, ("model", "n_wrong", "n_correct", "n_problems", "n_left_out"))

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from satdyn import stats
-from satdyn.analysis import frames
+from satdyn.analysis import frames, requirements
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.tasks.contract import Outcome
 
@@ -81,6 +81,6 @@ def _gaps(corpus: Corpus, outcomes: pd.DataFrame, placed: pd.DataFrame) -> list[
         known = set(placed.loc[placed["model"] == model, "level"])
         if lacking := [level for level in rows["level"].unique() if level not in known]:
             where = f" at level {', '.join(lacking)}" if known else ""
-            remedy = frames.remedy(corpus, model, f"{problems} among its problems")
-            gaps.append(Gap("frontier", model, f"rollouts on {problems}{where}", remedy))
+            lacks, keys = f"rollouts on {problems}{where}", f"{problems} among its problems"
+            gaps.append(requirements.gap(corpus, "frontier", model, lacks, keys))
     return gaps

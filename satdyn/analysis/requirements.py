@@ -1,55 +1,77 @@
-"""Say which traces an analysis of dynamics could use, and why a model had too few.
+"""How much data an analysis needs, and the wording of the gap where a model has less."""
 
-`answered` holds the wrong and correct rollouts that the analysis is about, usable or not.
-"""
+import shlex
+from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from satdyn.analysis import frames
+from satdyn import stats
 from satdyn.analysis.contract import Corpus, Gap
 
 # A class with less than this share of the traces is what a model lacks.
 _RARE = 0.15
 
 
-def usage(corpus: Corpus, answered: pd.DataFrame) -> pd.DataFrame:
-    """For each model, the traces used and those left out for too little visible reasoning."""
-    rows = []
-    for model in frames.models(corpus):
-        own = answered.loc[answered["model"] == model, ["wrong", "group", "has_dynamics"]]
-        used = own[own["has_dynamics"]]
-        rows.append(
-            {"model": model, "n_left_out": len(own) - len(used)} | frames.class_counts(used)
-        )
-    return frames.table(rows, ("model", "n_wrong", "n_correct", "n_problems", "n_left_out"))
+@dataclass(frozen=True)
+class Requirement:
+    """The fewest problems that will do: with a wrong trace, with a correct one, and in all."""
+
+    # What needs them, such as "a learned filter".
+    purpose: str
+    per_class: int = stats.MIN_PROBLEMS
+    total: int = 0
+
+    def met(self, wrong: np.ndarray | pd.Series, groups: np.ndarray | pd.Series) -> bool:
+        wrong, groups = np.asarray(wrong, dtype=bool), np.asarray(groups)
+        fewest = min(len(pd.unique(groups[side])) for side in (wrong, ~wrong))
+        return fewest >= self.per_class and len(pd.unique(groups)) >= self.total
+
+    def __str__(self) -> str:
+        n = self.per_class
+        problems = f"{self.total} problems, {n}" if self.total else f"{n} problems"
+        return f"{self.purpose} needs {problems} with a wrong trace and {n} with a correct one"
 
 
 def gap(
     corpus: Corpus,
     analysis: str,
     model: str,
-    usable: pd.DataFrame,
-    n_answered: int,
-    problems: str,
-    needs: str,
+    lacks: str,
+    keys: str,
+    traces: str = "such traces",
+    *,
+    needs: Requirement | str = "",
 ) -> Gap:
-    """The likeliest cause of a shortage, and its remedy.
+    """A gap that more traces fill: run with `keys`, or ingest `traces` for an ingested model."""
+    if corpus.setups.get(model):
+        remedy = f"Repeat its `python -m satdyn.run` command with {keys}."
+    else:
+        remedy = f"Add {traces} with `python -m satdyn.ingest input=FILE`."
+    return Gap(analysis, model, f"{lacks}: {needs}" if needs else lacks, remedy)
 
-    It holds no count of this model's, so that a report can name together all that lack the same.
-    `usable` are those of its `n_answered` traces that have the reasoning which the analysis reads.
+
+def likeliest_cause(usable: pd.DataFrame, n_answered: int, problems: str) -> tuple[str, str]:
+    """The `lacks` and `keys` of a gap, for a model with too few wrong and correct traces.
+
+    `usable` are those of its `n_answered` traces that show the reasoning which the analysis reads.
+    The words hold no count, so that the report can group the models that lack the same.
     """
     more = "more `problems=`"
     on = "" if problems == "problems" else f" on {problems}"
     if not n_answered:
-        lacks = f"finished answers{on}"
         keys = f"{more}, and a higher `sampling.max_tokens` if its rollouts are cut"
-    elif len(usable) < n_answered / 2:
-        lacks = f"traces{on} that show their reasoning before the verdict"
+        return f"finished answers{on}", keys
+    if len(usable) < n_answered / 2:
         keys = "a prompt that asks for the reasoning first, in `task.templates=`"
-    elif usable["wrong"].mean() < _RARE:
-        lacks, keys = f"wrong traces{on}", f"a harder `level=`, or {more}"
-    elif usable["wrong"].mean() > 1 - _RARE:
-        lacks, keys = f"correct traces{on}", f"an easier `level=`, or {more}"
-    else:
-        lacks, keys = f"traces on more {problems}", f"{more} and `samples=`"
-    return Gap(analysis, model, f"{lacks}: {needs}", frames.remedy(corpus, model, keys))
+        return f"traces{on} that show their reasoning before the verdict", keys
+    if usable["wrong"].mean() < _RARE:
+        return f"wrong traces{on}", f"a harder `level=`, or {more}"
+    if usable["wrong"].mean() > 1 - _RARE:
+        return f"correct traces{on}", f"an easier `level=`, or {more}"
+    return f"traces on more {problems}", f"{more} and `samples=`"
+
+
+def select(model: str) -> str:
+    """The key that picks a model's rollouts, in the command of a remedy."""
+    return f"select={shlex.quote(model)}"

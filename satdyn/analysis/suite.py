@@ -12,8 +12,11 @@ from satdyn.analysis.contract import Corpus, Findings, Options
 from satdyn.analysis.early_warning import suite as early_warning
 from satdyn.analysis.policies import intervention, monitors, repair
 from satdyn.analysis.roles import diagnosis, pairs
+from satdyn.errors import UserError
 
 _MODEL_COLUMNS = ("model", "wrong_model", "correct_model")
+# Results and tables that are made outside `analyse`.
+_RESERVED = ("rollouts", "sentences", "segments", "gaps", "burst_corpora")
 
 
 def analyse(corpus: Corpus, options: Options) -> Findings:
@@ -24,6 +27,10 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     follow_ups = intervention.analyse(corpus, options)
     follow_ups.update(repair.analyse(corpus, options, findings.tables.get("warnings")))
     follow_ups.update(monitors.analyse(corpus, options))
+    for path in corpus.family.analyses:
+        own = corpus.family.load(path)(corpus, options)
+        _check_names(path, own, findings, follow_ups)
+        follow_ups.update(own)
     _mark_provisional(follow_ups, corpus.rollouts)
     findings.update(follow_ups)
     return findings
@@ -38,6 +45,13 @@ def combine(
     gaps = [{"task": task} | asdict(gap) for task, found in findings.items() for gap in found.gaps]
     results["gaps"] = pd.DataFrame(gaps, columns=["task", "analysis", "model", "lacks", "remedy"])
     return results, _stack((task, found.tables) for task, found in findings.items())
+
+
+def _check_names(path: str, own: Findings, *others: Findings) -> None:
+    """A family's results and tables may not replace any other."""
+    taken = set(_RESERVED).union(*([*found.results, *found.tables] for found in others))
+    if clashes := sorted(taken & {*own.results, *own.tables}):
+        raise UserError(f"{path} returns {', '.join(clashes)}, a name already in use. Rename it.")
 
 
 def _mark_provisional(findings: Findings, rollouts: pd.DataFrame) -> None:

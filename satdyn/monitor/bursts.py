@@ -3,16 +3,17 @@
 The analysis and the live monitor both get their features from `prefix_features`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 from pydantic import Field, FiniteFloat, field_validator
 
-from satdyn.analysis.contract import Detector
+from satdyn.monitor.contract import Context, FittedDetector, MismatchError, Stream, Unit
 from satdyn.traces.bursts import Lines, burst_statistics
+from satdyn.traces.cues import cue_score, cues_fingerprint
+from satdyn.traces.roles.tagger import Tagger
+from satdyn.traces.thinking import Visible
 
 DEPTHS = (2000, 5000, 8000, 12000)
 PREFIX_FEATURES = ("rate_20", "s2_20", "rho_40", "m_max_20", "h_50", "b_40")
@@ -43,7 +44,7 @@ def may_drop(features: dict[str, np.ndarray], depth: int) -> np.ndarray:
     return features["count_20"] >= (2 if depth == 2000 else 0)
 
 
-class BurstDetector(Detector):
+class BurstDetector(FittedDetector):
     """p(wrong) = σ(intercept + Σ weight · feature), for a trace with more than `depth` words."""
 
     kind: Literal["bursts"] = "bursts"
@@ -61,6 +62,16 @@ class BurstDetector(Detector):
             raise ValueError(f"needs exactly the keys {', '.join(PREFIX_FEATURES)}")
         return weights
 
+    def name(self) -> str:
+        return f"{self.kind}-{self.depth}"
+
+    def check_tagger(self, tagger: Tagger | None) -> None:
+        if self.tagger != cues_fingerprint():
+            raise MismatchError("on other cues than these", "Use the satdyn that wrote it")
+
+    def start(self, context: Context) -> Stream:
+        return _Stream(self)
+
     def replay(self, lines: Lines) -> tuple[np.ndarray, np.ndarray]:
         """Whether to drop each trace, and its p(wrong)."""
         features = prefix_features(lines, self.depth)
@@ -72,3 +83,40 @@ class BurstDetector(Detector):
         """The same for one trace. Segments that start at `depth` or later change nothing."""
         drop, p_wrong = self.replay(Lines.of_trace(depths, scores))
         return bool(drop[0]), float(p_wrong[0])
+
+
+class _Stream(Stream):
+    """Judges once, at the end of the first line that takes the thinking past the depth."""
+
+    def __init__(self, detector: BurstDetector) -> None:
+        self.threshold = detector.cutoff
+        self._detector = detector
+        self._open_line: list[str] = []
+        self._depths: list[int] = []
+        self._scores: list[int] = []
+        self._n_words = 0
+        self._has_thinking = False
+
+    def feed(self, part: Visible) -> list[Unit]:
+        if part.thinking:
+            self._has_thinking = self._has_thinking or not part.text.isspace()
+        elif self._has_thinking:
+            return []
+        units = []
+        *ends, rest = part.text.split("\n")
+        for end in ends:
+            line = "".join([*self._open_line, end]).strip()
+            self._open_line.clear()
+            if line and self._n_words <= self._detector.depth:
+                units.append(Unit(line, self._score_after(line)))
+        self._open_line.append(rest)
+        return units
+
+    def _score_after(self, line: str) -> float | None:
+        self._depths.append(self._n_words)
+        self._scores.append(cue_score(line))
+        self._n_words += len(line.split())
+        if self._n_words <= self._detector.depth:
+            return None
+        drop, p_wrong = self._detector.judge(self._depths, self._scores)
+        return p_wrong if drop else None

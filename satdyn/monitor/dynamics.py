@@ -12,9 +12,13 @@ from typing import Literal, Self
 
 from pydantic import Field, FiniteFloat, model_validator
 
-from satdyn.analysis.contract import Detector
+from satdyn.monitor.contract import Context, FittedDetector, MismatchError, Stream, Unit
 from satdyn.settings import Frozen
+from satdyn.tasks.contract import Problem
 from satdyn.traces.features import CYCLE_WINDOW
+from satdyn.traces.roles.tagger import Tagger
+from satdyn.traces.sentences import SentenceStream
+from satdyn.traces.thinking import Visible
 
 # Entropy is summed in whole multiples of this many nats.
 ENTROPY_UNIT = 2.0**-32
@@ -108,7 +112,7 @@ class Score(Frozen):
         return total / used if used else None
 
 
-class DynamicsDetector(Detector):
+class DynamicsDetector(FittedDetector):
     """The causal detector. A trace is flagged at its first score above `threshold`."""
 
     kind: Literal["dynamics"] = "dynamics"
@@ -121,6 +125,26 @@ class DynamicsDetector(Detector):
     # The share of correct traces that `threshold` is meant to flag.
     target: float
     threshold: FiniteFloat
+
+    def name(self) -> str:
+        return self.kind
+
+    def check_tagger(self, tagger: Tagger | None) -> None:
+        if not tagger or tagger.fingerprint != self.tagger or tagger.coarse != self.coarse:
+            raise MismatchError("with another tagger than this study's", "Give the same tagger=")
+
+    def start(self, context: Context) -> Stream:
+        assert context.tagger is not None
+        return _Stream(self, context.tagger, context.stratum or self._stratum(context.problem))
+
+    def _stratum(self, problem: Problem) -> str:
+        """Traces that were ingested without a level are known by their size, or not told apart."""
+        level = None if problem.level is None else str(problem.level)
+        for stratum in (level, problem.size, "all"):
+            if stratum is not None and stratum in self.strata:
+                return stratum
+        fitted = f"on level {', '.join(self.strata)}, not {level or problem.size}"
+        raise MismatchError(fitted, "Keep to those")
 
     def stream(self, stratum: str) -> Callable[[str], float | None]:
         """A function that takes one trace's fine roles in turn, and gives the score after each.
@@ -139,3 +163,14 @@ class DynamicsDetector(Detector):
             return self.score.at(stratum, prefix.length - 1, prefix.features())
 
         return score_after
+
+
+class _Stream(Stream):
+    def __init__(self, detector: DynamicsDetector, tagger: Tagger, stratum: str) -> None:
+        self.threshold = detector.threshold
+        self._splitter = SentenceStream()
+        self._role_of, self._score_after = tagger.stream(), detector.stream(stratum)
+
+    def feed(self, part: Visible) -> list[Unit]:
+        sentences = self._splitter.feed(part.text)
+        return [Unit(text, self._score_after(self._role_of(text))) for text in sentences]

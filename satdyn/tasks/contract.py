@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from satdyn.errors import UserError
@@ -97,6 +98,16 @@ class Trigger:
     needs_label: bool
 
 
+@dataclass(frozen=True)
+class Control:
+    """An arm that the arms under test must beat."""
+
+    # What the report calls it, such as "the placebo".
+    description: str
+    # A weak control counts only where a stronger one was not run, or the family has none.
+    weak: bool = False
+
+
 class Family(Frozen):
     """A task family. Its fields are the `task.*` keys of the config.
 
@@ -112,6 +123,8 @@ class Family(Frozen):
     prompts: ClassVar[Mapping[str, str]]
     # The templates that `intervene` reruns by default.
     arms: ClassVar[tuple[str, ...]] = ()
+    # The arms that are controls, by name.
+    controls: ClassVar[Mapping[str, Control]] = {}
     decision: ClassVar[Decision | None] = None
     # A rules file for the sentence tagger. Without one there are no roles.
     rules: ClassVar[Path | None] = None
@@ -123,6 +136,10 @@ class Family(Frozen):
     row_fields: ClassVar[tuple[str, ...]] = ()
     # True where the questions may not be republished, so that the report leaves their text out.
     confidential: ClassVar[bool] = False
+    # Import paths of `analyse(corpus, options) -> Findings` and `build(analysed) -> Section | None`
+    # functions. They are paths so that loading a family loads no pandas or matplotlib.
+    analyses: ClassVar[tuple[str, ...]] = ()
+    sections: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def problems(self, selection: Selection) -> list[Problem]:
@@ -166,3 +183,11 @@ class Family(Frozen):
     def settle(self, grade: Grade, reply: str) -> Grade:
         """The grade once a judge has replied to its `appeal`."""
         return grade
+
+    def load(self, path: str) -> Callable[..., Any]:
+        """The function that an entry of `analyses` or `sections` names."""
+        try:
+            function: Callable[..., Any] = resolve_name(path)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise UserError(f"{path}, of the task {self.name}, failed to load: {error}.") from None
+        return function

@@ -18,7 +18,7 @@ BASELINES = ("length", "timing", "densities")
 FRACTIONS = (0.25, 0.5, 0.75, 1.0)
 
 
-class Warner(NamedTuple):
+class Fit(NamedTuple):
     score: Score
     scored: Scored
 
@@ -32,7 +32,7 @@ def reference_traces(traces: pd.DataFrame, work: Sequences) -> tuple[str, np.nda
     return "all conditions", correct
 
 
-def fit_all(traces: pd.DataFrame, work: Sequences, reference: np.ndarray) -> dict[str, Warner]:
+def fit_all(traces: pd.DataFrame, work: Sequences, reference: np.ndarray) -> dict[str, Fit]:
     """Every detector and baseline by name; none if there are too few reference traces.
 
     `work` has each trace's coarse roles before its first finalization sentence.
@@ -48,7 +48,7 @@ def fit_all(traces: pd.DataFrame, work: Sequences, reference: np.ndarray) -> dic
         "timing": _at_the_answer(work, finalization_timing=traces["finalization_timing"]),
         "densities": replace(every, features=densities),
     }
-    warners = {}
+    fits = {}
     for name, checks in plans.items():
         score = scoring.fit(
             checks,
@@ -63,8 +63,8 @@ def fit_all(traces: pd.DataFrame, work: Sequences, reference: np.ndarray) -> dic
             return {}
         if name == "length" and score.signs == [1]:
             checks = _growing(work, checks)
-        warners[name] = Warner(score, scoring.apply(score, checks, traces))
-    return warners
+        fits[name] = Fit(score, scoring.apply(score, checks, traces))
+    return fits
 
 
 def _quarters(work: Sequences, every: Checks) -> Checks:

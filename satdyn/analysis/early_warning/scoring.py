@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from satdyn import stats
+from satdyn.monitor.contract import first_flags
 from satdyn.monitor.dynamics import Reference, Score
 
 # The correct traces that a mean and a spread are taken from, where a model has as many.
@@ -22,7 +23,7 @@ _DECIMALS = 6
 
 @dataclass(frozen=True)
 class Checks:
-    """The moments at which a detector looks at traces."""
+    """The moments at which a detector looks at traces, in order within each trace."""
 
     trace: np.ndarray
     # The 0-based sentence after which it looks.
@@ -48,9 +49,9 @@ class Scored:
 
     def first_above(self, threshold: float) -> np.ndarray:
         """The sentence at which each trace is flagged, or NaN."""
-        above = self.scores > threshold
+        flags = first_flags(self.scores, threshold, self.checks.trace)
         first = np.full(len(self.highest), np.nan)
-        np.fmin.at(first, self.checks.trace[above], self.checks.sentence[above].astype(float))
+        first[self.checks.trace[flags]] = self.checks.sentence[flags]
         return first
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from satdyn.analysis.contract import Corpus
-from satdyn.tasks.contract import Outcome
+from satdyn.tasks.contract import Origin, Outcome
 
 CORRECT = Outcome.CORRECT.value
 # Rows that the results add by themselves.
@@ -12,7 +12,7 @@ ORIGINAL, FREE_ARM = "original", "always_unsat"
 
 def first_reruns(corpus: Corpus) -> pd.DataFrame:
     """The reruns of original rollouts, with their `arm`. A rerun's own rerun is left out."""
-    reruns = corpus.rollouts.dropna(subset="parent_id")
+    reruns = corpus.of_origin(Origin.RERUN)
     reruns = reruns[~reruns["parent_id"].isin(reruns["rollout_id"])]
     renamed = {name: f"{name} (rerun)" for name in (ORIGINAL, FREE_ARM)}
     return reruns.assign(arm=reruns["condition"].replace(renamed))

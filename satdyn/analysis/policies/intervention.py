@@ -1,7 +1,6 @@
 """What each arm's reruns correct and what they break (The Tell-Tale Trace, table 2)."""
 
 import math
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,10 +9,11 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from satdyn import stats
-from satdyn.analysis import frames
+from satdyn.analysis import frames, requirements
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.outcomes import OUTCOMES
 from satdyn.analysis.policies.cases import CORRECT, ORIGINAL, first_reruns, pair
+from satdyn.tasks.contract import Origin
 
 Row = dict[str, Any]
 
@@ -167,7 +167,7 @@ def _role_shifts(corpus: Corpus, cases: pd.DataFrame, seed: int) -> Iterator[Row
 
 
 def _gaps(corpus: Corpus, result: pd.DataFrame) -> Iterator[Gap]:
-    n_reruns = int(corpus.rollouts["parent_id"].notna().sum())
+    n_reruns = len(corpus.of_origin(Origin.RERUN))
     if unpaired := n_reruns - len(first_reruns(corpus)):
         lacks = f"an original rollout as the parent of {unpaired:,} of the reruns, now left out"
         yield Gap("intervention", None, lacks, "Give each rerun an original's id as parent_id.")
@@ -193,5 +193,5 @@ def _gaps(corpus: Corpus, result: pd.DataFrame) -> Iterator[Gap]:
 
 def _command(model: str, keys: str = "") -> str:
     """A model's label in the tables need not be the name of its config."""
-    command = f"python -m satdyn.intervene model=MODEL select={shlex.quote(model)} {keys}"
+    command = f"python -m satdyn.intervene model=MODEL {requirements.select(model)} {keys}"
     return f"`{command.strip()}`"

@@ -21,6 +21,7 @@ from satdyn import stats
 from satdyn.analysis import frames
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.policies.cases import CORRECT, first_reruns
+from satdyn.tasks.contract import Origin
 
 MONITOR, NONE, CAP, RANDOM = "monitor", "none", "cap", "random"
 BASELINES = (NONE, CAP, RANDOM)
@@ -37,19 +38,17 @@ _REQUEST = ["problem_id", "condition", "sample", "seed"]
 
 def analyse(corpus: Corpus, options: Options) -> Findings:
     """In a row, `tokens` is a mean per rollout, and `gain` the monitor's accuracy less its own."""
-    rollouts = corpus.rollouts
-    watched = rollouts[rollouts["monitor"].notna() & rollouts["parent_id"].isna()]
-    reruns = first_reruns(corpus)
+    watched, reruns = corpus.of_origin(Origin.MONITORED), first_reruns(corpus)
     rows: list[dict[str, Any]] = []
     gaps: list[Gap] = []
     for key, group in frames.cells(watched, "model", "monitor", "on_flag"):
-        trial = _Trial(key, group, corpus.originals, reruns)
-        rows += trial.rows(stats.rng_for(options.seed, "monitors", key))
-        gaps += trial.gaps
+        evaluation = _Evaluation(key, group, corpus.originals, reruns)
+        rows += evaluation.rows(stats.rng_for(options.seed, "monitors", key))
+        gaps += evaluation.gaps
     return Findings(results={"monitors": frames.table(rows, _COLUMNS)}, gaps=gaps)
 
 
-class _Trial:
+class _Evaluation:
     """One model's rollouts under one monitor, each beside the same rollout left unstopped."""
 
     def __init__(
@@ -64,7 +63,9 @@ class _Trial:
         self._watched = watched[~watched["monitor_fitted"]].reset_index(drop=True)
         self._unstopped: pd.DataFrame | None = self._watched
         if self._watched.empty:
-            self._lack("rollouts on unfitted problems", "Run it on problems that did not fit it.")
+            self._add_gap(
+                "rollouts on unfitted problems", "Run it on problems that did not fit it."
+            )
         elif (self._watched["finish_reason"] == "abort").any():
             self._pair(originals[originals["model"] == key["model"]])
         flagged = self._watched.loc[self._watched["flagged"], "rollout_id"]
@@ -73,7 +74,7 @@ class _Trial:
         counted = all(rows["n_tokens"].notna().all() for rows in used if rows is not None)
         self._unit = "tokens" if counted else "words"
 
-    def _lack(self, lacks: str, remedy: str) -> None:
+    def _add_gap(self, lacks: str, remedy: str) -> None:
         lacks = f"{lacks}, to score the monitor {self._key['monitor']}"
         self.gaps.append(Gap("monitors", self._key["model"], lacks, remedy))
 
@@ -84,7 +85,7 @@ class _Trial:
         twins = self._watched[_REQUEST].merge(originals.drop_duplicates(_REQUEST), how="left")
         found = twins["rollout_id"].notna()
         if not found.all():
-            self._lack(
+            self._add_gap(
                 f"the unmonitored twins of {(~found).sum():,} of {len(found):,} rollouts",
                 "Repeat its `python -m satdyn.run` command without monitor=, or with on_flag=log.",
             )
@@ -133,7 +134,7 @@ class _Trial:
             each = pd.DataFrame(np.column_stack(self._measures(reruns)), index=reruns["parent_id"])
             after, extra = each.groupby(level=0).mean().reindex(watched["rollout_id"]).T.to_numpy()
             if missing := int(np.isnan(after[flagged]).sum()):
-                self._lack(
+                self._add_gap(
                     f"a rerun under {key['arm']} for {missing:,} of {flagged.sum():,} flags",
                     "Run `python -m satdyn.intervene trigger=monitor` with that arm.",
                 )

@@ -10,6 +10,7 @@ from satdyn.analysis import frames
 from satdyn.analysis.contract import Corpus, Findings, Options
 from satdyn.analysis.early_warning.flags import with_flags
 from satdyn.analysis.policies.cases import CORRECT, FREE_ARM, pair
+from satdyn.tasks.contract import Origin
 from satdyn.tasks.triggers import pick, trigger_names
 
 # These triggers draw a sample of right answers. They measure harm, and repair nothing.
@@ -64,28 +65,32 @@ def analyse(corpus: Corpus, options: Options, warnings: pd.DataFrame | None = No
 def _policies(
     corpus: Corpus, model: str, cases: pd.DataFrame, warnings: pd.DataFrame | None, seed: int
 ) -> Iterator[Policy]:
-    family, rollouts = corpus.family, corpus.rollouts
-    parents = rollouts[(rollouts["model"] == model) & rollouts["parent_id"].isna()]
-    plain = parents[parents["monitor"].isna()]
+    family = corpus.family
+    originals = corpus.originals[corpus.originals["model"] == model]
     for trigger in trigger_names(family):
-        if trigger == "monitor" or plain.empty:
+        if trigger == "monitor" or originals.empty:
             continue
-        picked = pick(family, trigger, plain, seed)
+        picked = pick(family, trigger, originals, seed)
         if trigger in SAMPLED:
             # The reruns may have been drawn under another seed. A sample of that size will do.
-            eligible = (plain["outcome"] != CORRECT) | plain["rollout_id"].isin(cases["parent_id"])
-            rerun = pick(family, trigger, plain[eligible], seed)
+            eligible = (originals["outcome"] != CORRECT) | originals["rollout_id"].isin(
+                cases["parent_id"]
+            )
+            rerun = pick(family, trigger, originals[eligible], seed)
             if rerun.sum() == picked.sum():
-                picked = rerun.reindex(plain.index, fill_value=False)
-        yield Policy(trigger, plain.assign(picked=picked))
+                picked = rerun.reindex(originals.index, fill_value=False)
+        yield Policy(trigger, originals.assign(picked=picked))
 
     # A detector is scored only on problems that did not fit it, and each monitor on its own.
     if warnings is not None:
-        held_out = plain[plain["rollout_id"].isin(warnings.loc[warnings["held_out"], "rollout_id"])]
-        unseen = with_flags(plain[plain["group"].isin(held_out["group"])], warnings)
+        held_out = originals[
+            originals["rollout_id"].isin(warnings.loc[warnings["held_out"], "rollout_id"])
+        ]
+        unseen = with_flags(originals[originals["group"].isin(held_out["group"])], warnings)
         if len(unseen):
             yield Policy("monitor", unseen.assign(picked=unseen["flagged"]))
-    watched = parents[parents["monitor"].notna() & ~parents["monitor_fitted"]]
+    watched = corpus.of_origin(Origin.MONITORED)
+    watched = watched[(watched["model"] == model) & ~watched["monitor_fitted"]]
     for key, rows in frames.cells(watched, "monitor"):
         yield Policy("monitor", rows.assign(picked=rows["flagged"]), key["monitor"])
 

@@ -4,15 +4,16 @@ On unsolvable problems, traces that claim one (`wrong_sat`) are set against corr
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from satdyn import stats
-from satdyn.analysis import frames, outcomes
-from satdyn.analysis import requirements as shortage
-from satdyn.analysis.contract import Corpus, Findings, Gap, Options
+from satdyn.analysis import frames, outcomes, requirements
+from satdyn.analysis.contract import Corpus, Findings, Options
+from satdyn.analysis.requirements import Requirement
 from satdyn.analysis.roles.pairs import transitions
 from satdyn.analysis.roles.sequences import Sequences
 from satdyn.stats import significance
@@ -25,6 +26,7 @@ BINS = 10
 # What a version must keep of a trace. Were shorter ones imputed, the place of the verdict would
 # show in which features are missing.
 MIN_SENTENCES = 5
+_NEEDS = Requirement("the diagnosis", total=MIN_TOTAL_PROBLEMS)
 _COUNTS = ("n_wrong", "n_correct", "n_problems")
 _MIX = (*outcomes.TALLY, *frames.with_interval("wrong_sat_rate"))
 _COLUMNS = {
@@ -68,23 +70,33 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
             if frames.has_both(kept):
                 found = _contrasts(values.loc[kept.index], kept)
                 rows["unsat_contrasts"] += [key | row for row in found]
-            if frames.has_both(kept) and kept["group"].nunique() >= MIN_TOTAL_PROBLEMS:
+            if _NEEDS.met(kept["wrong"], kept["group"]):
                 figures = separation(values.loc[kept.index], kept, options.seed)
                 figures["n_left_out"] = n_complete - len(kept)
                 rows["unsat_diagnosis"].append(key | figures)
             else:
                 short[version] = kept
         if short:
-            gaps.append(_gap(corpus, decision, model, short, n_complete))
+            # Each version keeps less than the last, so the first that falls short shows the cause.
+            version, kept = next(iter(short.items()))
+            needs = (
+                _NEEDS if version == "full" else replace(_NEEDS, purpose=f"its {version} control")
+            )
+            cause = requirements.likeliest_cause(
+                kept, n_complete, f"{decision.unsolvable} problems"
+            )
+            gaps.append(requirements.gap(corpus, "unsat_diagnosis", model, *cause, needs=needs))
         if found := list(_on_the_frontier(corpus, model, placed)):
             rows["sat_vs_unsat"] += found
         else:
-            gaps.append(_frontier_gap(corpus, decision, model))
+            both = f"{decision.solvable} and {decision.unsolvable} problems"
+            lacks, keys = f"traces on both {both} at a frontier level", "further values of `level=`"
+            gaps.append(requirements.gap(corpus, "sat_vs_unsat", model, lacks, keys))
     rows["unsat_trajectories"] += _trajectories(traces, sequences)
     for name, column in (("unsat_by_level", "stratum"), ("unsat_by_condition", "condition")):
         rows[name] += [key | _mix(some) for key, some in frames.cells(unsolvable, "model", column)]
     results = {name: frames.table(rows[name], _COLUMNS[name]) for name in _COLUMNS}
-    results["unsat_used"] = shortage.usage(corpus, contrasted)
+    results["unsat_used"] = frames.usage(corpus, contrasted)
     results["unsat_transitions"] = transitions(traces, sequences)
     return Findings(results=results, gaps=gaps)
 
@@ -162,22 +174,3 @@ def _on_the_frontier(corpus: Corpus, model: str, placed: pd.DataFrame) -> Iterat
     shared = ", ".join(sorted(rollouts["stratum"].unique(), key=frames.natural))
     for key, some in frames.cells(rollouts, "label"):
         yield {"model": model, "levels": shared} | key | _mix(some)
-
-
-def _gap(
-    corpus: Corpus, decision: Decision, model: str, short: dict[str, pd.DataFrame], n_complete: int
-) -> Gap:
-    what = "the diagnosis" if len(short) == len(VERSIONS) else f"its {next(iter(short))} control"
-    needs = (
-        f"{what} needs {MIN_TOTAL_PROBLEMS} problems, with {stats.MIN_PROBLEMS} called "
-        f"{decision.solvable} and {stats.MIN_PROBLEMS} answered correctly"
-    )
-    # The versions keep ever less, so the first that falls short shows the cause.
-    kept, problems = next(iter(short.values())), f"{decision.unsolvable} problems"
-    return shortage.gap(corpus, "unsat_diagnosis", model, kept, n_complete, problems, needs)
-
-
-def _frontier_gap(corpus: Corpus, decision: Decision, model: str) -> Gap:
-    both = f"{decision.solvable} and {decision.unsolvable} problems"
-    remedy = frames.remedy(corpus, model, "further values of `level=`")
-    return Gap("sat_vs_unsat", model, f"traces on both {both} at a frontier level", remedy)

@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 
 from satdyn import stats
-from satdyn.analysis import frames
-from satdyn.analysis import requirements as shortage
+from satdyn.analysis import frames, requirements
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.roles.sequences import Sequences
 from satdyn.stats import significance
@@ -52,7 +51,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     answered = frames.complete(frames.solvable(corpus))
     answered["unit"] = answered.groupby(["problem_id", "condition"]).ngroup()
     traces = answered[answered["has_dynamics"]]
-    used = shortage.usage(corpus, answered)
+    used = frames.usage(corpus, answered)
     left_out = used.set_index("model")["n_left_out"]
     features, models = compared_features(corpus, corpus.tagger), frames.models(corpus)
     units = _average(traces, features, models)
@@ -226,16 +225,15 @@ def _gaps(corpus: Corpus, overlap: pd.DataFrame, answered: pd.DataFrame) -> Iter
         short = pairs.loc[pairs["n_problems"] < stats.MIN_PROBLEMS, "correct_model"]
         if len(short) == len(pairs):
             own = answered[answered["model"] == model]
-            yield shortage.gap(
-                corpus, "pairs", model, own[own["has_dynamics"]], len(own), problems, needs
-            )
+            cause = requirements.likeliest_cause(own[own["has_dynamics"]], len(own), problems)
+            yield requirements.gap(corpus, "pairs", model, *cause, needs=needs)
         elif len(short):
             others = ["itself" if name == model else name for name in short]
             whom = ", ".join(others) if len(others) <= 3 else "several models"
-            lacks = f"wrong traces to set beside correct ones of {whom}: {needs}"
+            lacks = f"wrong traces to set beside correct ones of {whom}"
             keys = "more `problems=` and `samples=`, at a `level=` that the other models ran too"
             traces = f"several traces of each model on the same {problems}"
-            yield Gap("pairs", model, lacks, frames.remedy(corpus, model, keys, traces))
+            yield requirements.gap(corpus, "pairs", model, lacks, keys, traces, needs=needs)
 
 
 def _feature_gaps(pairs: pd.DataFrame) -> Iterator[Gap]:

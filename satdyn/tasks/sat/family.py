@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
 from satdyn.errors import UserError
 from satdyn.hashing import digest
-from satdyn.tasks.contract import Decision, Family, Grade, Problem, Selection
+from satdyn.tasks.contract import Control, Decision, Family, Grade, Problem, Selection
 from satdyn.tasks.sat.coverage import clause_coverage
 from satdyn.tasks.sat.dimacs import read_dimacs_file, read_formula, write_dimacs
 from satdyn.tasks.sat.formula import SAT, UNSAT, Formula, show_clause
@@ -34,6 +34,11 @@ class Sat(Family):
 
     prompts = read_templates(_HERE / "prompts")
     arms = ("generic_retry", "placebo", "hint_only", "proof_search")
+    controls: ClassVar = {
+        "placebo": Control("the placebo"),
+        "hint_only": Control("the bare hint"),
+        "generic_retry": Control("a plain retry", weak=True),
+    }
     decision = Decision(
         SAT,
         UNSAT,

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from satdyn.backends.contract import Piece
 from satdyn.monitor.bursts import PREFIX_FEATURES, BurstDetector
-from satdyn.monitor.checks import BurstCheck, LoopCheck
 from satdyn.monitor.live import Watcher
+from satdyn.monitor.loops import LoopDetector
 from satdyn.study.records import Watch
 from satdyn.traces.cues import cue_scores
 from satdyn.traces.segments import split_segments
@@ -30,8 +30,9 @@ DETECTOR = BurstDetector(
 )
 
 
-def watch(check, response, reasoning="", cuts=(), on_flag="log"):
-    watcher = Watcher(Watch(name="m", key="k", on_flag=on_flag), check, default_markers())
+def watch(detector, response, reasoning="", cuts=(), on_flag="log"):
+    stream = detector.start(None)
+    watcher = Watcher(Watch(name="m", key="k", on_flag=on_flag), stream, default_markers())
     stops = [
         watcher(Piece(text[start:end], field))
         for text, field in ((reasoning, True), (response, False))
@@ -55,17 +56,17 @@ def test_bursts_live_equal_their_replay(layout, thinking, answer, cuts):
     parts = split_thinking(response, reasoning, False, default_markers())
     segments = split_segments(parts.work)
     drop, score = DETECTOR.judge(segments.depths, cue_scores(segments.texts))
-    flag, _ = watch(BurstCheck(DETECTOR), response, reasoning, cuts)
+    flag, _ = watch(DETECTOR, response, reasoning, cuts)
     assert (flag is not None) == (drop and segments.n_words > DEPTH)
     if flag:
-        assert flag == watch(BurstCheck(DETECTOR), response, reasoning)[0]
+        assert flag == watch(DETECTOR, response, reasoning)[0]
         assert flag.score == score
         assert parts.trace[: flag.n_chars].endswith(segments.texts[flag.index])
 
 
 def test_the_line_that_straddles_the_depth_is_read_whole():
     text = "one two three\n" * 3 + "four five six seven, but wait, that is wrong\nand so on\n"
-    flag, stopped = watch(BurstCheck(DETECTOR), text, cuts=range(len(text)), on_flag="stop")
+    flag, stopped = watch(DETECTOR, text, cuts=range(len(text)), on_flag="stop")
     assert (flag.index, flag.n_words, stopped) == (3, 18, True)
 
 
@@ -73,7 +74,10 @@ def test_the_line_that_straddles_the_depth_is_read_whole():
 def test_a_loop_is_flagged_at_one_place_and_only_stop_stops(on_flag):
     text = "<think>" + "Let me look again 🙂. " * 200
     halves = text.replace("🙂", "\ud83d\ude42")
-    flag, stopped = watch(LoopCheck(), halves, cuts=range(len(halves)), on_flag=on_flag)
-    assert flag == watch(LoopCheck(), text)[0]
+    flag, stopped = watch(LoopDetector(), halves, cuts=range(len(halves)), on_flag=on_flag)
+    assert flag == watch(LoopDetector(), text)[0]
     assert 200 <= flag.n_words <= 415
+    assert (flag.index, flag.score) == (None, None)
+    units, index = LoopDetector().scan(None, text.removeprefix("<think>"))
+    assert len(units[index].text) == flag.n_chars
     assert stopped == (on_flag == "stop")

@@ -41,9 +41,7 @@ def tally(rollouts: pd.DataFrame) -> dict[str, Any]:
         **{outcome: int(counts.get(outcome, 0)) for outcome in OUTCOMES},
         "wrong_sat": int(rollouts["wrong_sat"].sum()),
         "cut": int(rollouts["cut"].sum()),
-        "accuracy": accuracy.value,
-        "low": accuracy.low,
-        "high": accuracy.high,
+        **accuracy.named("accuracy"),
     }
 
 

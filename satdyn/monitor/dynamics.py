@@ -5,9 +5,7 @@ some trace's score. Live and batch scores must therefore agree to the last bit: 
 counts, and do the same floating-point operations in the same order.
 """
 
-import math
-from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Literal, Self
 
 from pydantic import Field, FiniteFloat, model_validator
@@ -15,60 +13,10 @@ from pydantic import Field, FiniteFloat, model_validator
 from satdyn.monitor.contract import Context, FittedDetector, MismatchError, Stream, Unit
 from satdyn.settings import Frozen
 from satdyn.tasks.contract import Problem
-from satdyn.traces.features import CYCLE_WINDOW
+from satdyn.traces.features import RunningFeatures
 from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.sentences import SentenceStream
 from satdyn.traces.thinking import Visible
-
-# Entropy is summed in whole multiples of this many nats.
-ENTROPY_UNIT = 2.0**-32
-
-
-def entropy_step(k: int) -> int:
-    """How much k ln k grows on reaching k.
-
-    (T - 1) × transition entropy = Σ n_i ln n_i - Σ n_ij ln n_ij, so a transition changes it by the
-    step of its role's count less the step of its bigram's.
-    """
-    if k < 2:
-        return 0
-    return round((k * math.log(k) - (k - 1) * math.log(k - 1)) / ENTROPY_UNIT)
-
-
-class Prefix:
-    """The features of the roles added so far, in constant time for each."""
-
-    def __init__(self, roles: Iterable[str]) -> None:
-        self._counts = dict.fromkeys(roles, 0)
-        self._moves: Counter[tuple[str, str]] = Counter()
-        self._recent: deque[tuple[str, str]] = deque(maxlen=CYCLE_WINDOW)
-        self._last: str | None = None
-        self._stays = self._cycles = self._entropy = 0
-        self.length = 0
-
-    def add(self, role: str) -> None:
-        if self._last is not None:
-            bigram = (self._last, role)
-            self._moves[bigram] += 1
-            self._stays += role == self._last
-            self._cycles += bigram in self._recent
-            self._entropy += entropy_step(self._counts[self._last])
-            self._entropy -= entropy_step(self._moves[bigram])
-            self._recent.append(bigram)
-        self._counts[role] += 1
-        self._last = role
-        self.length += 1
-
-    def features(self) -> dict[str, float]:
-        """Those that are defined."""
-        n = self.length
-        values = {f"density_{role}": count / n for role, count in self._counts.items()}
-        if n > 1:
-            values["self_transition"] = self._stays / (n - 1)
-            values["transition_entropy"] = float(self._entropy) / (n - 1) * ENTROPY_UNIT
-        if n > 2:
-            values["cycle_rate"] = self._cycles / (n - 2)
-        return values
 
 
 class Reference(Frozen):
@@ -151,7 +99,7 @@ class DynamicsDetector(FittedDetector):
 
         It gives None where there is no score, and from the first finalization sentence on.
         """
-        prefix = Prefix(self.coarse.values())
+        prefix = RunningFeatures(self.coarse.values())
         answered = False
 
         def score_after(role: str) -> float | None:

@@ -1,12 +1,10 @@
 """What each arm's reruns correct and what they break (The Tell-Tale Trace, table 2)."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
 
 from satdyn import stats
 from satdyn.analysis import frames, requirements
@@ -74,9 +72,7 @@ def _effects(cases: pd.DataFrame) -> Row:
     broken = stats.share(1 - right[CORRECT], right["group"])
     row = {
         "n": len(counted),
-        "accuracy": accuracy.value,
-        "accuracy_low": accuracy.low,
-        "accuracy_high": accuracy.high,
+        **accuracy.prefixed("accuracy"),
         "accuracy_before": (counted["outcome_before"] == CORRECT).mean(),
         "n_wrong_sat": len(wrong),
         "corrected": wrong[CORRECT].sum(min_count=1),
@@ -93,20 +89,9 @@ def _effects(cases: pd.DataFrame) -> Row:
     if right["claims_unsolvable"].notna().any():
         flipped = stats.share(right["claims_unsolvable"], right["group"])
         row |= {"flipped": right["claims_unsolvable"].sum(), "flipped_low": flipped.low}
-        row |= _separation(corrected, flipped)
+        # It is 0 for an arm that only pushes answers toward "unsolvable", however hard.
+        row |= stats.share_difference(corrected, flipped).prefixed("separation")
     return row
-
-
-def _separation(corrected: stats.Estimate, flipped: stats.Estimate) -> Row:
-    """P(claims UNSAT | parent was wrong_sat) − P(claims UNSAT | parent was a right SAT answer).
-
-    It is 0 for an arm that only pushes answers toward UNSAT, however hard. The interval squares
-    and adds those of the two shares (Newcombe, 1998, method 10).
-    """
-    value = corrected.value - flipped.value
-    below = math.hypot(corrected.value - corrected.low, flipped.high - flipped.value)
-    above = math.hypot(corrected.high - corrected.value, flipped.value - flipped.low)
-    return {"separation": value, "separation_low": value - below, "separation_high": value + above}
 
 
 def _gain(wrong: pd.DataFrame, versus: pd.Series, rng: np.random.Generator) -> Row:
@@ -129,12 +114,10 @@ def _gain(wrong: pd.DataFrame, versus: pd.Series, rng: np.random.Generator) -> R
         "only_arm": (ours * (1 - theirs)).sum(),
         "only_versus": ((1 - ours) * theirs).sum(),
         "neither": ((1 - ours) * (1 - theirs)).sum(),
-        "gain": gain.value,
-        "low": gain.low,
-        "high": gain.high,
+        **gain.named("gain"),
         "problems_won": won,
         "problems_lost": lost,
-        "p": binomtest(won, won + lost).pvalue if won + lost else 1.0,
+        "p": stats.sign_test(won, lost),
     }
 
 
@@ -160,9 +143,7 @@ def _role_shifts(corpus: Corpus, cases: pd.DataFrame, seed: int) -> Iterator[Row
                 "n_left_out": len(wrong) - len(after),
                 "before": before[column].mean(),
                 "after": after[column].mean(),
-                "shift": shift.value,
-                "low": shift.low,
-                "high": shift.high,
+                **shift.named("shift"),
             }
 
 

@@ -183,9 +183,9 @@ def _compare(
     n_groups = groups.max() + 1
     bounds = np.full((2, len(values)), np.nan)
     if n_groups >= stats.MIN_PROBLEMS:
-        draws = (rng.integers(n_groups, size=n_groups) for _ in range(stats.DRAWS))
-        resampled = [evaluate(np.bincount(draw, minlength=n_groups)[groups])[2] for draw in draws]
-        bounds = np.quantile(resampled, [stats.ALPHA / 2, 1 - stats.ALPHA / 2], axis=0)
+        bounds = stats.bootstrap(
+            lambda draws: [evaluate(counts[groups])[2] for counts in draws], n_groups, rng
+        )
     saved, *gains = map(stats.Estimate, values, *bounds)
     rows = [
         _figures(NONE, free_right, free_spent, groups),

@@ -16,8 +16,6 @@ from satdyn.analysis.contract import Corpus, Findings, Options
 from satdyn.analysis.requirements import Requirement
 from satdyn.analysis.roles.pairs import transitions
 from satdyn.analysis.roles.sequences import Sequences
-from satdyn.stats import significance
-from satdyn.stats.crossfit import MIN_TOTAL_PROBLEMS, separation
 from satdyn.tasks.contract import Decision
 from satdyn.traces.roles.tagger import Tagger
 
@@ -26,7 +24,7 @@ BINS = 10
 # What a version must keep of a trace. Were shorter ones imputed, the place of the verdict would
 # show in which features are missing.
 MIN_SENTENCES = 5
-_NEEDS = Requirement("the diagnosis", total=MIN_TOTAL_PROBLEMS)
+_NEEDS = Requirement("the diagnosis", total=stats.MIN_CROSSFIT_PROBLEMS)
 _COUNTS = ("n_wrong", "n_correct", "n_problems")
 _MIX = (*outcomes.TALLY, *frames.with_interval("wrong_sat_rate"))
 _COLUMNS = {
@@ -71,7 +69,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
                 found = _contrasts(values.loc[kept.index], kept)
                 rows["unsat_contrasts"] += [key | row for row in found]
             if _NEEDS.met(kept["wrong"], kept["group"]):
-                figures = separation(values.loc[kept.index], kept, options.seed)
+                figures = _aurocs(values.loc[kept.index], kept, options.seed)
                 figures["n_left_out"] = n_complete - len(kept)
                 rows["unsat_diagnosis"].append(key | figures)
             else:
@@ -128,15 +126,28 @@ def _versions(
 
 
 def _contrasts(values: pd.DataFrame, traces: pd.DataFrame) -> list[Row]:
-    wrong, groups = traces["wrong"].to_numpy(), stats.codes(traces["group"])
-    rows = []
-    for feature, column in zip(values, values.to_numpy().T, strict=True):
-        delta, p = significance.mean_difference(column, wrong, groups)
-        first, second = column[wrong], column[~wrong]
-        row = {"feature": feature, "wrong_mean": first.mean(), "correct_mean": second.mean()}
-        rows.append(row | delta.named("delta") | {"spread": stats.spread(first, second), "p": p})
-    adjusted = stats.holm(np.array([row["p"] for row in rows]))
-    return [row | {"p_holm": p} for row, p in zip(rows, adjusted, strict=True)]
+    wrong, x = traces["wrong"].to_numpy(), values.to_numpy()
+    found = stats.mean_differences(x, wrong, traces["group"])
+    frame = pd.DataFrame(found._asdict()).assign(
+        feature=values.columns,
+        spread=[stats.spread(column[wrong], column[~wrong]) for column in x.T],
+        p_holm=stats.holm(found.p),
+    )
+    names = {"first_mean": "wrong_mean", "second_mean": "correct_mean"}
+    return frame.rename(columns=names).to_dict("records")
+
+
+def _aurocs(values: pd.DataFrame, traces: pd.DataFrame, seed: int) -> Row:
+    pooled, within, same_level = stats.crossfit_aurocs(
+        values.to_numpy(),
+        traces["wrong"],
+        traces["group"],
+        problems=traces["problem_id"],
+        strata=traces["stratum"],
+        seed=seed,
+    )
+    controlled = within.prefixed("auroc_within") | same_level.prefixed("auroc_same_level")
+    return pooled.named("auroc") | controlled
 
 
 def _trajectories(traces: pd.DataFrame, sequences: Sequences) -> Iterator[Row]:

@@ -15,7 +15,6 @@ from satdyn import stats
 from satdyn.analysis import frames, requirements
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.roles.sequences import Sequences
-from satdyn.stats import significance
 from satdyn.traces.features import feature_names
 from satdyn.traces.roles.tagger import Tagger
 
@@ -143,10 +142,8 @@ class _Differences:
         # Averaging leaves rounding error, which a test of equal values would take for signal.
         self.by_unit[np.abs(self.by_unit) <= 1e-12 * np.abs(first.values)] = 0
         self.known = ~np.isnan(self.by_unit)
-        shape = (first.group.max(initial=-1) + 1, self.by_unit.shape[1])
-        self.sums, self.sizes = np.zeros(shape), np.zeros(shape)
-        np.add.at(self.sums, first.group, np.nan_to_num(self.by_unit))
-        np.add.at(self.sizes, first.group, self.known)
+        self.sums = stats.sum_by(first.group, np.where(self.known, self.by_unit, 0))
+        self.sizes = stats.sum_by(first.group, self.known)
         self.n_units, self.n_problems = self.known.sum(axis=0), (self.sizes > 0).sum(axis=0)
         self.enough = self.n_problems >= stats.MIN_PROBLEMS
 
@@ -171,8 +168,8 @@ def _compare(wrong: _Units, correct: _Units, rng: np.random.Generator) -> dict[s
     for column in np.flatnonzero(differences.enough):
         sums, sizes = differences.sums[:, column], differences.sizes[:, column]
         known = differences.known[:, column]
-        p[column] = significance.t_test(sums[sizes > 0] / sizes[sizes > 0])
-        p_wilcoxon[column] = significance.signed_rank(differences.by_unit[known, column])
+        p[column] = stats.t_test(sums[sizes > 0] / sizes[sizes > 0])
+        p_wilcoxon[column] = stats.signed_rank(differences.by_unit[known, column])
         spread[column] = stats.spread(wrong.values[known, column], correct.values[known, column])
     return {
         "n_units": differences.n_units,

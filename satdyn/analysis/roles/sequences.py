@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from satdyn.analysis.contract import Corpus
-from satdyn.monitor.dynamics import ENTROPY_UNIT, entropy_step
-from satdyn.traces.features import CYCLE_WINDOW
+from satdyn.traces.features import CYCLE_WINDOW, ENTROPY_UNIT, entropy_step
 from satdyn.traces.roles.tagger import Tagger
 
 
@@ -73,7 +72,7 @@ class Sequences:
     def prefix_features(self, ends: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
         """The features of the prefixes that end at these sentences; by default, of every prefix.
 
-        Each is a ratio of running integer counts, so it equals `detector.Prefix`'s to the bit.
+        Each is a ratio of running integer counts, so it equals `RunningFeatures` to the bit.
         """
         n = self.index[ends] + 1
 

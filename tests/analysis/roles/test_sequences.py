@@ -4,8 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from satdyn.analysis.roles.sequences import Sequences
-from satdyn.monitor.dynamics import Prefix
-from satdyn.traces.features import role_features, transition_matrix
+from satdyn.traces.features import RunningFeatures, role_features, transition_matrix
 from tests.synthetic import LETTERS, from_traces, tagger
 
 
@@ -31,7 +30,7 @@ def test_the_worked_example():
 def test_every_prefix_has_the_features_of_the_table_and_of_the_stream(traces):
     batch, place = sequences(*traces).prefix_features(), 0
     for trace in traces:
-        stream = Prefix(tagger().roles)
+        stream = RunningFeatures(tagger().roles)
         for end, role in enumerate(roles_of(trace), 1):
             stream.add(role)
             known = {name: x[place] for name, x in batch.items() if not np.isnan(x[place])}

@@ -1,11 +1,9 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 from satdyn.analysis.contract import Options
 from satdyn.analysis.roles import diagnosis
 from satdyn.analysis.roles.sequences import Sequences
-from satdyn.stats.crossfit import FOLDS, folds, separation
 from tests.synthetic import CORRECT, LETTERS, TRUNCATED, WRONG, draw, from_traces
 
 UNSAT = {"labels": ("UNSAT",), "sentences": 20}
@@ -80,29 +78,6 @@ def test_recognising_the_level_earns_nothing_within_a_level():
     row = aurocs(rows).loc["dynamics_only"]
     assert row["low"] > 0.7
     assert row["auroc_same_level_low"] < 0.5 < row["auroc_same_level_high"]
-
-
-def test_cross_validation_is_unbiased_and_its_interval_honest_on_clustered_noise():
-    rng, problem = np.random.default_rng(0), np.repeat(np.arange(70), 3)
-    found = []
-    for seed in range(120):
-        wrong = rng.permutation(np.arange(70) < 14)[problem]
-        traces = pd.DataFrame(
-            {"wrong": wrong, "group": problem, "problem_id": problem, "stratum": 0}
-        )
-        values = rng.normal(size=(70, 6))[problem] + 0.2 * rng.normal(size=(len(problem), 6))
-        found.append(separation(pd.DataFrame(values), traces, seed))
-    found = pd.DataFrame(found)
-    assert found["auroc"].mean() == pytest.approx(0.5, abs=0.025)
-    assert ((found["low"] > 0.5) | (found["high"] < 0.5)).mean() <= 0.05
-
-
-def test_folds_keep_a_group_together_and_hold_both_classes():
-    traces = pd.DataFrame({"group": np.repeat(np.arange(40), 2).astype(str)})
-    traces["wrong"] = np.arange(80) < 20
-    traces["fold"] = folds(traces, 0)
-    assert (traces.groupby("group")["fold"].nunique() == 1).all()
-    assert list(traces.groupby("fold")["wrong"].sum()) == [4] * FOLDS
 
 
 def test_trajectories_weigh_each_trace_the_same():

@@ -1,0 +1,2 @@
+- {open: "<mull>", close: "</mull>"}
+- {drop: "<|over|>"}

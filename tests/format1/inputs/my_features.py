@@ -1,0 +1,2 @@
+def hedges(trace):
+    return trace.text.count("Perhaps")

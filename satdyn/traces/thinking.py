@@ -72,7 +72,7 @@ def opens_thinking(prompt: str, markers: Markers) -> bool:
 
 def split_thinking(response: str, reasoning: str | None, opened: bool, markers: Markers) -> Parts:
     """`reasoning` is a server's separate field, and `opened` is what `opens_thinking` found."""
-    if not (reasoning or opened or _vocabulary(markers).pattern.search(response)):
+    if not (reasoning or opened or _marker_table(markers).pattern.search(response)):
         return Parts(None, response.strip(), True, response)
     stream = ThinkingStream(markers)
     visible = stream.feed(reasoning, reasoning=True) if reasoning else []
@@ -85,24 +85,24 @@ def split_thinking(response: str, reasoning: str | None, opened: bool, markers: 
     return Parts(thinking or None, answer, not stream.thinking, trace)
 
 
-class _Vocabulary(NamedTuple):
+class _MarkerTable(NamedTuple):
     pattern: re.Pattern[str]
     # Every proper prefix of a marker, and the length of the longest marker.
-    beginnings: frozenset[str]
+    prefixes: frozenset[str]
     longest: int
     # The markers that close each opening one. Thinking with no opening, "", takes any.
     closers: dict[str, set[str]]
 
 
 @cache
-def _vocabulary(markers: Markers) -> _Vocabulary:
+def _marker_table(markers: Markers) -> _MarkerTable:
     tokens = sorted({text for pair in markers for text in pair if text}, key=len, reverse=True)
     closers: dict[str, set[str]] = {"": set()}
     for start, end in markers:
         if start:
             closers.setdefault(start, set()).add(end)
             closers[""].add(end)
-    return _Vocabulary(
+    return _MarkerTable(
         re.compile("|".join(map(re.escape, tokens)) or "(?!)"),
         frozenset(token[:n] for token in tokens for n in range(1, len(token))),
         max(map(len, tokens), default=0),
@@ -117,7 +117,7 @@ class ThinkingStream:
     """
 
     def __init__(self, markers: Markers) -> None:
-        self._vocabulary = _vocabulary(markers)
+        self._table = _marker_table(markers)
         self.thinking = True
         # Whether anything has shown that this response has thinking.
         self.marked = False
@@ -136,7 +136,7 @@ class ThinkingStream:
             if not text.strip():
                 return visible
             visible = self.close()
-            self._break(visible)
+            self._end_line(visible)
             self.marked = True
             self.thinking = self._in_field = reasoning
         self._scan(self._held + text, visible, last=False)
@@ -151,36 +151,36 @@ class ThinkingStream:
     def _scan(self, text: str, visible: list[Visible], last: bool) -> None:
         at = 0
         while True:
-            sure = len(text) if last else self._unsure_from(text, at)
-            match = self._vocabulary.pattern.search(text, at)
+            sure = len(text) if last else self._partial_marker_start(text, at)
+            match = self._table.pattern.search(text, at)
             if match is None or match.start() >= sure:
                 break
-            self._show(text[at : match.start()], visible)
-            self._break(visible)
-            self._obey(match[0])
+            self._emit(text[at : match.start()], visible)
+            self._end_line(visible)
+            self._apply_marker(match[0])
             at = match.end()
-        self._show(text[at:sure], visible)
+        self._emit(text[at:sure], visible)
         self._held = text[sure:]
 
-    def _unsure_from(self, text: str, at: int) -> int:
-        for start in range(max(at, len(text) - self._vocabulary.longest), len(text)):
-            if text[start:] in self._vocabulary.beginnings:
+    def _partial_marker_start(self, text: str, at: int) -> int:
+        for start in range(max(at, len(text) - self._table.longest), len(text)):
+            if text[start:] in self._table.prefixes:
                 return start
         return len(text)
 
-    def _obey(self, marker: str) -> None:
-        closers = self._vocabulary.closers
+    def _apply_marker(self, marker: str) -> None:
+        closers = self._table.closers
         if self.thinking and marker in closers[self._opening]:
             self.marked, self.thinking, self._opening = True, False, ""
         elif marker in closers and not self._opening:
             self.marked, self.thinking, self._opening = True, True, marker
 
-    def _show(self, text: str, visible: list[Visible]) -> None:
+    def _emit(self, text: str, visible: list[Visible]) -> None:
         if text := text.lstrip() if self._after_marker else text:
             visible.append(Visible(text, self.thinking))
             self._after_marker, self._line_open = False, text[-1] != "\n"
 
-    def _break(self, visible: list[Visible]) -> None:
+    def _end_line(self, visible: list[Visible]) -> None:
         if self._line_open:
             visible.append(Visible("\n", self.thinking))
         self._after_marker, self._line_open = True, False

@@ -1,4 +1,4 @@
-"""Find the answer in a response and bring it to a plain form. Nothing here sees the gold answer."""
+"""Find the answer in a response and normalise it. Nothing here sees the gold answer."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ _LABELS = [
     re.compile(rf"\b{label}(?: is)?[*_ ]{{0,4}}[:：](?:[\s*_]|\\\[(?=\s)|\$\$(?=\s))*+(?=\S)", re.I)
     for label in ("final answer", "answer")
 ]
-_AFTERTHOUGHT = re.compile(
+_EXPLANATION = re.compile(
     r"\.[* ]++[A-Z]| \([a-z]{2,}(?: |(?<=[a-z]{3})\))|,? (?:since|because|which|as) "
 )
 _MATH = re.compile(r"\$\$?([^$]+)\$|\\[(\[](.+?)\\[)\]]")
@@ -66,12 +66,12 @@ def find_answer(response: str) -> str:
     if len(found) > LONGEST_ANSWER:
         raise NoAnswer("answer_too_long")
     found = _EMPHASIS.sub("", found).strip()
-    if not plain(found):
+    if not normalise(found):
         raise NoAnswer("no_answer")
     return found
 
 
-def plain(answer: str) -> str:
+def normalise(answer: str) -> str:
     """An answer without its typesetting. An integer comes out in its shortest form."""
     text = answer.replace("{,}", ",").replace("−", "-").replace("\\ ", " ")
     text = _DECORATION.sub("", _WRAPPER.sub(r"\1", _WRAPPER.sub(r"\1", text)))
@@ -95,26 +95,26 @@ def split_unit(answer: str) -> tuple[str, str]:
     latex = " ".join(re.sub(r"(?<!\\)(?:\\?\$|\\[()\[\]])", "", answer).split())
     latex = latex if latex.endswith("\\right.") else latex.removesuffix(".")
     found = _WITH_UNIT.fullmatch(latex)
-    unit = plain(found["unit"] or found["word"]).lstrip("\\") if found else ""
+    unit = normalise(found["unit"] or found["word"]).lstrip("\\") if found else ""
     if found is None or _CHANGES_A_NUMBER.search(unit):
         return latex, ""
     return found["value"] or found["number"], unit
 
 
-def final_answer(solution: str) -> str:
+def reference_answer(solution: str) -> str:
     """The end of a reference that is a worked solution, as those of GSM8K and MATH are."""
     with suppress(NoAnswer):
         solution = _boxed(solution) or solution
     return solution.rpartition("####")[2].strip()
 
 
-def is_integer(plain_answer: str) -> bool:
-    return _INTEGER.fullmatch(plain_answer) is not None
+def is_integer(normalised: str) -> bool:
+    return _INTEGER.fullmatch(normalised) is not None
 
 
 def option_letter(answer: str, last: str = "J") -> str | None:
     """The one letter, A to `last`, that an answer to a multiple-choice question names."""
-    text = plain(answer).replace("*", "")
+    text = normalise(answer).replace("*", "")
     found = _LETTER.match(text)
     if found is None or _SECOND_LETTER.search(text, found.end()):
         return None
@@ -151,7 +151,7 @@ def _labelled(response: str) -> str | None:
     line = response[start : start + LONGEST_ANSWER + 1].partition("\n")[0]
     if len(line) > LONGEST_ANSWER:
         return line
-    line = _AFTERTHOUGHT.split(line, maxsplit=1)[0].replace("**", "").strip()
+    line = _EXPLANATION.split(line, maxsplit=1)[0].replace("**", "").strip()
     if option_letter(line):
         return line
     prose = _MATH.sub(" ", line)

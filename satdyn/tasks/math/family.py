@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.tasks.contract import Family, Grade, Problem, Selection
-from satdyn.tasks.math.answers import LONGEST_ANSWER, final_answer
+from satdyn.tasks.math.answers import LONGEST_ANSWER, reference_answer
 from satdyn.tasks.math.grader import grade_expression, settle_appeal
 from satdyn.tasks.math.sources import rows_at
 from satdyn.tasks.rows import MissingColumn, Row
@@ -72,7 +72,7 @@ class MathFamily(Family):
         return {"questions": problem.data["set"]} if "set" in problem.data else {}
 
     def read_problem(self, row: Mapping[str, Any]) -> Problem:
-        answer, question = final_answer(cell(row, "answer") or ""), cell(row, "question")
+        answer, question = reference_answer(cell(row, "answer") or ""), cell(row, "question")
         if not answer:
             raise UserError("the answer is empty. Every question needs its right answer.")
         if len(answer) > LONGEST_ANSWER:
@@ -110,7 +110,7 @@ class MathFamily(Family):
             question, answer = column(row, "question", "problem"), column(row, "answer")
             if question is None:
                 raise UserError(f"{row.where}: the question is empty.")
-            with _naming(row):
+            with _name_row_in_errors(row):
                 known_as = cell(row.values, "problem_id") or cell(row.values, "id")
                 given = {"question": question, "answer": answer, "problem_id": known_as}
                 problem = self.read_problem(row.values | given)
@@ -150,7 +150,7 @@ def _warn_of_nameless_questions() -> None:
 
 
 @contextmanager
-def _naming(row: Row) -> Iterator[None]:
+def _name_row_in_errors(row: Row) -> Iterator[None]:
     try:
         yield
     except UserError as error:
@@ -161,7 +161,7 @@ def column(row: Row, *names: str) -> str | None:
     """The cell under the first of `names` that the row has. It must have one."""
     for name in names:
         if name in row.values:
-            with _naming(row):
+            with _name_row_in_errors(row):
                 return cell(row.values, name)
     raise MissingColumn(row.where, names[0], row.values)
 

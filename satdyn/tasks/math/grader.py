@@ -9,9 +9,9 @@ from satdyn.tasks.math.answers import (
     NoAnswer,
     find_answer,
     is_integer,
+    normalise,
     option_letter,
     option_value,
-    plain,
     split_unit,
 )
 from satdyn.tasks.math.symbolic import compare
@@ -58,7 +58,7 @@ def grade_expression(gold: str, response: str, question: str | None, *, appeals:
         answer = find_answer(response)
     except NoAnswer as reason:
         return Grade(Outcome.FORMAT, str(reason))
-    grade = Grade(*_compare(gold, answer), plain(answer))
+    grade = Grade(*_compare(gold, answer), normalise(answer))
     if not appeals or grade.outcome is Outcome.CORRECT or grade.detail == "other_integer":
         return grade
     text = _APPEAL.format(question=question or "(not recorded)", gold=gold, answer=answer)
@@ -88,7 +88,7 @@ def settle_appeal(grade: Grade, reply: str) -> Grade:
 
 
 def _compare(gold: str, answer: str) -> tuple[Outcome, str]:
-    expected, claim = plain(gold), plain(answer)
+    expected, claim = normalise(gold), normalise(answer)
     # As algebra, two words with the same letters would be one product.
     words = _WORDS.fullmatch(expected) and _WORDS.fullmatch(claim)
     if claim == expected or (words and claim.casefold() == expected.casefold()):
@@ -107,14 +107,14 @@ def _compare(gold: str, answer: str) -> tuple[Outcome, str]:
     (gold, gold_unit), (answer, unit) = split_unit(gold), split_unit(answer)
     if gold_unit and unit and gold_unit.rstrip("s") != unit.rstrip("s"):
         return Outcome.WRONG, "other_unit"
-    if plain(gold) == plain(answer):
+    if normalise(gold) == normalise(answer):
         return Outcome.CORRECT, "equivalent"
     # math-verify's parser fails on a percent sign under the antlr that Hydra needs.
     return _SYMBOLIC[compare(_latex(gold, gold_unit), _latex(answer, unit))]
 
 
 def _latex(value: str, unit: str) -> str:
-    value = plain(value) if is_integer(plain(value)) else value
+    value = normalise(value) if is_integer(normalise(value)) else value
     if scientific := _SCIENTIFIC.fullmatch(value):
         value = f"{scientific[1]}\\times10^{{{int(scientific[2])}}}"
     value = _ROOT.sub(lambda root: f"\\sqrt{{{root[1]}}}", value)

@@ -27,10 +27,10 @@ _SPARE_BYTES = 512 * 2**20
 @lru_cache(maxsize=4096)
 def compare(gold: str, answer: str) -> Comparison:
     """Compare two LaTeX expressions. Safe in any thread and after a fork."""
-    return _comparers.setdefault(os.getpid(), _Comparer()).ask(gold, answer)
+    return _workers.setdefault(os.getpid(), _Worker()).ask(gold, answer)
 
 
-class _Comparer:
+class _Worker:
     """Starts a child at the first question, and another after one that ended it."""
 
     def __init__(self) -> None:
@@ -82,11 +82,11 @@ class _Comparer:
 
 
 # By process id, since a forked worker must not share its parent's pipes.
-_comparers: dict[int, _Comparer] = {}
-atexit.register(lambda: _comparers.get(os.getpid(), _Comparer()).stop())
+_workers: dict[int, _Worker] = {}
+atexit.register(lambda: _workers.get(os.getpid(), _Worker()).stop())
 
 
-def _far_apart(one: Any, other: Any) -> bool:
+def _differ_relatively(one: Any, other: Any) -> bool:
     """math-verify's tolerance is absolute, which makes all tiny numbers alike."""
     if not all(getattr(each, "is_number", False) for each in (one, other)):
         return False
@@ -129,7 +129,7 @@ def _serve() -> None:
                 timeout_seconds=None,
                 raise_on_error=True,
             )
-            equal = equal and not _far_apart(expected[0], found[0])
+            equal = equal and not _differ_relatively(expected[0], found[0])
         except Exception:
             return "failed"
         return "equal" if equal else "different"

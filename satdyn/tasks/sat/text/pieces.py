@@ -1,0 +1,119 @@
+"""Cut a sentence, in its one spelling, into typed pieces and the words between them."""
+
+from enum import StrEnum
+from functools import lru_cache
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from satdyn.tasks.sat.text.patterns import LINK_WORD, LITERAL, VALUE, Lazy
+
+
+class Kind(StrEnum):
+    """Each value is the capital that stands for such a piece in `Sentence.shape`."""
+
+    # ¬x3
+    LITERAL = "L"
+    # true, ¬false, ✓, ✗
+    VALUE = "V"
+    # x3 = true; ¬x3 is false; x1 and x2 must be true; (x1, x2) = (true, false)
+    ASSIGNMENT = "A"
+    # (x1 ∨ ¬x2); false ∨ x3; (¬x4)
+    CLAUSE = "C"
+    # Not known to be a clause or an assignment: (x1, ¬x2, x3, x4); (true, false)
+    LIST = "S"
+    # c3; c3-c5
+    CLAUSE_NUMBER = "N"
+    # The "3." or "(3)" that begins an item of a list. It is often a clause's number.
+    ITEM = "I"
+
+
+class Piece(NamedTuple):
+    kind: Kind
+    text: str
+    # As DIMACS writes them. For an assignment, those that it makes true.
+    literals: tuple[int, ...] = ()
+    # The truth values in it. ¬true is False.
+    values: tuple[bool, ...] = ()
+    # The literals and values of a clause or list, or an assignment's subjects, as written.
+    terms: tuple[str, ...] = ()
+    # What joins an assignment's subjects to its value: "=", "is", "to", "must be", "cannot be".
+    link: str = ""
+    # Of clauses, counted from 1, or of an item.
+    numbers: range = range(0)
+
+
+class Sentence(NamedTuple):
+    # The one spelling: "c3: (x1 ∨ ¬x2) holds, as x1 = true."
+    text: str
+    # The same with a capital for each piece: "N: C holds, as A."
+    shape: str
+    pieces: tuple[Piece, ...]
+    # words[i] stands before pieces[i], and the last after them all.
+    words: tuple[str, ...]
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        """Where each piece starts and ends in `text`."""
+        parts = zip(self.words, (piece.text for piece in self.pieces), strict=False)
+        ends = list(accumulate(map(len, chain.from_iterable(parts))))
+        return list(zip(ends[::2], ends[1::2], strict=True))
+
+
+_TERM = rf"(?:{LITERAL}|¬?{VALUE})"
+_DISJUNCTION = rf"{_TERM}(?: ∨ {_TERM})++"
+_LIST = rf"\({_TERM}(?:, {_TERM})++\)"
+_LINK = rf"(?: =|:| →| \||(?: (?:{LINK_WORD}|not\b|cannot\b|can't|isn't)){{0,6}}+(?: =)?) "
+# "From x1, x2 is true" has one subject. A list of them needs an "and" or a plural.
+_SUBJECTS = (
+    rf"{LITERAL}(?:(?:, {LITERAL}){{0,99}}+,? and {LITERAL}(?! is| =)|"
+    rf"(?:, {LITERAL}){{1,99}}+(?= are| to| all| both)|(?: = {LITERAL}){{1,99}}+)?"
+)
+_PIECE = Lazy(
+    r"(?=[(¬xtfc✓✗\d])(?<![\w¬])("
+    rf"\((?:{_DISJUNCTION}|{LITERAL})\)|{_DISJUNCTION}|"
+    rf"{_SUBJECTS}(?:{_LINK}{VALUE}(?! ∨| or {VALUE})| ?\({VALUE}\))|"
+    rf"{_LIST}(?: = {_LIST})?|{_TERM}|c\d{{1,6}}+(?:-c\d{{1,6}}+)?\b|"
+    r"(?:\A|(?<=\A[#-] ))(?:\d{1,6}[.)](?!\d)|\(\d{1,6}\))|[✓✗])"
+)
+_ONE_TERM = Lazy(_TERM)
+_DIGITS = Lazy(r"\d+")
+
+
+def cut(text: str) -> Sentence:
+    parts = _PIECE.split(text)
+    if len(parts) == 1:
+        return Sentence(text, text, (), (text,))
+    pieces = tuple(map(_piece, parts[1::2]))
+    parts[1::2] = [piece.kind for piece in pieces]
+    return Sentence(text, "".join(parts), pieces, tuple(parts[::2]))
+
+
+@lru_cache(maxsize=1 << 15)
+def _piece(text: str) -> Piece:
+    if text[0] == "c" or text.lstrip("(")[0].isdigit():
+        numbers = list(map(int, _DIGITS.findall(text)))
+        kind = Kind.CLAUSE_NUMBER if text[0] == "c" else Kind.ITEM
+        return Piece(kind, text, numbers=range(numbers[0], numbers[-1] + 1))
+    if text in ("✓", "✗"):
+        return Piece(Kind.VALUE, text, values=(text == "✓",))
+    terms = tuple(_ONE_TERM.findall(text))
+    literals = tuple(int(term.replace("¬", "-").replace("x", "")) for term in terms if "x" in term)
+    values = tuple(term in ("true", "¬false") for term in terms if "x" not in term)
+    if terms[0] == text:
+        return Piece(Kind.LITERAL if literals else Kind.VALUE, text, literals, values, terms)
+    if "∨" in text or len(terms) == 1:
+        return Piece(Kind.CLAUSE, text, literals, values, terms)
+    subjects = terms[: len(literals)]
+    if text[0] == "(":
+        if "=" not in text or len(literals) != len(values) or "x" in text.partition("=")[2]:
+            return Piece(Kind.LIST, text, literals, values, terms)
+        made_true = tuple(x if value else -x for x, value in zip(literals, values, strict=True))
+        return Piece(Kind.ASSIGNMENT, text, made_true, values, subjects, "=")
+    link = text[text.rindex(subjects[-1]) + len(subjects[-1]) : text.rindex(terms[-1])].strip()
+    denied = "not" in link or "n't" in link
+    if denied and len(subjects) > 1:
+        # "x1 and x2 cannot both be true" gives neither a value.
+        return Piece(Kind.LIST, text, literals, terms=subjects, link=link)
+    value = values[0] != denied
+    made_true = tuple(x if value else -x for x in literals)
+    return Piece(Kind.ASSIGNMENT, text, made_true, (value,), subjects, link)

@@ -12,6 +12,15 @@ from satdyn.errors import UserError
 Markers = tuple[tuple[str, str], ...]
 
 
+class Visible(NamedTuple):
+    text: str
+    # False once it is known to be answer. Unmarked text may yet end in a closing marker.
+    thinking: bool
+    # The stored field that holds it, and its offset there. None for a line break of our own.
+    field: str = "response"
+    start: int | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Parts:
     # None where there is none, or only an empty block.
@@ -22,17 +31,13 @@ class Parts:
     closed: bool
     # All visible text in the order written, with a line break where a marker stood.
     trace: str
+    # The same text in pieces, each with its place in the stored fields.
+    pieces: list[Visible]
 
     @property
     def work(self) -> str:
         """The text of the segments: the thinking, or the whole response where there is none."""
         return self.answer if self.thinking is None else self.thinking
-
-
-class Visible(NamedTuple):
-    text: str
-    # False once it is known to be answer. Unmarked text may yet end in a closing marker.
-    thinking: bool
 
 
 def read_markers(path: Path) -> Markers:
@@ -73,16 +78,16 @@ def opens_thinking(prompt: str, markers: Markers) -> bool:
 def split_thinking(response: str, reasoning: str | None, opened: bool, markers: Markers) -> Parts:
     """`reasoning` is a server's separate field, and `opened` is what `opens_thinking` found."""
     if not (reasoning or opened or _marker_table(markers).pattern.search(response)):
-        return Parts(None, response.strip(), True, response)
+        return Parts(None, response.strip(), True, response, [Visible(response, True, start=0)])
     stream = ThinkingStream(markers)
     visible = stream.feed(reasoning, reasoning=True) if reasoning else []
     visible += stream.feed(response) + stream.close()
     trace = "".join(part.text for part in visible)
     if not (stream.marked or opened):
-        return Parts(None, trace.strip(), True, trace)
+        return Parts(None, trace.strip(), True, trace, visible)
     thinking = "".join(part.text for part in visible if part.thinking).strip()
     answer = "".join(part.text for part in visible if not part.thinking).strip()
-    return Parts(thinking or None, answer, not stream.thinking, trace)
+    return Parts(thinking or None, answer, not stream.thinking, trace, visible)
 
 
 class _MarkerTable(NamedTuple):
@@ -122,7 +127,8 @@ class ThinkingStream:
         # Whether anything has shown that this response has thinking.
         self.marked = False
         self._opening = ""
-        self._in_field = False
+        self._field = "response"
+        self._n_fed = {"reasoning": 0, "response": 0}
         # The end of the text so far, where it could be the start of a marker.
         self._held = ""
         self._after_marker = False
@@ -131,14 +137,16 @@ class ThinkingStream:
     def feed(self, text: str, reasoning: bool = False) -> list[Visible]:
         """`reasoning` is True for text from a server's separate field."""
         visible: list[Visible] = []
-        if reasoning != self._in_field:
+        field = "reasoning" if reasoning else "response"
+        self._n_fed[field] += len(text)
+        if field != self._field:
             # Servers pad either field with white space while the other is being written.
             if not text.strip():
                 return visible
             visible = self.close()
             self._end_line(visible)
             self.marked = True
-            self.thinking = self._in_field = reasoning
+            self.thinking, self._field = reasoning, field
         self._scan(self._held + text, visible, last=False)
         return visible
 
@@ -149,17 +157,17 @@ class ThinkingStream:
         return visible
 
     def _scan(self, text: str, visible: list[Visible], last: bool) -> None:
-        at = 0
+        at, offset = 0, self._n_fed[self._field] - len(text)
         while True:
             sure = len(text) if last else self._partial_marker_start(text, at)
             match = self._table.pattern.search(text, at)
             if match is None or match.start() >= sure:
                 break
-            self._emit(text[at : match.start()], visible)
+            self._emit(text[at : match.start()], offset + match.start(), visible)
             self._end_line(visible)
             self._apply_marker(match[0])
             at = match.end()
-        self._emit(text[at:sure], visible)
+        self._emit(text[at:sure], offset + sure, visible)
         self._held = text[sure:]
 
     def _partial_marker_start(self, text: str, at: int) -> int:
@@ -175,12 +183,12 @@ class ThinkingStream:
         elif marker in closers and not self._opening:
             self.marked, self.thinking, self._opening = True, True, marker
 
-    def _emit(self, text: str, visible: list[Visible]) -> None:
+    def _emit(self, text: str, end: int, visible: list[Visible]) -> None:
         if text := text.lstrip() if self._after_marker else text:
-            visible.append(Visible(text, self.thinking))
+            visible.append(Visible(text, self.thinking, self._field, end - len(text)))
             self._after_marker, self._line_open = False, text[-1] != "\n"
 
     def _end_line(self, visible: list[Visible]) -> None:
         if self._line_open:
-            visible.append(Visible("\n", self.thinking))
+            visible.append(Visible("\n", self.thinking, self._field))
         self._after_marker, self._line_open = True, False

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 
 from satdyn.errors import UserError
 from satdyn.hashing import digest
-from satdyn.tasks.contract import Family, Grade, Problem, Selection
+from satdyn.tasks.contract import Control, Family, Grade, Problem, Selection
 from satdyn.tasks.math.answers import LONGEST_ANSWER, reference_answer
 from satdyn.tasks.math.grader import grade_expression, settle_appeal
 from satdyn.tasks.math.sources import rows_at
@@ -37,6 +37,7 @@ class MathFamily(Family):
         "_closing": "Work it out step by step, and end with your final answer inside \\boxed{}.",
     }
     arms = ("generic_retry",)
+    controls: ClassVar = {"generic_retry": Control("a plain retry", weak=True)}
     row_fields = ("answer", "question")
     # Whether an answer that cannot be confirmed may go to a judge model.
     appeals: ClassVar[bool] = True

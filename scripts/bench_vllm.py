@@ -11,8 +11,9 @@ import time
 from bench_backend import show, timed_run
 from omegaconf import OmegaConf
 
-from satdyn.backends.local_settings import VllmSettings
-from satdyn.backends.vllm import ENVIRONMENT, engine_arguments
+from satdyn.backends import weights
+from satdyn.backends.local.settings import VllmSettings
+from satdyn.backends.local.vllm import ENVIRONMENT
 from satdyn.rollout.plan import RolloutSpec
 from satdyn.study.records import Rollout
 
@@ -25,7 +26,7 @@ def plain_generate(rollouts: list[Rollout], settings: VllmSettings) -> float:
 
     setup = rollouts[0].setup
     assert setup is not None
-    engine = LLM(**engine_arguments(settings, setup.model))
+    engine = LLM(str(weights.fetch(setup.model)), **settings.engine_arguments(setup.model))
     shared = setup.sampling.model_dump(exclude={"max_tokens"}, exclude_none=True)
     start = time.perf_counter()
     outputs = engine.generate(

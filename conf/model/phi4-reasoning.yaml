@@ -1,11 +1,9 @@
 # @package _global_
 # Sampling as published; greedy decoding can loop. It needs a system prompt that asks for thinking.
+defaults: [/model_base, _self_]
 model:
   name: phi4-reasoning
   id: microsoft/Phi-4-reasoning
-  revision: null
-  quantization: null
-  thinking: null
   system_prompt: >-
     You are Phi, a language model made by Microsoft. Give every reply in two parts. First, between
     <think> and </think>, work the question through at length: analyse it, try approaches, check
@@ -13,14 +11,6 @@ model:
     believe is right, briefly and with the steps that lead to it.
   context: 32768
   parameters: 14.7
-  gated: false
-  toy: false
-  gpus: 1
 sampling:
   temperature: 0.8
-  top_p: 0.95
   top_k: 50
-  min_p: 0.0
-  presence_penalty: 0.0
-  repetition_penalty: 1.0
-  max_tokens: null

@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from satdyn.backends.local_settings import AutoSettings, TransformersSettings, VllmSettings
-from satdyn.backends.openai_settings import OpenAISettings
-from satdyn.backends.settings import BackendSettings
+from satdyn.backends.contract import BackendSettings
+from satdyn.backends.local.settings import AutoSettings, TransformersSettings, VllmSettings
+from satdyn.backends.openai.settings import OpenAISettings
 from satdyn.errors import UserError
-
-__all__ = ["BackendSettings", "backend_settings"]
 
 _KINDS: dict[str, type[BackendSettings]] = {
     "auto": AutoSettings,

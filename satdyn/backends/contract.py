@@ -1,11 +1,22 @@
 """What every backend does: stream text for a request, end with a finish reason, abort on demand."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from satdyn.settings import Message, Sampling
+from pydantic import Field
+
+from satdyn.settings import Frozen, Message, Model, Sampling
+
+# The value of each sampling setting at which it has no effect.
+NEUTRAL_SAMPLING = {
+    "top_p": 1.0,
+    "top_k": 0,
+    "min_p": 0.0,
+    "presence_penalty": 0.0,
+    "repetition_penalty": 1.0,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +35,10 @@ class Piece(NamedTuple):
     text: str
     # True for text from a server's separate reasoning field.
     reasoning: bool = False
+
+
+# Gets a reply's text as it comes, and returns True to abort the reply there.
+Receiver = Callable[[Piece], bool]
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +76,8 @@ class Backend(ABC):
         """Load the model or reach the server."""
 
     @abstractmethod
-    def stream(self, request: Request) -> AsyncGenerator[Piece | Finish]:
-        """Yield pieces and then one Finish, or raise. Closing the generator frees the slot."""
-
-    @abstractmethod
-    async def abort(self, request_id: str) -> None:
-        """Stop generating, so that the request's stream soon ends with the reason `abort`."""
+    async def generate(self, request: Request, receive: Receiver) -> Finish:
+        """Stream one reply to `receive`. Cancelling the call frees its slot."""
 
     @abstractmethod
     async def close(self) -> None:
@@ -75,3 +86,39 @@ class Backend(ABC):
     @abstractmethod
     def made_with(self) -> dict[str, str]:
         """The backend's name, versions and precision, for the record. Never a key or an address."""
+
+
+class BackendSettings(Frozen):
+    """The `backend` config. The defaults suit a backend whose weights are held elsewhere."""
+
+    name: str
+    max_total_tokens: int | None = Field(default=None, ge=1, description="the runner enforces it")
+
+    @abstractmethod
+    def identity_settings(self) -> dict[str, Any]:
+        """The settings that change the text, flat. They are part of a rollout's identity."""
+
+    @abstractmethod
+    def open(self, model: Model) -> Backend:
+        """The backend, not yet started. Heavy libraries are imported only here."""
+
+    def revision(self, model: Model) -> str | None:
+        """The hub commit, or a fingerprint of a folder."""
+        return None
+
+    def check(self, model: Model) -> None:
+        """Refuse, before any weights are downloaded, a model that cannot run here."""
+
+    def prefetch(self, model: Model) -> None:
+        """Download what a later run without a network needs."""
+
+
+def flatten(values: Mapping[str, Any], prefix: str) -> dict[str, Any]:
+    """Nested settings under dotted keys."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        if isinstance(value, Mapping) and value:
+            flat |= flatten(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value
+    return flat

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -68,7 +69,7 @@ def fetch(model: Model) -> Path:
     try:
         names = list(_sizes(model))
     except (OSError, UserError):
-        if _is_whole(snapshot):
+        if _is_complete(snapshot):
             return snapshot
         raise _unreachable(model) from None
     weight_files = _weight_files(names)
@@ -79,7 +80,7 @@ def fetch(model: Model) -> Path:
         )
     wanted = weight_files + [n for n in names if any(fnmatch(n, kind) for kind in _SMALL_FILES)]
     if not all((snapshot / name).exists() for name in wanted):
-        with _explained(model):
+        with _explain_hub_errors(model):
             snapshot_download(model.id, revision=snapshot.name, allow_patterns=wanted)
     return snapshot
 
@@ -118,7 +119,7 @@ def _weight_files(names: list[str]) -> list[str]:
     return next(filter(None, found), [])
 
 
-def _is_whole(snapshot: Path) -> bool:
+def _is_complete(snapshot: Path) -> bool:
     names = [file.name for file in snapshot.iterdir()]
     weight_files = _weight_files(names)
     if not weight_files or "tokenizer_config.json" not in names:
@@ -133,8 +134,9 @@ def _sizes(model: Model) -> dict[str, int]:
 
     if folder := _folder(model):
         return {file.name: file.stat().st_size for file in folder.iterdir() if file.is_file()}
-    with _explained(model):
-        info = _in_time(lambda: model_info(model.id, revision=model.revision, files_metadata=True))
+    with _explain_hub_errors(model):
+        ask = partial(model_info, model.id, revision=model.revision, files_metadata=True)
+        info = _with_timeout(ask)
     return {f.rfilename: f.size or 0 for f in info.siblings or [] if "/" not in f.rfilename}
 
 
@@ -144,22 +146,15 @@ def _config_file(model: Model) -> Path:
 
     if folder := _folder(model):
         return folder / "config.json"
-
-    def download(cached: bool) -> Path:
-        return Path(
-            hf_hub_download(
-                model.id, "config.json", revision=model.revision, local_files_only=cached
-            )
-        )
-
-    with _explained(model):
+    download = partial(hf_hub_download, model.id, "config.json", revision=model.revision)
+    with _explain_hub_errors(model):
         try:
-            return _in_time(lambda: download(cached=False))
+            return Path(_with_timeout(download))
         except TimeoutError:
-            return download(cached=True)
+            return Path(download(local_files_only=True))
 
 
-def _in_time(call: Callable[[], T]) -> T:
+def _with_timeout(call: Callable[[], T]) -> T:
     """Raises TimeoutError. The thread is a daemon, so that a call that hangs cannot block exit."""
     future: Future[T] = Future()
 
@@ -174,7 +169,7 @@ def _in_time(call: Callable[[], T]) -> T:
 
 
 @contextmanager
-def _explained(model: Model) -> Iterator[None]:
+def _explain_hub_errors(model: Model) -> Iterator[None]:
     from httpx2 import HTTPError
     from huggingface_hub import errors
 

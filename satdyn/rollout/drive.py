@@ -3,7 +3,6 @@
 import asyncio
 import random
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -100,15 +99,13 @@ class _Pool:
         request, watcher = job.request, job.watcher()
         response: list[str] = []
         reasoning: list[str] = []
-        async with aclosing(self._backend.stream(request)) as events:
-            async for event in events:
-                if isinstance(event, Finish):
-                    return Reply(_join(response), _join(reasoning) or None, event)
-                (reasoning if event.reasoning else response).append(event.text)
-                if watcher is not None and watcher(event):
-                    watcher = None
-                    await self._backend.abort(request.id)
-        raise RequestFailed("the stream ended with no finish reason", retry=True)
+
+        def receive(piece: Piece) -> bool:
+            (reasoning if piece.reasoning else response).append(piece.text)
+            return watcher is not None and watcher(piece)
+
+        finish = await self._backend.generate(request, receive)
+        return Reply(_join(response), _join(reasoning) or None, finish)
 
 
 def _join(pieces: list[str]) -> str:

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 from omegaconf import OmegaConf
 
-from satdyn.backends import hardware, local_settings
 from satdyn.backends.choose import backend_settings
+from satdyn.backends.local import hardware
+from satdyn.backends.local import settings as local_settings
 from satdyn.errors import UserError
 from satdyn.settings import Model, Sampling
 
@@ -21,7 +22,7 @@ def load(file):
 
 @pytest.mark.parametrize("file", sorted(CONF.glob("model/*.yaml")), ids=lambda file: file.stem)
 def test_each_model_config_is_whole_and_only_toys_cap_the_budget(file):
-    config = load(file)
+    config = OmegaConf.to_container(OmegaConf.merge(load(CONF / "model_base.yaml"), load(file)))
     model, sampling = Model.parse(config["model"]), Sampling.parse(config["sampling"])
     assert set(config["model"]) == set(Model.model_fields)
     assert set(config["sampling"]) == set(Sampling.model_fields)

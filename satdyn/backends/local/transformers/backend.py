@@ -4,7 +4,6 @@ import asyncio
 import gc
 import logging
 import sys
-from collections.abc import AsyncGenerator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,12 +11,12 @@ from typing import Any
 import torch
 import transformers
 
-from satdyn.backends import hardware, local, weights
-from satdyn.backends.attention import pair_queries
-from satdyn.backends.contract import Backend, Finish, Piece, Request
-from satdyn.backends.decoder import Decoder, Event, Row
-from satdyn.backends.local_settings import TransformersSettings
-from satdyn.backends.sampler import Rule, Sampler
+from satdyn.backends import weights
+from satdyn.backends.contract import Backend, Finish, Piece, Receiver, Request
+from satdyn.backends.local import common, hardware
+from satdyn.backends.local.transformers.attention import pair_queries
+from satdyn.backends.local.transformers.decoder import Decoder, Event, Row
+from satdyn.backends.local.transformers.sampler import Sampler, SamplingParams
 from satdyn.errors import UserError
 from satdyn.settings import Model
 
@@ -31,22 +30,20 @@ _QUEUED = 2
 
 
 class TransformersBackend(Backend):
-    def __init__(self, settings: TransformersSettings, model: Model) -> None:
-        self._settings = settings
+    def __init__(self, model: Model, device: str, dtype: str, batch_size: int | None) -> None:
         self._model = model
+        self._device = device
+        self._dtype = dtype
+        self._batch_size = batch_size or _BATCH_SIZES[device]
         self._decoder: Decoder | None = None
-        self._rows: dict[str, Row] = {}
-        self._aborted: set[str] = set()
 
     async def start(self) -> None:
-        self._device = hardware.device(self._settings.device)
-        self._dtype = hardware.dtype(self._device, self._settings.dtype)
-        with local.interruptible():
+        with common.interruptible():
             config = weights.config(self._model)
             _check_quantization(self._model, config)
             self._context = _context(self._model, config)
             folder = weights.fetch(self._model)
-            self._tokenizer = local.load_tokenizer(folder, self._model)
+            self._tokenizer = common.load_tokenizer(folder, self._model)
             # Measured before loading, since weights mapped from disk look like free memory.
             free = hardware.free_bytes(self._device)
             network = self._load(folder)
@@ -57,21 +54,21 @@ class TransformersBackend(Backend):
         self._decoder = Decoder(
             network,
             stops={token for end in ends for token in (end if isinstance(end, list) else [end])},
-            max_rows=self._settings.batch_size or _BATCH_SIZES[self._device],
+            max_rows=self._batch_size,
             max_bytes=_CACHE_SHARE * (free - network.get_memory_footprint()),
         )
         self.concurrency = self._decoder.max_rows + _QUEUED
 
-    async def stream(self, request: Request) -> AsyncGenerator[Piece | Finish]:
+    async def generate(self, request: Request, receive: Receiver) -> Finish:
         assert self._decoder is not None
-        prompt = local.render(request, self._tokenizer, self._model, self._context)
+        prompt = common.render(request, self._tokenizer, self._model, self._context)
         loop = asyncio.get_running_loop()
         events: asyncio.Queue[Event] = asyncio.Queue()
-        rule = Rule(**local.filled(request.sampling, self._defaults))
-        row = self._rows[request.id] = Row(
+        params = SamplingParams(**common.resolve_sampling(request.sampling, self._defaults))
+        row = Row(
             tokens=list(prompt.tokens),
             max_length=len(prompt.tokens) + prompt.max_tokens,
-            sampler=Sampler(rule, request.seed, prompt.tokens),
+            sampler=Sampler(params, request.seed, prompt.tokens),
             send=lambda event: loop.call_soon_threadsafe(events.put_nowait, event),
         )
         text = Detokenizer(self._tokenizer)
@@ -79,33 +76,17 @@ class TransformersBackend(Backend):
         try:
             while isinstance(event := await events.get(), int):
                 text.tokens.append(event)
-                if request.live and (piece := text.take()):
-                    yield Piece(piece)
-                    # The decoder may be some tokens ahead. The text ends where it was stopped.
-                    if request.id in self._aborted:
-                        event = "abort"
-                        break
+                # The decoder may be some tokens ahead. The text ends where it was stopped.
+                if request.live and (piece := text.take()) and receive(Piece(piece)):
+                    return prompt.finish("abort", len(text.tokens))
         finally:
             row.ended = True
-            del self._rows[request.id]
-            self._aborted.discard(request.id)
         if isinstance(event, Exception):
             raise event
         if piece := text.take(last=True):
-            yield Piece(piece)
-        yield Finish(
-            event,
-            # The token that ends a reply counts, as it does in the other engines.
-            n_tokens=len(text.tokens) + (event == "stop"),
-            n_prompt_tokens=len(prompt.tokens),
-            max_tokens=prompt.max_tokens,
-            prompt=prompt.text,
-        )
-
-    async def abort(self, request_id: str) -> None:
-        if row := self._rows.get(request_id):
-            self._aborted.add(request_id)
-            row.end("abort")
+            receive(Piece(piece))
+        # The token that ends a reply counts, as it does in the other engines.
+        return prompt.finish(event, len(text.tokens) + (event == "stop"))
 
     async def close(self) -> None:
         if self._decoder is not None:
@@ -138,7 +119,7 @@ class TransformersBackend(Backend):
                 output_loading_info=True,
             )
         except Exception as error:
-            raise UserError(f"Cannot load {self._model.id}: {local.first_line(error)}") from error
+            raise UserError(f"Cannot load {self._model.id}: {common.first_line(error)}") from error
         if missing := sorted(report["missing_keys"]):
             raise UserError(
                 f"{self._model.id} lacks {len(missing)} of its weights, such as {missing[0]}, "

@@ -3,20 +3,16 @@
 import dataclasses
 import difflib
 import gc
-import logging
 import os
-from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from importlib.metadata import version
 from typing import Any
 
-from satdyn.backends import hardware, local, weights
-from satdyn.backends.contract import Backend, Finish, Piece, Request, RequestFailed
-from satdyn.backends.local_settings import VllmSettings
+from satdyn.backends import weights
+from satdyn.backends.contract import Backend, Finish, Piece, Receiver, Request, RequestFailed
+from satdyn.backends.local import common
 from satdyn.errors import UserError
 from satdyn.settings import Model
-
-log = logging.getLogger(__name__)
 
 # vLLM reads these as it is imported, so it is imported only after them. The user's values win.
 ENVIRONMENT = {
@@ -30,17 +26,16 @@ _SHUTDOWN_SECONDS = 30
 
 
 class VllmBackend(Backend):
-    def __init__(self, settings: VllmSettings, model: Model) -> None:
-        self._settings = settings
+    def __init__(self, model: Model, arguments: dict[str, Any], concurrency: int | None) -> None:
         self._model = model
+        self._arguments = arguments
+        self._concurrency = concurrency
         self._engine: Any = None
-        # Requests in flight. One that is taken out was aborted.
-        self._wanted: set[str] = set()
 
     async def start(self) -> None:
         for name, value in ENVIRONMENT.items():
             os.environ.setdefault(name, value)
-        with local.interruptible():
+        with common.interruptible():
             self._engine = self._load()
         config = self._engine.vllm_config
         self._context = config.model_config.max_model_len
@@ -48,18 +43,17 @@ class VllmBackend(Backend):
         self._defaults = config.model_config.get_diff_sampling_param()
         # More than it runs at once, so that a slot never waits for us.
         together = config.scheduler_config.max_num_seqs * config.parallel_config.data_parallel_size
-        self.concurrency = self._settings.concurrency or 2 * together
+        self.concurrency = self._concurrency or 2 * together
 
-    async def stream(self, request: Request) -> AsyncGenerator[Piece | Finish]:
+    async def generate(self, request: Request, receive: Receiver) -> Finish:
         from vllm.exceptions import VLLMError
         from vllm.inputs import tokens_input
         from vllm.v1.engine.exceptions import EngineDeadError
 
-        prompt = local.render(request, self._tokenizer, self._model, self._context)
+        prompt = common.render(request, self._tokenizer, self._model, self._context)
         sampling = self._sampling(request, prompt.max_tokens)
         outputs = self._engine.generate(tokens_input(prompt.tokens), sampling, request.id)
         n_tokens, reason = 0, None
-        self._wanted.add(request.id)
         try:
             # Closing vLLM's generator aborts its request.
             async with aclosing(outputs):
@@ -67,32 +61,17 @@ class VllmBackend(Backend):
                     delta = output.outputs[0]
                     n_tokens += len(delta.token_ids)
                     reason = delta.finish_reason
-                    if delta.text:
-                        yield Piece(delta.text)
-                    if request.id not in self._wanted:
-                        break
-            aborted = request.id not in self._wanted
+                    if delta.text and receive(Piece(delta.text)):
+                        return prompt.finish("abort", n_tokens)
         except EngineDeadError:
             raise UserError(
                 "vLLM's engine died; its log above says why. The same command goes on from here."
             ) from None
         except VLLMError as error:
-            raise RequestFailed(f"vLLM: {local.first_line(error.__cause__ or error)}") from None
-        finally:
-            self._wanted.discard(request.id)
-        if not aborted and reason not in ("stop", "length"):
+            raise RequestFailed(f"vLLM: {common.first_line(error.__cause__ or error)}") from None
+        if reason not in ("stop", "length"):
             raise RequestFailed(f"vLLM ended the reply with the reason {reason}")
-        yield Finish(
-            "abort" if aborted else "stop" if reason == "stop" else "length",
-            n_tokens=n_tokens,
-            n_prompt_tokens=len(prompt.tokens),
-            max_tokens=prompt.max_tokens,
-            prompt=prompt.text,
-        )
-
-    async def abort(self, request_id: str) -> None:
-        self._wanted.discard(request_id)
-        await self._engine.abort(request_id)
+        return prompt.finish(reason, n_tokens)
 
     async def close(self) -> None:
         if self._engine is not None:
@@ -112,9 +91,10 @@ class VllmBackend(Backend):
         from vllm.usage.usage_lib import UsageContext
         from vllm.v1.engine.async_llm import AsyncLLM
 
-        _check_names(self._settings.engine, [f.name for f in dataclasses.fields(AsyncEngineArgs)])
-        arguments = engine_arguments(self._settings, self._model)
-        self._tokenizer = local.load_tokenizer(
+        _check_names(self._arguments, [f.name for f in dataclasses.fields(AsyncEngineArgs)])
+        # vLLM gets a folder, so that it needs no network.
+        arguments = {"model": str(weights.fetch(self._model))} | self._arguments
+        self._tokenizer = common.load_tokenizer(
             arguments.get("tokenizer") or arguments["model"],
             self._model,
             trust_remote_code=bool(arguments.get("trust_remote_code")),
@@ -135,7 +115,7 @@ class VllmBackend(Backend):
         from vllm.sampling_params import RequestOutputKind, SamplingParams, StructuredOutputsParams
 
         return SamplingParams(
-            **local.filled(request.sampling, self._defaults),
+            **common.resolve_sampling(request.sampling, self._defaults),
             max_tokens=max_tokens,
             seed=request.seed,
             # Thinking markers may be special tokens.
@@ -144,25 +124,6 @@ class VllmBackend(Backend):
             output_kind=RequestOutputKind.DELTA if request.live else RequestOutputKind.FINAL_ONLY,
             structured_outputs=request.schema and StructuredOutputsParams(json=request.schema),
         )
-
-
-def engine_arguments(settings: VllmSettings, model: Model) -> dict[str, Any]:
-    """Downloads the weights, so that vLLM gets a folder and needs no network."""
-    parallel = settings.parallel_sizes(model)
-    used = parallel["tensor_parallel_size"] * parallel["pipeline_parallel_size"]
-    if used * parallel["data_parallel_size"] < hardware.n_gpus():
-        log.warning(
-            f"Not all {hardware.n_gpus()} GPUs are used, as {model.name} is split over {used}. "
-            "backend.engine.pipeline_parallel_size or data_parallel_size can use the others."
-        )
-    ours = {
-        "model": str(weights.fetch(model)),
-        "dtype": settings.dtype,
-        "quantization": model.quantization,
-        "max_model_len": model.context,
-        "disable_log_stats": True,
-    }
-    return ours | settings.engine | parallel
 
 
 def _check_names(given: dict[str, Any], known: list[str]) -> None:

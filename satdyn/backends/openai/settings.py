@@ -6,11 +6,9 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from satdyn.backends.contract import Backend
-from satdyn.backends.settings import BackendSettings, flatten
+from satdyn.backends.contract import Backend, BackendSettings, flatten
+from satdyn.backends.openai.dialects import Dialect, RequestWriter
 from satdyn.settings import Model
-
-Dialect = Literal["generic", "vllm", "llama.cpp", "transformers"]
 
 _EXAMPLE = "backend.base_url=http://localhost:8000/v1"
 _KEY_ADVICE = "A key is read from the environment variable that backend.api_key_env names."
@@ -65,16 +63,9 @@ class OpenAISettings(BackendSettings):
     def identity_settings(self) -> dict[str, Any]:
         return flatten(self.extra_body, "extra_body.")
 
-    def revision(self, model: Model) -> None:
-        return None
-
-    def check(self, model: Model) -> None:
-        """Whether the model fits is the server's affair."""
-
-    def prefetch(self, model: Model) -> None:
-        """The server holds the weights."""
-
     def open(self, model: Model) -> Backend:
-        from satdyn.backends.openai import OpenAIBackend
+        from satdyn.backends.openai.backend import OpenAIBackend
 
-        return OpenAIBackend(self, model)
+        writer = RequestWriter(model, self.dialect, self.extra_body)
+        connection = self.model_dump(include={"base_url", "api_key_env", "idle_timeout", "retries"})
+        return OpenAIBackend(model, writer, max_in_flight=self.concurrency, **connection)

@@ -1,19 +1,22 @@
 """The settings of the backends that load the weights themselves."""
 
+import logging
 import math
 from importlib.util import find_spec
 from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from satdyn.backends import fit, hardware, weights
-from satdyn.backends.contract import Backend
-from satdyn.backends.settings import BackendSettings, flatten
+from satdyn.backends import weights
+from satdyn.backends.contract import Backend, BackendSettings, flatten
+from satdyn.backends.local import hardware, memory
 from satdyn.errors import UserError
 from satdyn.settings import Model
 
+log = logging.getLogger(__name__)
+
 # Engine arguments that the run decides, with the key that sets each.
-_OURS = {
+_SET_BY_THE_RUN = {
     "model": "model.id",
     "revision": "model.revision",
     "quantization": "model.quantization",
@@ -23,7 +26,7 @@ _OURS = {
     "hf_token": "HF_TOKEN in the environment",
 }
 # Engine arguments that change the distribution of the text, not just how fast it comes.
-_DECISIVE = {
+_CHANGE_THE_TEXT = {
     "code_revision",
     "disable_sliding_window",
     "generation_config",
@@ -73,12 +76,14 @@ class TransformersSettings(LocalSettings):
     def check(self, model: Model) -> None:
         device = hardware.device(self.device)
         if self.check_fit:
-            fit.check(model, device, hardware.dtype(device, self.dtype), hardware.n_gpus())
+            memory.check_fit(model, device, hardware.dtype(device, self.dtype), hardware.n_gpus())
 
     def open(self, model: Model) -> Backend:
-        from satdyn.backends.transformers import TransformersBackend
+        from satdyn.backends.local.transformers.backend import TransformersBackend
 
-        return TransformersBackend(self, model)
+        device = hardware.device(self.device)
+        dtype = hardware.dtype(device, self.dtype)
+        return TransformersBackend(model, device, dtype, self.batch_size)
 
 
 class VllmSettings(LocalSettings):
@@ -88,8 +93,8 @@ class VllmSettings(LocalSettings):
 
     @field_validator("engine")
     @classmethod
-    def _not_ours(cls, engine: dict[str, Any]) -> dict[str, Any]:
-        for argument, key in _OURS.items():
+    def _check_engine(cls, engine: dict[str, Any]) -> dict[str, Any]:
+        for argument, key in _SET_BY_THE_RUN.items():
             if argument in engine:
                 raise ValueError(f"{argument} is not passed on. Set {key} instead.")
         for key in _PARALLEL:
@@ -98,7 +103,7 @@ class VllmSettings(LocalSettings):
         return engine
 
     def identity_settings(self) -> dict[str, Any]:
-        chosen = {key: value for key, value in self.engine.items() if key in _DECISIVE}
+        chosen = {key: value for key, value in self.engine.items() if key in _CHANGE_THE_TEXT}
         if self.engine.get("load_format") == "dummy":  # random weights
             chosen["load_format"] = "dummy"
         return super().identity_settings() | flatten(chosen, "engine.")
@@ -114,24 +119,42 @@ class VllmSettings(LocalSettings):
         if self.check_fit and not elsewhere:
             device = "cuda" if hardware.n_gpus() else "cpu"
             dtype = "bfloat16" if self.dtype == "auto" else self.dtype
-            fit.check(model, device, dtype, hardware.n_gpus())
+            memory.check_fit(model, device, dtype, hardware.n_gpus())
             sizes = self.parallel_sizes(model)
             used = sizes["tensor_parallel_size"] * sizes["pipeline_parallel_size"]
             if used < hardware.n_gpus() and not self.engine.get("enable_expert_parallel"):
-                fit.check(model, device, dtype, used)
+                memory.check_fit(model, device, dtype, used)
 
     def parallel_sizes(self, model: Model) -> dict[str, int]:
         """As the user set them; by default, tensor parallelism over as many GPUs as can be."""
         sizes = {key: self.engine.get(key) or 1 for key in _PARALLEL}
         spare = hardware.n_gpus() // math.prod(sizes.values())
         if spare > 1 and not self.engine.get("tensor_parallel_size"):
-            sizes["tensor_parallel_size"] = fit.tensor_parallel_size(weights.config(model), spare)
+            config = weights.config(model)
+            sizes["tensor_parallel_size"] = memory.tensor_parallel_size(config, spare)
         return sizes
 
-    def open(self, model: Model) -> Backend:
-        from satdyn.backends.vllm import VllmBackend
+    def engine_arguments(self, model: Model) -> dict[str, Any]:
+        """All but the folder of the weights, which may still have to be downloaded."""
+        parallel = self.parallel_sizes(model)
+        if math.prod(parallel.values()) < hardware.n_gpus():
+            used = parallel["tensor_parallel_size"] * parallel["pipeline_parallel_size"]
+            log.warning(
+                f"Not all {hardware.n_gpus()} GPUs are used, as {model.name} is split over {used}. "
+                "backend.engine.pipeline_parallel_size or data_parallel_size can use the others."
+            )
+        ours = {
+            "dtype": self.dtype,
+            "quantization": model.quantization,
+            "max_model_len": model.context,
+            "disable_log_stats": True,
+        }
+        return ours | self.engine | parallel
 
-        return VllmBackend(self, model)
+    def open(self, model: Model) -> Backend:
+        from satdyn.backends.local.vllm import VllmBackend
+
+        return VllmBackend(model, self.engine_arguments(model), self.concurrency)
 
 
 class AutoSettings(VllmSettings, TransformersSettings):

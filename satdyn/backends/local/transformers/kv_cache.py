@@ -10,13 +10,13 @@ from transformers.cache_utils import DynamicCache, DynamicLayer
 SPARE = 64
 
 
-class _RoomyLayer(DynamicLayer):
+class _BufferedLayer(DynamicLayer):
     """Writes new positions into spare room, where DynamicLayer copies the cache at every step."""
 
     def __init__(self, keys: torch.Tensor, values: torch.Tensor, width: int) -> None:
         super().__init__()
         self.lazy_initialization(keys, values)
-        self._room = keys, values
+        self._buffers = keys, values
         self.keys, self.values = keys[:, :, :width], values[:, :, :width]
 
     def update(
@@ -24,11 +24,11 @@ class _RoomyLayer(DynamicLayer):
     ) -> tuple[torch.Tensor, torch.Tensor]:
         start = self.keys.shape[2]
         end = start + keys.shape[2]
-        if end > self._room[0].shape[2]:
+        if end > self._buffers[0].shape[2]:
             grow = (0, 0, 0, end - start + SPARE)
             pad = torch.nn.functional.pad
-            self._room = pad(self.keys, grow), pad(self.values, grow)
-        self.keys, self.values = (room[:, :, :end] for room in self._room)
+            self._buffers = pad(self.keys, grow), pad(self.values, grow)
+        self.keys, self.values = (buffer[:, :, :end] for buffer in self._buffers)
         self.keys[:, :, start:], self.values[:, :, start:] = keys, values
         return self.keys, self.values
 
@@ -80,8 +80,9 @@ def regroup(rows: list[tuple[Any, int]], width: int) -> Any:
         if getattr(layer, "keys", None) is not None:
             keys = [source.keys[row] for source, row in sources]
             values = [source.values[row] for source, row in sources]
-            if type(layer) in (DynamicLayer, _RoomyLayer):
-                layer = _RoomyLayer(_align(keys, width, SPARE), _align(values, width, SPARE), width)
+            if type(layer) in (DynamicLayer, _BufferedLayer):
+                buffers = _align(keys, width, SPARE), _align(values, width, SPARE)
+                layer = _BufferedLayer(*buffers, width)
             else:
                 kept = min(width, layer.sliding_window - 1) if layer.is_sliding else width
                 layer.keys, layer.values = _align(keys, kept), _align(values, kept)

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from satdyn.backends import openai
 from satdyn.backends.choose import backend_settings
+from satdyn.backends.openai import backend as openai
 from satdyn.errors import UserError
 from satdyn.rollout import drive
 from satdyn.settings import Model

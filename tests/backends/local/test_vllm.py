@@ -4,8 +4,8 @@ from importlib.util import find_spec
 import psutil
 import pytest
 
-from satdyn.backends import hardware
 from satdyn.backends.choose import backend_settings
+from satdyn.backends.local import hardware
 from satdyn.errors import UserError
 from satdyn.settings import Model
 from tests.backends.jobs import Job, run

@@ -1,6 +1,6 @@
 import torch
 
-from satdyn.backends.attention import pair_queries
+from satdyn.backends.local.transformers.attention import pair_queries
 from tests.tiny_models import save_tiny_model
 
 

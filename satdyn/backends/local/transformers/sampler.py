@@ -5,6 +5,7 @@ import random
 from dataclasses import dataclass
 
 import torch
+from torch import Tensor
 
 from satdyn.errors import UserError
 
@@ -14,7 +15,7 @@ _FIRST_CANDIDATES = 128
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class SamplingParams:
     temperature: float
     top_p: float
     top_k: int
@@ -26,13 +27,13 @@ class Rule:
 class Sampler:
     """One row's random numbers, and its memory of the tokens so far."""
 
-    def __init__(self, rule: Rule, seed: int, prompt: list[int]) -> None:
-        self.rule = rule
+    def __init__(self, params: SamplingParams, seed: int, prompt: list[int]) -> None:
+        self.params = params
         self.random = random.Random(seed)
         self._prompt = prompt
-        self._seen: torch.Tensor | None = None
+        self._seen: Tensor | None = None
 
-    def seen(self, logits: torch.Tensor) -> torch.Tensor:
+    def seen(self, logits: Tensor) -> Tensor:
         if self._seen is None:
             self._seen = logits.new_zeros(logits.shape[-1], dtype=torch.int8)
             self._seen[self._prompt] = _IN_PROMPT
@@ -43,39 +44,39 @@ class Sampler:
             self._seen[token] = _IN_OUTPUT
 
 
-def sample(logits: torch.Tensor, samplers: list[Sampler]) -> list[int]:
+def sample(logits: Tensor, samplers: list[Sampler]) -> list[int]:
     """One token for each row of `logits` (rows × vocabulary)."""
     tokens = [0] * len(samplers)
-    for rule in {sampler.rule for sampler in samplers}:
-        rows = [row for row, sampler in enumerate(samplers) if sampler.rule == rule]
-        drawn = _draw(logits[rows].float(), rule, [samplers[row] for row in rows])
+    for params in {sampler.params for sampler in samplers}:
+        rows = [row for row, sampler in enumerate(samplers) if sampler.params == params]
+        drawn = _draw(logits[rows].float(), params, [samplers[row] for row in rows])
         for row, token in zip(rows, drawn, strict=True):
             tokens[row] = token
             samplers[row].note(token)
     return tokens
 
 
-def _draw(logits: torch.Tensor, rule: Rule, samplers: list[Sampler]) -> list[int]:
-    if rule.presence_penalty or rule.repetition_penalty != 1:
+def _draw(logits: Tensor, params: SamplingParams, samplers: list[Sampler]) -> list[int]:
+    if params.presence_penalty or params.repetition_penalty != 1:
         seen = torch.stack([sampler.seen(logits) for sampler in samplers])
         lowered = torch.where(
-            logits > 0, logits / rule.repetition_penalty, logits * rule.repetition_penalty
+            logits > 0, logits / params.repetition_penalty, logits * params.repetition_penalty
         )
         logits = torch.where(seen > 0, lowered, logits)
-        logits -= rule.presence_penalty * (seen == _IN_OUTPUT)
+        logits -= params.presence_penalty * (seen == _IN_OUTPUT)
     best = logits.amax(-1, keepdim=True)
     if not best.isfinite().all():
         raise UserError(
             "The model's output overflows in this precision. Add backend.dtype=float32."
         )
-    if rule.temperature == 0:
+    if params.temperature == 0:
         return logits.argmax(-1).tolist()
-    logits = (logits - best) / rule.temperature
-    if rule.min_p:
-        logits = logits.masked_fill(logits < math.log(rule.min_p), -math.inf)
-    shares, candidates = _candidates(logits, rule)
-    if rule.top_p < 1:
-        shares = shares.masked_fill(shares.cumsum(-1) - shares >= rule.top_p, 0)
+    logits = (logits - best) / params.temperature
+    if params.min_p:
+        logits = logits.masked_fill(logits < math.log(params.min_p), -math.inf)
+    shares, candidates = _candidates(logits, params)
+    if params.top_p < 1:
+        shares = shares.masked_fill(shares.cumsum(-1) - shares >= params.top_p, 0)
     # Inverse transform sampling. With the point in (0, total], a share of 0 is never drawn.
     cumulative = shares.cumsum(-1)
     points = cumulative.new_tensor([[1 - sampler.random.random()] for sampler in samplers])
@@ -83,18 +84,18 @@ def _draw(logits: torch.Tensor, rule: Rule, samplers: list[Sampler]) -> list[int
     return (places if candidates is None else candidates.gather(-1, places))[:, 0].tolist()
 
 
-def _candidates(logits: torch.Tensor, rule: Rule) -> tuple[torch.Tensor, torch.Tensor | None]:
+def _candidates(logits: Tensor, params: SamplingParams) -> tuple[Tensor, Tensor | None]:
     """Falling probabilities that cover the nucleus, and their tokens. None: all, unsorted."""
     size = logits.shape[-1]
-    if rule.top_k > 0:
-        top, tokens = logits.topk(min(rule.top_k, size))
+    if params.top_k > 0:
+        top, tokens = logits.topk(min(params.top_k, size))
         return top.softmax(-1), tokens
     shares = logits.softmax(-1)
-    if rule.top_p == 1:
+    if params.top_p == 1:
         return shares, None
     n = _FIRST_CANDIDATES
     while True:
         top, tokens = shares.topk(min(n, size))
-        if n >= size or top.sum(-1).min() >= rule.top_p:
+        if n >= size or top.sum(-1).min() >= params.top_p:
             return top, tokens
         n *= 16

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 import torch
 
-from satdyn.backends.local import filled
-from satdyn.backends.sampler import Rule, Sampler, sample
+from satdyn.backends.local.common import resolve_sampling
+from satdyn.backends.local.transformers.sampler import Sampler, SamplingParams, sample
 from satdyn.errors import UserError
 from satdyn.settings import Sampling
 
@@ -12,7 +12,7 @@ LOGITS = torch.tensor([0.1, 0.4, 0.2, 0.3]).log()
 
 
 def rule(**settings):
-    return Rule(**filled(Sampling(**settings), {}))
+    return SamplingParams(**resolve_sampling(Sampling(**settings), {}))
 
 
 def counts(logits, n, **settings):
@@ -54,7 +54,7 @@ def test_presence_counts_the_output_and_repetition_the_prompt_too():
 
 
 def test_a_null_setting_is_the_checkpoints_or_else_neutral():
-    values = filled(Sampling(top_k=0), {"top_k": 20, "temperature": 0.7, "top_p": None})
+    values = resolve_sampling(Sampling(top_k=0), {"top_k": 20, "temperature": 0.7, "top_p": None})
     assert (values["top_k"], values["temperature"], values["top_p"]) == (0, 0.7, 1)
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from satdyn.backends.contract import RequestFailed
-from satdyn.backends.sse import Completion
+from satdyn.backends.openai.sse import Completion
 from tests.server import event
 
 END = event(finish_reason="stop") + b"data: [DONE]\n\n"

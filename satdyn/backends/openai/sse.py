@@ -56,6 +56,7 @@ class Completion:
                 raise _server_error(line[6:].decode(errors="replace"))
         if self._partial_event and (self.done or not (block or self.reason)):
             yield from self._read(self._take_event())
+        self.done |= not block
 
     def _take_event(self) -> Any:
         """An event that spans lines, or holds half a surrogate pair, which orjson refuses."""

@@ -6,10 +6,11 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from satdyn.backends import hardware, kv_cache
 from satdyn.backends.choose import backend_settings
-from satdyn.backends.decoder import Decoder
-from satdyn.backends.transformers import Detokenizer
+from satdyn.backends.local import hardware
+from satdyn.backends.local.transformers import kv_cache
+from satdyn.backends.local.transformers.backend import Detokenizer
+from satdyn.backends.local.transformers.decoder import Decoder
 from satdyn.errors import UserError
 from satdyn.settings import Model
 from tests.backends.jobs import Job, run

@@ -4,7 +4,8 @@ import logging
 import re
 from typing import Any
 
-from satdyn.backends import hardware, weights
+from satdyn.backends import weights
+from satdyn.backends.local import hardware
 from satdyn.errors import UserError
 from satdyn.settings import Model
 
@@ -16,7 +17,7 @@ _GB = 1e9
 _SLOW_ON_A_CPU = 8 * _GB
 
 
-def check(model: Model, device: str, dtype: str, n_gpus: int) -> None:
+def check_fit(model: Model, device: str, dtype: str, n_gpus: int) -> None:
     """`n_gpus` is how many of the visible GPUs the weights are split over."""
     size = _weight_bytes(model, dtype)
     memory = hardware.total_bytes(device)

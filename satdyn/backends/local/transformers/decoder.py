@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 import torch
 
-from satdyn.backends import kv_cache
 from satdyn.backends.contract import RequestFailed
-from satdyn.backends.sampler import Sampler, sample
+from satdyn.backends.local.transformers import kv_cache
+from satdyn.backends.local.transformers.sampler import Sampler, sample
 from satdyn.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 # Rows join only below this share of the memory, so that one set aside does not come straight back.
 _JOIN_BELOW = 0.75
 
-Event = int | Literal["stop", "length", "abort"] | Exception
+Event = int | Literal["stop", "length"] | Exception
 
 
 @dataclass(slots=True, eq=False)

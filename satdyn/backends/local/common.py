@@ -6,24 +6,15 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from jinja2 import TemplateError
 
-from satdyn.backends.contract import Request, RequestFailed
+from satdyn.backends.contract import NEUTRAL_SAMPLING, Finish, Request, RequestFailed
 from satdyn.errors import UserError
 from satdyn.settings import Model, Sampling
 
 log = logging.getLogger(__name__)
-
-_NEUTRAL = {
-    "temperature": 1.0,
-    "top_p": 1.0,
-    "top_k": 0,
-    "min_p": 0.0,
-    "presence_penalty": 0.0,
-    "repetition_penalty": 1.0,
-}
 
 
 class Prompt(NamedTuple):
@@ -31,6 +22,10 @@ class Prompt(NamedTuple):
     tokens: list[int]
     # The output budget, clamped to what the context leaves.
     max_tokens: int
+
+    def finish(self, reason: Literal["stop", "length", "abort"], n_tokens: int) -> Finish:
+        n_prompt = len(self.tokens)
+        return Finish(reason, n_tokens, n_prompt, max_tokens=self.max_tokens, prompt=self.text)
 
 
 def load_tokenizer(folder: Path | str, model: Model, trust_remote_code: bool = False) -> Any:
@@ -67,12 +62,11 @@ def render(request: Request, tokenizer: Any, model: Model, context: int) -> Prom
     return Prompt(text, tokens, min(request.sampling.max_tokens or room, room))
 
 
-def filled(sampling: Sampling, checkpoint: Mapping[str, Any]) -> dict[str, Any]:
+def resolve_sampling(sampling: Sampling, checkpoint: Mapping[str, Any]) -> dict[str, Any]:
     """Each setting but the budget: the user's, else the checkpoint's, else the neutral value."""
-    return {
-        key: next(v for v in (getattr(sampling, key), checkpoint.get(key), idle) if v is not None)
-        for key, idle in _NEUTRAL.items()
-    }
+    neutral = {"temperature": 1.0} | NEUTRAL_SAMPLING
+    defaults = {key: checkpoint[key] for key in neutral if checkpoint.get(key) is not None}
+    return neutral | defaults | sampling.model_dump(exclude={"max_tokens"}, exclude_none=True)
 
 
 def first_line(error: BaseException) -> str:

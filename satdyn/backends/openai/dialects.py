@@ -3,18 +3,17 @@
 import json
 import logging
 import re
-from typing import Any
+from typing import Any, Literal
 
 from satdyn.backends import weights
-from satdyn.backends.contract import Request
-from satdyn.backends.openai_settings import Dialect, OpenAISettings
+from satdyn.backends.contract import NEUTRAL_SAMPLING, Request
 from satdyn.errors import UserError
 from satdyn.settings import Message, Model
 
 log = logging.getLogger(__name__)
 
-# Values with which a setting does nothing, so that a server that lacks it gives the same text.
-_NEUTRAL = {"top_k": 0, "min_p": 0, "repetition_penalty": 1, "presence_penalty": 0, "top_p": 1}
+Dialect = Literal["generic", "vllm", "llama.cpp", "transformers"]
+
 _OPTIONAL = ("stream_options", "response_format")
 _NOT_IN_OPENAI = ("top_k", "min_p", "repetition_penalty")
 _UNKNOWN = r"(?i)unknown|unrecogni[sz]ed|unexpected|unsupported|not (supported|permitted|allowed)"
@@ -24,18 +23,23 @@ _TEMPLATE_TOKENS = 64
 _ASSUMED_CONTEXT = 32_768
 
 
-class Requests:
-    """Writes the bodies for one server. `listing` is what it lists under /models."""
+class RequestWriter:
+    """Writes the bodies of the requests to one server."""
 
-    def __init__(
-        self, settings: OpenAISettings, model: Model, listing: list[dict[str, Any]]
-    ) -> None:
-        self._settings = settings
+    def __init__(self, model: Model, dialect: str, extra_body: dict[str, Any]) -> None:
         self._model = model
-        entry = next((e for e in listing if e.get("id") == model.id), listing[0] if listing else {})
-        self.dialect = _recognise(entry) if settings.dialect == "auto" else settings.dialect
+        self.dialect = dialect
+        self._detect = dialect == "auto"
+        self._extra_body = extra_body
         self._budget_field = "max_tokens"
         self._left_out: set[str] = set()
+
+    def read_listing(self, listing: list[dict[str, Any]]) -> None:
+        """Take the server's kind and context from what it lists under /models."""
+        model = self._model
+        entry = next((e for e in listing if e.get("id") == model.id), listing[0] if listing else {})
+        if self._detect:
+            self.dialect = _recognise(entry)
         served = entry.get("max_model_len") or (entry.get("meta") or {}).get("n_ctx")
         limits = [n for n in (model.context, served) if isinstance(n, int) and n > 0]
         self._context = min(limits, default=None)
@@ -47,8 +51,6 @@ class Requests:
             )
 
     def body(self, request: Request) -> dict[str, Any]:
-        sampling = {key: value for key, value in request.sampling if value is not None}
-        sampling.pop("max_tokens", None)
         body = {
             "model": self._model.id,
             "messages": request.messages,
@@ -56,7 +58,7 @@ class Requests:
             "stream": True,
             "stream_options": {"include_usage": True},
             self._budget_field: self._budget(request),
-            **sampling,
+            **request.sampling.model_dump(exclude={"max_tokens"}, exclude_none=True),
         }
         if self._model.thinking is not None:
             body["chat_template_kwargs"] = {"enable_thinking": self._model.thinking}
@@ -70,13 +72,13 @@ class Requests:
             _for_llama_cpp(body)
         elif self.dialect == "transformers":
             _for_transformers(body)
-        for key, value in self._settings.extra_body.items():
+        for key, value in self._extra_body.items():
             both = isinstance(value, dict) and isinstance(body.get(key), dict)
             body[key] = body[key] | value if both else value
         return {
             key: value
             for key, value in body.items()
-            if value is not None and not (key in self._left_out and _is_idle(key, value))
+            if value is not None and not (key in self._left_out and _has_no_effect(key, value))
         }
 
     def learn(self, body: dict[str, Any], status: int, complaint: str) -> None:
@@ -86,10 +88,10 @@ class Requests:
             if re.search(_UNKNOWN, complaint):
                 self._budget_field = "max_completion_tokens"
         elif status == 422 and "unexpected fields" in complaint.lower():
-            if self._settings.dialect == "auto":
+            if self._detect:
                 self.dialect = "transformers"
         elif re.search(_UNKNOWN, complaint) or "response_format" in named:
-            self._left_out |= {key for key in named if _is_idle(key, body[key])}
+            self._left_out |= {key for key in named if _has_no_effect(key, body[key])}
 
     def advice(self, body: dict[str, Any], complaint: str) -> str | None:
         """What to change, if the complaint is about a setting and so holds for every request."""
@@ -97,9 +99,9 @@ class Requests:
             return None
         fixes = []
         for key in _named(body, complaint):
-            if key in self._settings.extra_body:
+            if key in self._extra_body:
                 fixes.append(f"another backend.extra_body.{key}")
-            elif key in (*_NEUTRAL, "temperature"):
+            elif key in (*NEUTRAL_SAMPLING, "temperature"):
                 fixes.append(f"sampling.{key}=null")
             elif key == self._budget_field:
                 fixes.append("a lower sampling.max_tokens")
@@ -114,7 +116,7 @@ class Requests:
             self._context = _checkpoint_context(self._model)
         if self._context is None:
             return wanted
-        room = self._context - _generous_count(request.messages)
+        room = self._context - _estimate_prompt_tokens(request.messages)
         # With no room by our count, the server's own count decides.
         return min(wanted or room, room) if room > 0 else wanted
 
@@ -157,15 +159,15 @@ def _checkpoint_context(model: Model) -> int:
         return _ASSUMED_CONTEXT
 
 
-def _generous_count(messages: list[Message]) -> int:
+def _estimate_prompt_tokens(messages: list[Message]) -> int:
     """More tokens than the prompt is likely to have: we lack the server's tokenizer."""
     text = "".join(message["content"] for message in messages)
     non_ascii_bytes = len(text.encode()) - len(text.encode("ascii", "ignore"))
     return len(re.findall(_TOKEN, text)) + non_ascii_bytes + _TEMPLATE_TOKENS
 
 
-def _is_idle(key: str, value: object) -> bool:
-    return key in _OPTIONAL or (key in _NEUTRAL and value == _NEUTRAL[key])
+def _has_no_effect(key: str, value: object) -> bool:
+    return key in _OPTIONAL or (key in NEUTRAL_SAMPLING and value == NEUTRAL_SAMPLING[key])
 
 
 def _named(body: dict[str, Any], complaint: str) -> list[str]:

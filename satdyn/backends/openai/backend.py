@@ -6,8 +6,9 @@ import math
 import os
 import re
 import time
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 from urllib.parse import quote, urlsplit
@@ -16,10 +17,9 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 import orjson
 
-from satdyn.backends.contract import Backend, Finish, Piece, Request, RequestFailed
-from satdyn.backends.dialects import Requests
-from satdyn.backends.openai_settings import OpenAISettings
-from satdyn.backends.sse import Completion, error_text
+from satdyn.backends.contract import Backend, Finish, Piece, Receiver, Request, RequestFailed
+from satdyn.backends.openai.dialects import RequestWriter
+from satdyn.backends.openai.sse import Completion, error_text
 from satdyn.errors import UserError
 from satdyn.settings import Model
 
@@ -29,28 +29,32 @@ _CONNECT_SECONDS = 10
 _OUTAGE_SECONDS = 20
 _LONGEST_WAIT_SECONDS = 60
 # So many refusals, and no request accepted: the fault is not in one prompt.
-_HOPELESS = 20
+_MAX_REFUSALS = 20
 _NO_MODEL = r"(?i)pinned to|(invalid|unknown|a valid) model|model.{0,80} not (found|exist)"
 _UNREACHABLE = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 _BROKEN = (aiohttp.ClientError, TimeoutError)
 
 
+@dataclass
 class OpenAIBackend(Backend):
-    def __init__(self, settings: OpenAISettings, model: Model) -> None:
-        self.retries = settings.retries
-        self._settings = settings
-        self._model = model
-        self._key = os.environ.get(settings.api_key_env, "").strip()
+    model: Model
+    writer: RequestWriter
+    base_url: str
+    api_key_env: str
+    max_in_flight: int | None
+    idle_timeout: float
+    retries: int
+
+    def __post_init__(self) -> None:
+        self._key = os.environ.get(self.api_key_env, "").strip()
         self._session: aiohttp.ClientSession | None = None
-        # Requests in flight. One that is taken out was aborted.
-        self._responses: dict[str, aiohttp.ClientResponse | None] = {}
         self._accepted = False
         self._n_refused = 0
         self._down_since: float | None = None
 
     async def start(self) -> None:
         if not (self._key.isascii() and self._key.isprintable()):
-            raise UserError(f"{self._settings.api_key_env} holds characters that no key has.")
+            raise UserError(f"{self.api_key_env} holds characters that no key has.")
         headers = {"Content-Type": "application/json"}
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
@@ -58,71 +62,54 @@ class OpenAIBackend(Backend):
             headers=headers,
             connector=aiohttp.TCPConnector(limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
-            proxy=_proxy(self._settings.base_url),
+            proxy=_proxy(self.base_url),
             timeout=aiohttp.ClientTimeout(
-                sock_connect=_CONNECT_SECONDS, sock_read=self._settings.idle_timeout
+                sock_connect=_CONNECT_SECONDS, sock_read=self.idle_timeout
             ),
         )
         self._listing = await self._list_models(self._session)
-        self._requests = Requests(self._settings, self._model, self._listing)
-        self.concurrency = self._settings.concurrency or _CONCURRENCY[self._requests.dialect]
+        self.writer.read_listing(self._listing)
+        self.concurrency = self.max_in_flight or _CONCURRENCY[self.writer.dialect]
 
-    async def stream(self, request: Request) -> AsyncGenerator[Piece | Finish]:
+    async def generate(self, request: Request, receive: Receiver) -> Finish:
         completion = Completion()
         held: list[Piece] = []
-        body: dict[str, Any] = {}
-        response = self._responses[request.id] = None
         try:
             body, response = await self._send(request)
-            if request.id in self._responses:
-                self._responses[request.id] = response
             streamed = response.content_type != "application/json"
-            while not completion.done and request.id in self._responses:
-                block = await (response.content.readany() if streamed else _as_event(response))
-                if request.live:
-                    for piece in completion.feed(block):
-                        yield piece
-                        if request.id not in self._responses:
-                            break
-                else:
-                    held += completion.feed(block)
-                if not block:
-                    break
+            # Leaving this block hangs up, unless the reply has ended.
+            async with response:
+                while not completion.done:
+                    block = await (response.content.readany() if streamed else _as_event(response))
+                    if not request.live:
+                        held += completion.feed(block)
+                    elif any(receive(piece) for piece in completion.feed(block)):
+                        return _finish("abort", completion, body)
         except RequestFailed as failure:
-            cause = self._shown(str(failure))
+            cause = self._sanitise(str(failure))
             raise RequestFailed(cause, retry=failure.retry, wait=failure.wait) from None
         except _BROKEN as error:
             # After its finish reason a reply is whole, and only the token counts are lost.
-            if request.id in self._responses and not completion.reason:
+            if not completion.reason:
                 raise self._broken(error) from None
-        finally:
-            aborted = request.id not in self._responses
-            self._responses.pop(request.id, None)
-            if response is not None:
-                response.release()  # hangs up, unless the reply has ended
-        reason = "abort" if aborted else completion.reason
-        if reason is None:
+        if completion.reason is None:
             raise RequestFailed("the stream ended with no finish reason", retry=True)
         for reasoning in (True, False):
             if text := "".join([piece.text for piece in held if piece.reasoning is reasoning]):
-                yield Piece(text, reasoning)
-        yield _finish(reason, completion, body)
-
-    async def abort(self, request_id: str) -> None:
-        if response := self._responses.pop(request_id, None):
-            response.close()
+                receive(Piece(text, reasoning))
+        return _finish(completion.reason, completion, body)
 
     async def close(self) -> None:
         if self._session is not None:
             await self._session.close()
 
     def made_with(self) -> dict[str, str]:
-        known = self._requests.dialect != "generic"
-        return {"backend": "openai"} | ({"server": self._requests.dialect} if known else {})
+        known = self.writer.dialect != "generic"
+        return {"backend": "openai"} | ({"server": self.writer.dialect} if known else {})
 
     async def _list_models(self, session: aiohttp.ClientSession) -> list[dict[str, Any]]:
         """Shows that the server is up, and its kind. Not every server or key can list models."""
-        url = f"{self._settings.base_url}/models"
+        url = f"{self.base_url}/models"
         timeout = aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS, sock_read=_CONNECT_SECONDS)
         for pause in (0.25, 1.0, None):
             try:
@@ -142,8 +129,8 @@ class OpenAIBackend(Backend):
 
     async def _send(self, request: Request) -> tuple[dict[str, Any], aiohttp.ClientResponse]:
         assert self._session is not None
-        url = f"{self._settings.base_url}/chat/completions"
-        body = self._requests.body(request)
+        url = f"{self.base_url}/chat/completions"
+        body = self.writer.body(request)
         while True:
             response = await self._session.post(url, data=orjson.dumps(body), allow_redirects=False)
             self._down_since = None
@@ -155,8 +142,8 @@ class OpenAIBackend(Backend):
             with suppress(ValueError):
                 complaint = error_text(json.loads(complaint))
             if response.status in (400, 422):
-                self._requests.learn(body, response.status, complaint)
-            if body == (reworded := self._requests.body(request)):
+                self.writer.learn(body, response.status, complaint)
+            if body == (reworded := self.writer.body(request)):
                 raise self._refusal(response, body, complaint)
             body = reworded
 
@@ -164,12 +151,12 @@ class OpenAIBackend(Backend):
         self, response: aiohttp.ClientResponse, body: dict[str, Any], complaint: str
     ) -> Exception:
         status = response.status
-        cause = f"HTTP {status}: {self._shown(complaint)}"
-        server = f"The server at {self._settings.base_url}"
+        cause = f"HTTP {status}: {self._sanitise(complaint)}"
+        server = f"The server at {self.base_url}"
         if status == 401 or (status == 403 and not self._accepted):
             # Its own words are left out, as they often hold a part of the key.
             problem = "refuses the key in" if self._key else "wants a key. Put it in"
-            return UserError(f"{server} (HTTP {status}) {problem} {self._settings.api_key_env}.")
+            return UserError(f"{server} (HTTP {status}) {problem} {self.api_key_env}.")
         if status == 402 or (status == 429 and "exceeded your current quota" in complaint):
             return UserError(f"{server} says that the account has no credit left. {cause}")
         if 300 <= status < 400:
@@ -181,9 +168,9 @@ class OpenAIBackend(Backend):
         if no_model and not self._accepted:
             names = ", ".join(str(entry.get("id")) for entry in self._listing[:8])
             return UserError(
-                f"{server} does not serve {self._model.id} there. {cause}\n"
+                f"{server} does not serve {self.model.id} there. {cause}\n"
                 + (
-                    f"Set model.id to a name that it lists: {self._shown(names)}"
+                    f"Set model.id to a name that it lists: {self._sanitise(names)}"
                     if names
                     else "Check model.id, and backend.base_url, which usually ends in /v1."
                 )
@@ -192,8 +179,8 @@ class OpenAIBackend(Backend):
             return RequestFailed(cause, retry=True, wait=_wait(response.headers))
         if not self._accepted:
             self._n_refused += 1
-            advice = self._requests.advice(body, complaint)
-            if advice or self._n_refused >= _HOPELESS:
+            advice = self.writer.advice(body, complaint)
+            if advice or self._n_refused >= _MAX_REFUSALS:
                 return UserError(f"{server} refuses the requests. {cause}\n{advice or ''}".strip())
         return RequestFailed(cause)
 
@@ -204,18 +191,18 @@ class OpenAIBackend(Backend):
                 return self._down(str(error))
             return RequestFailed("the server cannot be reached", retry=True)
         if isinstance(error, TimeoutError):
-            seconds = self._settings.idle_timeout
+            seconds = self.idle_timeout
             cause = f"the server was silent for {seconds:g} s (backend.idle_timeout)"
             return RequestFailed(cause, retry=True)
         return RequestFailed(f"the connection broke ({type(error).__name__})", retry=True)
 
     def _down(self, cause: str) -> UserError:
         return UserError(
-            f"Cannot reach the server at {self._settings.base_url}: {self._shown(cause)}\n"
+            f"Cannot reach the server at {self.base_url}: {self._sanitise(cause)}\n"
             "Start it or correct backend.base_url, then run the same command again."
         )
 
-    def _shown(self, text: str) -> str:
+    def _sanitise(self, text: str) -> str:
         """A server's words, made fit to print and store: one short line, without the key."""
         if self._key:
             for form in (self._key, quote(self._key, safe=""), json.dumps(self._key)[1:-1]):

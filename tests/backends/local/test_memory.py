@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from satdyn.backends import fit, hardware, local_settings
 from satdyn.backends.choose import backend_settings
+from satdyn.backends.local import hardware, memory, settings
 from satdyn.errors import UserError
 from satdyn.settings import Model
 
@@ -11,7 +11,7 @@ from satdyn.settings import Model
 @pytest.fixture
 def check(monkeypatch, hub):
     """Check a model on a machine with so many GPUs of so many bytes."""
-    monkeypatch.setattr(local_settings, "find_spec", lambda name: True)
+    monkeypatch.setattr(settings, "find_spec", lambda name: True)
 
     def check(n_gpus, each, model, **config):
         monkeypatch.setattr(hardware, "n_gpus", lambda: n_gpus)
@@ -34,9 +34,9 @@ def test_a_model_that_cannot_fit_is_refused_with_the_ways_out(check):
 def test_the_hubs_sizes_count_and_no_weights_are_downloaded(check, hub):
     model = {"id": "lab/model"}
     check(1, 1200, model | {"parameters": 70})
-    for memory, config in ((1000, {}), (1200, {"dtype": "float32"})):
+    for size, config in ((1000, {}), (1200, {"dtype": "float32"})):
         with pytest.raises(UserError, match="does not fit"):
-            check(1, memory, model, **config)
+            check(1, size, model, **config)
     assert hub.downloaded == ["config.json"]
 
 
@@ -58,4 +58,4 @@ def test_only_the_gpus_that_hold_weights_count(check):
 )
 def test_tensor_parallelism_divides_the_heads(heads, kv_heads, n_gpus, size):
     config = {"num_attention_heads": heads, "num_key_value_heads": kv_heads}
-    assert fit.tensor_parallel_size(config, n_gpus) == size
+    assert memory.tensor_parallel_size(config, n_gpus) == size

@@ -1,0 +1,1 @@
+"""The backends that load the weights into this process."""

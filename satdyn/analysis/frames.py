@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from satdyn import stats
@@ -12,6 +11,7 @@ from satdyn.analysis.contract import Corpus
 from satdyn.tasks.contract import Outcome
 
 BASELINE = "T0"
+Row = dict[str, Any]
 
 
 def natural(value: object) -> tuple[str | int, ...]:
@@ -20,7 +20,7 @@ def natural(value: object) -> tuple[str | int, ...]:
     return tuple(int(part) if index % 2 else part for index, part in enumerate(parts))
 
 
-def cells(frame: pd.DataFrame, *by: str) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
+def cells(frame: pd.DataFrame, *by: str) -> Iterator[tuple[Row, pd.DataFrame]]:
     """Each combination of the columns `by`, in natural order, and its rows.
 
     Results call a stratum `level`, so the keys do too.
@@ -66,18 +66,6 @@ def class_counts(traces: pd.DataFrame) -> dict[str, float]:
         "n_correct": len(traces) - n_wrong,
         "n_problems": traces["group"].nunique(),
     }
-
-
-def has_both(traces: pd.DataFrame) -> bool:
-    """Whether enough problems have a wrong trace, and enough a correct one."""
-    fewest = stats.fewest_groups(traces["group"].to_numpy(), traces["wrong"].to_numpy())
-    return fewest >= stats.MIN_PROBLEMS
-
-
-def mixed(traces: pd.DataFrame, strata: np.ndarray) -> pd.DataFrame:
-    """The traces whose stratum holds both a wrong and a correct one."""
-    wrong = traces["wrong"].to_numpy()
-    return traces[np.isin(strata, np.intersect1d(strata[wrong], strata[~wrong]))]
 
 
 def models(corpus: Corpus) -> list[str]:

@@ -1,7 +1,5 @@
 """How often each model is right, and the levels at which it both succeeds and fails."""
 
-from typing import Any
-
 import pandas as pd
 
 from satdyn import stats
@@ -31,7 +29,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     )
 
 
-def tally(rollouts: pd.DataFrame) -> dict[str, Any]:
+def tally(rollouts: pd.DataFrame) -> frames.Row:
     """The columns `TALLY`. Accuracy is over all rollouts, the cut and the unreadable too."""
     counts = rollouts["outcome"].value_counts()
     accuracy = stats.share(rollouts["outcome"] == Outcome.CORRECT.value, rollouts["group"])

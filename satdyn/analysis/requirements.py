@@ -33,6 +33,11 @@ class Requirement:
         return f"{self.purpose} needs {problems} with a wrong trace and {n} with a correct one"
 
 
+def has_both(traces: pd.DataFrame) -> bool:
+    """The usual requirement: enough problems have a wrong trace, and enough a correct one."""
+    return Requirement("a figure").met(traces["wrong"], traces["group"])
+
+
 def gap(
     corpus: Corpus,
     analysis: str,

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, FiniteFloat, field_validator
 
-from satdyn.monitor.contract import Context, FittedDetector, MismatchError, Stream, Unit
+from satdyn.monitor.contract import Context, FittedDetector, Stream, Unit, mismatch
 from satdyn.traces.bursts import Lines, burst_statistics
 from satdyn.traces.cues import cue_score, cues_fingerprint
 from satdyn.traces.roles.tagger import Tagger
@@ -67,7 +67,7 @@ class BurstDetector(FittedDetector):
 
     def check_tagger(self, tagger: Tagger | None) -> None:
         if self.tagger != cues_fingerprint():
-            raise MismatchError("on other cues than these", "Use the satdyn that wrote it")
+            raise mismatch("on other cues than these", "Use the satdyn that wrote it")
 
     def start(self, context: Context) -> Stream:
         return _Stream(self)

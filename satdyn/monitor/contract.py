@@ -7,11 +7,11 @@ flagged at its first score above the threshold.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.settings import Frozen
 from satdyn.tasks.contract import Family, Problem
@@ -22,12 +22,7 @@ from satdyn.traces.thinking import Visible
 CERTAIN = math.inf
 
 
-class MismatchError(Exception):
-    """A detector does not suit a run. Its arguments: how it was fitted, and what to do."""
-
-
-@dataclass(frozen=True)
-class Context:
+class Context(NamedTuple):
     """What a detector may know of a trace besides its text."""
 
     family: Family
@@ -95,13 +90,20 @@ class FittedDetector(Detector):
 
     @abstractmethod
     def check_tagger(self, tagger: Tagger | None) -> None:
-        """Raise MismatchError if this study reads text differently from the one that fitted it."""
+        """Refuse a study that reads text differently from the one that fitted it."""
 
     def key(self) -> str:
         return digest(self.model_dump(exclude={"held_out", "task", "model"}))
 
     def was_fitted_on(self, problem: Problem) -> bool:
         return (problem.group or problem.problem_id) in self.fitted_groups
+
+
+def mismatch(fitted: str, fix: str) -> UserError:
+    return UserError(
+        f"The detector was fitted {fitted}. {fix}, or fit one for this run by first running it "
+        "without monitor=."
+    )
 
 
 def first_flags(

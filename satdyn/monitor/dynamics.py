@@ -10,7 +10,7 @@ from typing import Literal, Self
 
 from pydantic import Field, FiniteFloat, model_validator
 
-from satdyn.monitor.contract import Context, FittedDetector, MismatchError, Stream, Unit
+from satdyn.monitor.contract import Context, FittedDetector, Stream, Unit, mismatch
 from satdyn.settings import Frozen
 from satdyn.tasks.contract import Problem
 from satdyn.traces.features import RunningFeatures
@@ -79,7 +79,7 @@ class DynamicsDetector(FittedDetector):
 
     def check_tagger(self, tagger: Tagger | None) -> None:
         if not tagger or tagger.fingerprint != self.tagger or tagger.coarse != self.coarse:
-            raise MismatchError("with another tagger than this study's", "Give the same tagger=")
+            raise mismatch("with another tagger than this study's", "Give the same tagger=")
 
     def start(self, context: Context) -> Stream:
         assert context.tagger is not None
@@ -92,7 +92,7 @@ class DynamicsDetector(FittedDetector):
             if stratum is not None and stratum in self.strata:
                 return stratum
         fitted = f"on level {', '.join(self.strata)}, not {level or problem.size}"
-        raise MismatchError(fitted, "Keep to those")
+        raise mismatch(fitted, "Keep to those")
 
     def stream(self, stratum: str) -> Callable[[str], float | None]:
         """A function that takes one trace's fine roles in turn, and gives the score after each.

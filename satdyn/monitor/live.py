@@ -3,7 +3,6 @@
 import codecs
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -15,17 +14,16 @@ from satdyn.monitor.contract import (
     Context,
     Detector,
     FittedDetector,
-    MismatchError,
     Stream,
     Unit,
     first_flags,
+    mismatch,
 )
 from satdyn.monitor.dynamics import DynamicsDetector
 from satdyn.monitor.loops import LoopDetector
 from satdyn.study.parsing import Reader
 from satdyn.study.records import Flag, Setup, Watch, task_of
 from satdyn.tasks.contract import Family, Problem
-from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.thinking import Markers, ThinkingStream, Visible
 
 OnFlag = Literal["stop", "log"]
@@ -86,40 +84,29 @@ class Watcher:
         )
 
 
-@dataclass(frozen=True)
 class Monitor:
-    # The value of `monitor=`.
-    spec: str
-    detector: Detector
-    key: str
-    on_flag: OnFlag
-    family: Family
-    tagger: Tagger | None
-    markers: Markers
+    def __init__(self, detector: Detector, on_flag: OnFlag, family: Family, reader: Reader) -> None:
+        self.key, self.on_flag = detector.key(), on_flag
+        self._detector, self._family, self._reader = detector, family, reader
 
     def watch(self, problem: Problem) -> Watcher:
-        try:
-            stream = self.detector.start(Context(self.family, self.tagger, problem))
-        except MismatchError as error:
-            raise _refusal(self.spec, error) from None
-        name, fitted = self.detector.name(), self.detector.was_fitted_on(problem)
-        watch = Watch(name=name, key=self.key, on_flag=self.on_flag, fitted=fitted)
-        return Watcher(watch, stream, self.markers)
+        detector, tagger = self._detector, self._reader.tagger(task_of(self._family))
+        fitted = detector.was_fitted_on(problem)
+        watch = Watch(name=detector.name(), key=self.key, on_flag=self.on_flag, fitted=fitted)
+        stream = detector.start(Context(self._family, tagger, problem))
+        return Watcher(watch, stream, self._reader.markers)
 
 
 def load_monitor(
     spec: str, on_flag: OnFlag, *, task: str, family: Family, setup: Setup, reader: Reader
 ) -> Monitor:
     """`spec` is `loops`, or the path of a detector that was fitted for this task and model."""
-    detector = _BUILT_IN[spec]() if spec in _BUILT_IN else _read_detector(Path(spec).expanduser())
-    tagger = reader.tagger(task_of(family))
-    if isinstance(detector, FittedDetector):
-        try:
-            _check_task_and_model(detector, task, setup)
-            detector.check_tagger(tagger)
-        except MismatchError as error:
-            raise _refusal(spec, error) from None
-    return Monitor(spec, detector, detector.key(), on_flag, family, tagger, reader.markers)
+    if spec in _BUILT_IN:
+        return Monitor(_BUILT_IN[spec](), on_flag, family, reader)
+    detector = _read_detector(Path(spec).expanduser())
+    _check_task_and_model(detector, task, setup)
+    detector.check_tagger(reader.tagger(task_of(family)))
+    return Monitor(detector, on_flag, family, reader)
 
 
 def _read_detector(path: Path) -> FittedDetector:
@@ -145,12 +132,12 @@ def _read_detector(path: Path) -> FittedDetector:
 
 def _check_task_and_model(detector: FittedDetector, task: str, setup: Setup) -> None:
     if not _is_label_of(detector.task, task):
-        raise MismatchError(f"on the task {detector.task}, not {task}", "Run that task")
+        raise mismatch(f"on the task {detector.task}, not {task}", "Run that task")
     model = setup.model
     # Ingested traces carry a name and no settings, and that name is often the hub's.
     names = [model.name] if detector.setup else [model.name, model.id, model.id.split("/")[-1]]
     if not any(_is_label_of(detector.model.lower(), name.lower()) for name in names):
-        raise MismatchError(f"on the model {detector.model}, not {model.name}", "Run that model")
+        raise mismatch(f"on the model {detector.model}, not {model.name}", "Run that model")
     if not detector.setup:
         return
     theirs, ours = detector.setup, setup.variant()
@@ -162,17 +149,9 @@ def _check_task_and_model(detector: FittedDetector, task: str, setup: Setup) -> 
         and not (key == "revision" and None in (theirs.get(key), ours.get(key)))
     ]
     if differing:
-        raise MismatchError(f"with {'; '.join(differing)}", "Use those settings")
+        raise mismatch(f"with {'; '.join(differing)}", "Use those settings")
 
 
 def _is_label_of(label: str, name: str) -> bool:
     """The tables add the settings that tell variants apart: `qwen3-8b (temperature=1.0)`."""
     return label == name or label.startswith(f"{name} (")
-
-
-def _refusal(spec: str, error: MismatchError) -> UserError:
-    fitted, fix = error.args
-    return UserError(
-        f"The detector {spec} was fitted {fitted}. {fix}, or fit one for this run by first "
-        "running it without monitor=."
-    )

@@ -1,7 +1,6 @@
 """The two early-warning detectors and the three cheap baselines, fitted for one model."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,17 +9,11 @@ from satdyn.analysis import frames
 from satdyn.analysis.early_warning import scoring
 from satdyn.analysis.early_warning.scoring import Checks, Scored
 from satdyn.analysis.roles.sequences import Sequences
-from satdyn.monitor.dynamics import Score
 
 DETECTORS = ("causal", "hindsight")
 BASELINES = ("length", "timing", "densities")
 # The prefixes that The Tell-Tale Trace scores.
 FRACTIONS = (0.25, 0.5, 0.75, 1.0)
-
-
-class Fit(NamedTuple):
-    score: Score
-    scored: Scored
 
 
 def reference_traces(traces: pd.DataFrame, work: Sequences) -> tuple[str, np.ndarray]:
@@ -32,7 +25,7 @@ def reference_traces(traces: pd.DataFrame, work: Sequences) -> tuple[str, np.nda
     return "all conditions", correct
 
 
-def fit_all(traces: pd.DataFrame, work: Sequences, reference: np.ndarray) -> dict[str, Fit]:
+def fit_all(traces: pd.DataFrame, work: Sequences, reference: np.ndarray) -> dict[str, Scored]:
     """Every detector and baseline by name; none if there are too few reference traces.
 
     `work` has each trace's coarse roles before its first finalization sentence.
@@ -63,7 +56,7 @@ def fit_all(traces: pd.DataFrame, work: Sequences, reference: np.ndarray) -> dic
             return {}
         if name == "length" and score.signs == [1]:
             checks = _growing(work, checks)
-        fits[name] = Fit(score, scoring.apply(score, checks, traces))
+        fits[name] = scoring.apply(score, checks, traces)
     return fits
 
 

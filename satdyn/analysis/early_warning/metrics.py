@@ -12,6 +12,7 @@ import pandas as pd
 from satdyn import stats
 from satdyn.analysis import frames
 from satdyn.analysis.early_warning.scoring import Scored
+from satdyn.analysis.requirements import has_both
 
 RATES = (*frames.with_interval("false_alarm", "flagged", "precision"), "median_lead")
 AUROC = frames.with_interval("auroc")
@@ -22,7 +23,7 @@ _LENGTH_BANDS = 20
 def ranking(traces: pd.DataFrame) -> dict[str, float]:
     """The counts, and the pooled AUROC."""
     row = frames.class_counts(traces)
-    if frames.has_both(traces):
+    if has_both(traces):
         row |= stats.auroc(traces["score"], traces["wrong"], traces["group"]).prefixed("auroc")
     return row
 
@@ -37,12 +38,13 @@ def controlled(traces: pd.DataFrame) -> dict[str, float]:
     within = stats.auroc_within(score, wrong, traces["problem"], fewest=stats.MIN_PROBLEMS)
     band = np.ceil(traces["length"].rank(pct=True).to_numpy() * _LENGTH_BANDS)
     same_length = stats.Estimate()
-    if frames.has_both(frames.mixed(traces, band)):
+    mixed_bands = np.intersect1d(band[wrong], band[~wrong])
+    if has_both(traces[np.isin(band, mixed_bands)]):
         same_length = stats.auroc(score, wrong, traces["group"], strata=band)
     return within.prefixed("auroc_within") | same_length.prefixed("auroc_same_length")
 
 
-def with_flags(traces: pd.DataFrame, scored: Scored, threshold: float | None) -> pd.DataFrame:
+def with_leads(traces: pd.DataFrame, scored: Scored, threshold: float | None) -> pd.DataFrame:
     """Adds `lead`: the sentences from the first flag to the answer, NaN where there is no flag."""
     if threshold is None:
         return traces
@@ -50,7 +52,7 @@ def with_flags(traces: pd.DataFrame, scored: Scored, threshold: float | None) ->
 
 
 def rates(traces: pd.DataFrame) -> dict[str, float]:
-    """The columns `RATES`; none where `with_flags` had no threshold."""
+    """The columns `RATES`; none where `with_leads` had no threshold."""
     if "lead" not in traces:
         return {}
     flagged, wrong = traces["lead"].notna().to_numpy(), traces["wrong"].to_numpy()
@@ -76,5 +78,5 @@ def by_position(
         here = (scored.checks.position == reference_row) & ~np.isnan(scored.scores)
         scores = pd.Series(scored.scores[here], index=scored.checks.trace[here], name="score")
         reached = traces.join(scores, how="inner")
-        if frames.has_both(reached):
+        if has_both(reached):
             yield position, ranking(reached)

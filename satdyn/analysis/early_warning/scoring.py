@@ -41,6 +41,7 @@ class Checks:
 
 @dataclass(frozen=True)
 class Scored:
+    score: Score
     checks: Checks
     # One for each check, NaN where no feature could be used.
     scores: np.ndarray
@@ -104,7 +105,7 @@ def apply(score: Score, checks: Checks, traces: pd.DataFrame) -> Scored:
     scores = total / np.where(used > 0, used, np.nan)
     highest = np.full(len(traces), np.nan)
     np.fmax.at(highest, checks.trace, scores)
-    return Scored(checks, scores, highest)
+    return Scored(score, checks, scores, highest)
 
 
 def conformal_thresholds(

@@ -7,9 +7,7 @@ threshold, and half is held out. Every figure reported is from the held-out half
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +16,7 @@ from satdyn import stats
 from satdyn.analysis import frames, outcomes, requirements
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.early_warning import detectors, metrics, scoring
-from satdyn.analysis.early_warning.detectors import Fit
+from satdyn.analysis.frames import Row
 from satdyn.analysis.roles.sequences import Sequences
 from satdyn.hashing import seed_from
 from satdyn.monitor.dynamics import DynamicsDetector
@@ -52,7 +50,6 @@ _WARNINGS = {
     "flagged": bool,
     "flag_index": float,
 }
-Row = dict[str, Any]
 
 
 def part_of(group: str, seed: int) -> str:
@@ -68,12 +65,13 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     warnings = [frames.table([], list(_WARNINGS)).astype(_WARNINGS)]
     regimes = outcomes.frontier(corpus)
     for model in frames.models(corpus):
-        evaluation = _Evaluation.prepare(corpus, corpus.tagger, model, regimes, options)
+        evaluation = _Evaluation(corpus, corpus.tagger, model, regimes, options)
         if gap := evaluation.gap():
             findings.gaps.append(gap)
             continue
-        for name, row in evaluation.rows():
-            rows[name].append({"model": model} | row)
+        for detector_name in evaluation.fits:
+            for result, row in evaluation.rows(detector_name):
+                rows[result].append({"model": model, "detector": detector_name} | row)
         findings.gaps += evaluation.threshold_gaps()
         if (detector := evaluation.detector()) is not None:
             findings.detectors[model, "dynamics"] = detector
@@ -84,25 +82,16 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     return findings
 
 
-@dataclass(frozen=True)
 class _Evaluation:
-    """One model's detectors, and the traces to try them on."""
+    """One model's detectors, and the traces to test them on."""
 
-    corpus: Corpus
-    tagger: Tagger
-    model: str
-    options: Options
-    # Those with dynamics, whatever their outcome: a monitor cannot know it.
-    traces: pd.DataFrame
-    n_left_out: int
-    reference: str
-    fits: dict[str, Fit]
-
-    @staticmethod
-    def prepare(
-        corpus: Corpus, tagger: Tagger, model: str, regimes: pd.DataFrame, options: Options
-    ) -> "_Evaluation":
+    def __init__(
+        self, corpus: Corpus, tagger: Tagger, model: str, regimes: pd.DataFrame, options: Options
+    ) -> None:
+        self.corpus, self.tagger, self.model = corpus, tagger, model
+        self.target = options.false_alarm
         rollouts = corpus.originals[corpus.originals["model"] == model]
+        # Of every outcome, since a live monitor cannot know the outcome.
         traces = rollouts[rollouts["has_dynamics"]].reset_index(drop=True)
         work = Sequences.of(corpus, tagger, traces["rollout_id"]).before(tagger.final)
         regime = regimes[regimes["model"] == model].set_index("level")["regime"].to_dict()
@@ -118,19 +107,17 @@ class _Evaluation:
             finalization_timing=traces["finalization_timing"],
             length=work.lengths,
         )
-        name, reference = detectors.reference_traces(traces, work)
-        fitted = detectors.fit_all(traces, work.coarse(tagger), reference)
-        n_left_out = int((~frames.complete(rollouts)["has_dynamics"]).sum())
-        return _Evaluation(corpus, tagger, model, options, traces, n_left_out, name, fitted)
-
-    def part(self, name: str) -> pd.DataFrame:
-        """The wrong and correct traces of one part."""
-        traces = self.traces
-        return traces[(traces["part"] == name) & (traces["wrong"] | traces["correct"])]
+        self.traces = traces
+        self.reference, reference = detectors.reference_traces(traces, work)
+        self.fits = detectors.fit_all(traces, work.coarse(tagger), reference)
+        self.n_left_out = int((~frames.complete(rollouts)["has_dynamics"]).sum())
+        self.answered = traces[traces["wrong"] | traces["correct"]]
+        self.held_out = self.answered[self.answered["part"] == "held_out"]
 
     def gap(self) -> Gap | None:
         """What keeps this model from having any figure."""
-        fitting, held_out = self.part("fit"), self.part("held_out")
+        answered = self.answered
+        fitting = answered[answered["part"] == "fit"]
         needs: requirements.Requirement | str
         if not self.fits or not fitting["wrong"][fitting["length"] > 0].any():
             needs = (
@@ -139,26 +126,26 @@ class _Evaluation:
             )
         elif not any(self.fits["causal"].score.signs):
             needs = "the score needs a feature that varies in correct traces and differs in wrong"
-        elif not _HELD_OUT.met(held_out["wrong"], held_out["group"]):
+        elif not _HELD_OUT.met(self.held_out["wrong"], self.held_out["group"]):
             needs = _HELD_OUT
         else:
             return None
-        answered = self.traces[self.traces["wrong"] | self.traces["correct"]]
         usable, n = answered[answered["length"] > 0], len(answered) + self.n_left_out
         cause = requirements.likeliest_cause(usable, n, "problems")
         return requirements.gap(self.corpus, "early_warning", self.model, *cause, needs=needs)
 
-    def _setting(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+    def _calibration(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """The highest scores and the groups of the traces that set a detector's thresholds."""
         rows = self.traces[(self.traces["part"] == "threshold") & self.traces["correct"]]
-        return self.fits[name].scored.highest[rows.index], rows["group"].to_numpy()
+        return self.fits[name].highest[rows.index], rows["group"].to_numpy()
 
     @cached_property
     def thresholds(self) -> dict[str, dict[float, float | None]]:
         """By detector, and then by target."""
-        targets = sorted({*TARGETS, self.options.false_alarm})
+        targets = sorted({*TARGETS, self.target})
         return {
-            name: scoring.conformal_thresholds(*self._setting(name), targets) for name in self.fits
+            name: scoring.conformal_thresholds(*self._calibration(name), targets)
+            for name in self.fits
         }
 
     def threshold_gaps(self) -> Iterator[Gap]:
@@ -172,7 +159,7 @@ class _Evaluation:
             )
             yield gap(lacks, "more `problems=`")
         if given := [target for target in causal if target not in unset]:
-            least = scoring.least_target(*self._setting("causal"))
+            least = scoring.least_target(*self._calibration("causal"))
             if unsure := [target for target in given if round(least - target, 9) > 0]:
                 lacks = (
                     f"problems enough to assure false alarms of {_percents(unsure)}: the samples "
@@ -180,25 +167,23 @@ class _Evaluation:
                 )
                 yield gap(lacks, "more `problems=`")
 
-    def rows(self) -> Iterator[tuple[str, Row]]:
-        """Each row of each result, with the result's name."""
-        held_out = self.part("held_out")
-        for name, fit in self.fits.items():
-            for result, row in self._rows_of(name, fit, held_out):
-                yield result, {"detector": name} | row
+    def _ranked(self, name: str) -> pd.DataFrame:
+        """The held-out traces, each with its highest score."""
+        return self.held_out.assign(score=self.fits[name].highest[self.held_out.index])
 
-    def _rows_of(self, name: str, fit: Fit, held_out: pd.DataFrame) -> Iterator[tuple[str, Row]]:
-        score, scored = fit
-        ranked = held_out.assign(score=scored.highest[held_out.index])
+    def rows(self, name: str) -> Iterator[tuple[str, Row]]:
+        """A detector's rows of each result, with the result's name."""
+        scored, ranked, held_out = self.fits[name], self._ranked(name), self.held_out
+        score = scored.score
         ranking = metrics.ranking(ranked) | metrics.controlled(ranked)
         if name == "length":
             ranking |= stats.Estimate().prefixed("auroc_same_length")
         ranking |= {"n_unscored": int(ranked["score"].isna().sum()), "n_left_out": self.n_left_out}
         for target, threshold in self.thresholds[name].items():
-            tried = metrics.with_flags(ranked, scored, threshold)
+            tried = metrics.with_leads(ranked, scored, threshold)
             setting = {"target": target, "threshold": np.nan if threshold is None else threshold}
             yield "early_warning", setting | ranking | metrics.rates(tried)
-            if target == self.options.false_alarm and name in detectors.DETECTORS:
+            if target == self.target and name in detectors.DETECTORS:
                 for column in _BREAKDOWNS:
                     for key, some in frames.cells(tried, column):
                         row = setting | key | metrics.ranking(some) | metrics.rates(some)
@@ -211,22 +196,19 @@ class _Evaluation:
             for position, row in metrics.by_position(held_out, scored, _positions(name, held_out)):
                 yield "early_warning_by_position", {"position": position} | row
             for versus in detectors.BASELINES:
-                other = self.fits[versus].scored.highest[held_out.index]
+                other = self.fits[versus].highest[held_out.index]
                 gain = stats.auroc_difference(
                     ranked["score"], other, ranked["wrong"], ranked["group"]
                 )
                 yield "early_warning_baselines", {"versus": versus} | gain.named("delta")
 
     def detector(self) -> DynamicsDetector | None:
-        target = self.options.false_alarm
-        threshold = self.thresholds["causal"][target]
+        threshold = self.thresholds["causal"][self.target]
         if threshold is None:
             return None
-        score, scored = self.fits["causal"]
-        held_out = self.part("held_out")
-        ranked = held_out.assign(score=scored.highest[held_out.index])
+        scored, ranked = self.fits["causal"], self._ranked("causal")
         figures = metrics.ranking(ranked) | metrics.controlled(ranked)
-        figures |= metrics.rates(metrics.with_flags(ranked, scored, threshold))
+        figures |= metrics.rates(metrics.with_leads(ranked, scored, threshold))
         calibration = self.traces[self.traces["part"] != "held_out"]
         return DynamicsDetector(
             task=self.corpus.task,
@@ -238,13 +220,13 @@ class _Evaluation:
             coarse=self.tagger.coarse,
             final=self.tagger.final,
             strata=sorted(calibration["stratum"].unique(), key=frames.natural),
-            score=score,
-            target=target,
+            score=scored.score,
+            target=self.target,
             threshold=threshold,
         )
 
     def warnings(self, threshold: float) -> pd.DataFrame:
-        scored = self.fits["causal"].scored
+        scored = self.fits["causal"]
         first = scored.first_above(threshold)
         return self.traces[["rollout_id"]].assign(
             held_out=self.traces["part"] == "held_out",

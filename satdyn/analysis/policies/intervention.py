@@ -1,7 +1,6 @@
 """What each arm's reruns correct and what they break (The Tell-Tale Trace, table 2)."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +8,10 @@ import pandas as pd
 from satdyn import stats
 from satdyn.analysis import frames, requirements
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
+from satdyn.analysis.frames import Row
 from satdyn.analysis.outcomes import OUTCOMES
 from satdyn.analysis.policies.cases import CORRECT, ORIGINAL, first_reruns, pair
 from satdyn.tasks.contract import Origin
-
-Row = dict[str, Any]
 
 _COLUMNS = (
     *("model", "arm", "versus", "n", "accuracy", "accuracy_low", "accuracy_high"),

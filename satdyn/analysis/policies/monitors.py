@@ -12,7 +12,6 @@ cap and the share anew in each draw.
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ import pandas as pd
 from satdyn import stats
 from satdyn.analysis import frames
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
+from satdyn.analysis.frames import Row
 from satdyn.analysis.policies.cases import CORRECT, first_reruns
 from satdyn.tasks.contract import Origin
 
@@ -39,7 +39,7 @@ _REQUEST = ["problem_id", "condition", "sample", "seed"]
 def analyse(corpus: Corpus, options: Options) -> Findings:
     """In a row, `tokens` is a mean per rollout, and `gain` the monitor's accuracy less its own."""
     watched, reruns = corpus.of_origin(Origin.MONITORED), first_reruns(corpus)
-    rows: list[dict[str, Any]] = []
+    rows: list[Row] = []
     gaps: list[Gap] = []
     for key, group in frames.cells(watched, "model", "monitor", "on_flag"):
         evaluation = _Evaluation(key, group, corpus.originals, reruns)
@@ -52,14 +52,10 @@ class _Evaluation:
     """One model's rollouts under one monitor, each beside the same rollout left unstopped."""
 
     def __init__(
-        self,
-        key: dict[str, Any],
-        watched: pd.DataFrame,
-        originals: pd.DataFrame,
-        reruns: pd.DataFrame,
+        self, key: Row, watched: pd.DataFrame, originals: pd.DataFrame, reruns: pd.DataFrame
     ) -> None:
         self.gaps: list[Gap] = []
-        self._key: dict[str, Any] = key | {"n_fitted": int(watched["monitor_fitted"].sum())}
+        self._key: Row = key | {"n_fitted": int(watched["monitor_fitted"].sum())}
         self._watched = watched[~watched["monitor_fitted"]].reset_index(drop=True)
         self._unstopped: pd.DataFrame | None = self._watched
         if self._watched.empty:
@@ -79,8 +75,9 @@ class _Evaluation:
         self.gaps.append(Gap("monitors", self._key["model"], lacks, remedy))
 
     def _pair(self, originals: pd.DataFrame) -> None:
-        """Take every baseline from a twin. Were only stopped rollouts to do so, a twin that took
-        another path would replace a likely failure by an average rollout.
+        """Take every baseline from the unmonitored twin, not only those of stopped rollouts.
+
+        Otherwise a twin that diverged would replace a likely failure by an average rollout.
         """
         twins = self._watched[_REQUEST].merge(originals.drop_duplicates(_REQUEST), how="left")
         found = twins["rollout_id"].notna()
@@ -94,7 +91,7 @@ class _Evaluation:
         else:
             self._unstopped = None
 
-    def rows(self, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    def rows(self, rng: np.random.Generator) -> Iterator[Row]:
         watched, unstopped = self._watched, self._unstopped
         if watched.empty:
             return
@@ -149,9 +146,7 @@ class _Evaluation:
         return same[~self._watched["flagged"]].mean()
 
 
-def _figures(
-    policy: str, right: np.ndarray, spent: np.ndarray, groups: np.ndarray
-) -> dict[str, Any]:
+def _figures(policy: str, right: np.ndarray, spent: np.ndarray, groups: np.ndarray) -> Row:
     return {"policy": policy, "tokens": spent.mean()} | stats.share(right, groups).named("accuracy")
 
 
@@ -162,7 +157,7 @@ def _compare(
     free_spent: np.ndarray,
     groups: np.ndarray,
     rng: np.random.Generator,
-) -> list[dict[str, Any]]:
+) -> list[Row]:
     """Rows for the monitor and the baselines. The `free_` arrays are of unstopped rollouts."""
     order = np.argsort(free_spent, kind="stable")
     right, spent, free_right, free_spent, groups = (

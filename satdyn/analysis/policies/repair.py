@@ -1,7 +1,7 @@
 """Each trigger as a policy: accuracy and cost when reruns replace the rollouts that it picks."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -104,7 +104,7 @@ def _free_arm(corpus: Corpus, policy: Policy) -> dict[str, pd.DataFrame]:
     return {FREE_ARM: pd.DataFrame({CORRECT: right.astype(float), "tokens": 0.0})}
 
 
-def _replace(rollouts: pd.DataFrame, reruns: pd.DataFrame) -> Iterator[dict[str, Any]]:
+def _replace(rollouts: pd.DataFrame, reruns: pd.DataFrame) -> Iterator[frames.Row]:
     """The figures by label. `tokens` are those that the reruns generated."""
     for key, rows in frames.cells(rollouts, "label"):
         picked, before = rows["picked"], (rows["outcome"] == CORRECT).astype(float)

@@ -5,7 +5,6 @@ On unsolvable problems, traces that claim one (`wrong_sat`) are set against corr
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ import pandas as pd
 from satdyn import stats
 from satdyn.analysis import frames, outcomes, requirements
 from satdyn.analysis.contract import Corpus, Findings, Options
+from satdyn.analysis.frames import Row
 from satdyn.analysis.requirements import Requirement
 from satdyn.analysis.roles.pairs import transitions
 from satdyn.analysis.roles.sequences import Sequences
@@ -41,7 +41,6 @@ _COLUMNS = {
     "unsat_by_condition": ("model", "condition", *_MIX),
     "sat_vs_unsat": ("model", "label", "levels", *_MIX),
 }
-Row = dict[str, Any]
 
 
 def analyse(corpus: Corpus, options: Options) -> Findings:
@@ -65,7 +64,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
         for version, values in versions.items():
             kept = own[own.index.isin(values.index)]
             key = {"model": model, "features": version} | frames.class_counts(kept)
-            if frames.has_both(kept):
+            if requirements.has_both(kept):
                 found = _contrasts(values.loc[kept.index], kept)
                 rows["unsat_contrasts"] += [key | row for row in found]
             if _NEEDS.met(kept["wrong"], kept["group"]):

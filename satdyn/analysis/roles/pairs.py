@@ -6,7 +6,7 @@ A unit is a problem under one condition (The Tell-Tale Trace, tables 1 and 7).
 import re
 from collections.abc import Iterator
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -191,7 +191,7 @@ def _style(first: _Units, second: _Units, rng: np.random.Generator) -> dict[str,
     return dict(zip(names, (*differences.estimate(rng), differences.n_units), strict=True))
 
 
-def _divergence(answered: pd.DataFrame) -> Iterator[dict[str, Any]]:
+def _divergence(answered: pd.DataFrame) -> Iterator[frames.Row]:
     """Units by level. `matched` ones were answered by two models or more, and split three ways.
 
     `mixed` counts the units on which some model is itself both wrong and correct.

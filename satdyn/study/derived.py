@@ -11,6 +11,7 @@ import pandas as pd
 from satdyn.errors import UserError
 from satdyn.files import replacing
 from satdyn.study.store import Store
+from satdyn.study.tables.schema import SOLUTION
 
 # A spreadsheet runs a cell that starts like this.
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
@@ -74,8 +75,9 @@ class Derived:
     @cached_property
     def rollouts(self) -> pd.DataFrame:
         rollouts = self.tables["rollouts"]
-        lists = [c.tolist() if isinstance(c, np.ndarray) else c for c in rollouts["assignment"]]
-        return rollouts.assign(assignment=pd.Series(lists, dtype=object))
+        # Parquet gives back arrays for what the family stored as lists.
+        cells = [c.tolist() if isinstance(c, np.ndarray) else c for c in rollouts[SOLUTION]]
+        return rollouts.assign(**{SOLUTION: pd.Series(cells, dtype=object)})
 
     @cached_property
     def sentences(self) -> pd.DataFrame:

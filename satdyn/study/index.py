@@ -18,10 +18,10 @@ class Index:
     plans: list[Plan] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
     labels: dict[str, list[Labels]] = field(default_factory=lambda: defaultdict(list))
-    verdicts: dict[str, list[Judgement]] = field(default_factory=lambda: defaultdict(list))
+    judgements: dict[str, list[Judgement]] = field(default_factory=lambda: defaultdict(list))
     # The latest failure of each request that still has no rollout.
     failures: dict[str, Failure] = field(default_factory=dict)
-    reading: ParseSettings = field(default_factory=lambda: ParseSettings(time=0))
+    parse_settings: ParseSettings = field(default_factory=lambda: ParseSettings(time=0))
     damage: list[str] = field(default_factory=list)
 
     @classmethod
@@ -47,12 +47,24 @@ class Index:
                 case Labels():
                     index.labels[record.rollout_id].append(record)
                 case Judgement():
-                    index.verdicts[record.rollout_id].append(record)
+                    index.judgements[record.rollout_id].append(record)
                 case Failure() if record.id not in earliest:
                     index.failures[record.id] = record
                 case ParseSettings():
-                    index.reading = record
+                    index.parse_settings = record
         return index
+
+    @property
+    def verdicts(self) -> dict[str, list[Judgement]]:
+        return self.judgements
+
+    @property
+    def reading(self) -> ParseSettings:
+        return self.parse_settings
+
+    @reading.setter
+    def reading(self, value: ParseSettings) -> None:
+        self.parse_settings = value
 
     def rollout(self, rollout_id: str) -> Rollout:
         return read_rollouts([self.places[rollout_id]])[0]

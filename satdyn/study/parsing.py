@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from pkgutil import resolve_name
+from functools import cache, cached_property
+from pathlib import Path
 
 from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.study.records import Judgement, ParseSettings, Rollout, Task
 from satdyn.tasks.contract import Family, Grade, Outcome
-from satdyn.tasks.registry import stored_family
+from satdyn.tasks.registry import import_object, stored_family
 from satdyn.traces.features import Trace
 from satdyn.traces.loops import has_loop
 from satdyn.traces.roles.tagger import Tagger
-from satdyn.traces.sentences import split_sentences
+from satdyn.traces.sentences import Offsets, locate_sentences
 from satdyn.traces.thinking import Parts, default_markers, opens_thinking, split_thinking
 
 # The key of a rules file that names no task: it serves every family that has roles.
@@ -30,46 +30,40 @@ class OpenTrace:
     parts: Parts
     grade: Grade
     sentences: list[str]
+    offsets: Offsets
     # Empty for a family without roles.
     roles: list[str]
 
 
 class Reader:
-    def __init__(self, reading: ParseSettings) -> None:
-        self.reading = reading
-        self.markers = (*reading.markers, *default_markers())
-        self._families: dict[tuple[str, str], Family] = {}
-        self._taggers: dict[tuple[str, str], Tagger | None] = {}
+    """Parses rollouts under a study's markers, rules and features."""
+
+    def __init__(self, settings: ParseSettings) -> None:
+        self.settings = settings
+        self.markers = (*settings.markers, *default_markers())
+        self._family = cache(stored_family)
+        self._tagger = cache(self._load_tagger)
 
     def family(self, task: Task) -> Family:
-        key = (task.name, task.target)
-        if key not in self._families:
-            self._families[key] = stored_family(*key)
-        return self._families[key]
+        return self._family(task.name, task.target)
 
     def tagger(self, task: Task) -> Tagger | None:
-        key = (task.name, task.target)
-        if key not in self._taggers:
-            rules, path = self.reading.rules.get(task.name), self.family(task).rules
-            if rules is None and path is not None:
-                rules = self.reading.rules.get(ANY_TASK) or path.read_text(encoding="utf-8")
-            source = f"the rules of the task {task.name}"
-            self._taggers[key] = None if rules is None else Tagger.parse(rules, source)
-        return self._taggers[key]
+        return self._tagger(task.name, self.family(task).rules)
+
+    def _load_tagger(self, task: str, own_rules: Path | None) -> Tagger | None:
+        rules = self.settings.rules.get(task)
+        if rules is None and own_rules is not None:
+            rules = self.settings.rules.get(ANY_TASK) or own_rules.read_text(encoding="utf-8")
+        return None if rules is None else Tagger.parse(rules, f"the rules of the task {task}")
 
     @cached_property
     def features(self) -> dict[str, Callable[[Trace], float | None]]:
         """The user's own feature functions, by the name of their column."""
         found = {}
-        for path in self.reading.features:
+        for path in self.settings.features:
             name = path.replace(":", ".").rpartition(".")[2]
-            try:
-                function = resolve_name(path)
-            except Exception as error:
-                raise UserError(
-                    f"The feature {path} failed to load: {type(error).__name__}: {error}. Make it "
-                    "importable, or go without: features=[]."
-                ) from None
+            fix = "Make it importable, or go without: features=[]."
+            function = import_object(path, f"The feature {path}", fix)
             if not callable(function) or name in found:
                 raise UserError(f"The feature {path} must be a function with a name of its own.")
             found[name] = function
@@ -79,7 +73,7 @@ class Reader:
         opened = rollout.prompt is not None and opens_thinking(rollout.prompt, self.markers)
         return split_thinking(rollout.response, rollout.reasoning, opened, self.markers)
 
-    def grade(self, rollout: Rollout, parts: Parts, verdicts: Sequence[Judgement] = ()) -> Grade:
+    def grade(self, rollout: Rollout, parts: Parts, judgements: Sequence[Judgement] = ()) -> Grade:
         """The rules for unfinished text, which are the same for every family, then the family's."""
         if rollout.finish_reason == "length":
             return Grade(Outcome.TRUNCATED, TOKEN_LIMIT)
@@ -93,24 +87,26 @@ class Reader:
         grade = family.grade(rollout.problem, parts.answer)
         if grade.outcome == Outcome.FORMAT and grade.claim is None and has_loop(parts.trace):
             return Grade(Outcome.TRUNCATED, LOOP)
-        if grade.appeal is not None and verdicts:
+        if grade.appeal is not None and judgements:
             asked = (rollout.text_hash(), digest(grade.appeal))
-            for verdict in verdicts:
-                if grade.appeal is not None and (verdict.text_hash, verdict.appeal_hash) == asked:
-                    grade = family.settle(grade, verdict.reply)
+            for record in judgements:
+                # A reply that settles nothing leaves the appeal open for the next.
+                if grade.appeal is not None and (record.text_hash, record.appeal_hash) == asked:
+                    grade = family.settle(grade, record.reply)
         return grade
 
-    def open(self, rollout: Rollout, verdicts: Sequence[Judgement] = ()) -> OpenTrace:
-        return self.open_all([rollout], [verdicts])[0]
+    def open(self, rollout: Rollout, judgements: Sequence[Judgement] = ()) -> OpenTrace:
+        return self.open_all([rollout], [judgements])[0]
 
     def open_all(
-        self, rollouts: Sequence[Rollout], verdicts: Sequence[Sequence[Judgement]]
+        self, rollouts: Sequence[Rollout], judgements: Sequence[Sequence[Judgement]]
     ) -> list[OpenTrace]:
+        """One step at a time over all of them, which keeps its code in the processor's caches."""
         parts = list(map(self.parts, rollouts))
-        grades = list(map(self.grade, rollouts, parts, verdicts))
-        sentences = [split_sentences(each.trace) for each in parts]
+        grades = list(map(self.grade, rollouts, parts, judgements))
+        sentences, offsets = zip(*(locate_sentences(each.pieces) for each in parts), strict=True)
         roles = list(map(self._roles, rollouts, sentences))
-        return list(map(OpenTrace, rollouts, parts, grades, sentences, roles))
+        return list(map(OpenTrace, rollouts, parts, grades, sentences, offsets, roles))
 
     def _roles(self, rollout: Rollout, sentences: list[str]) -> list[str]:
         tagger = self.tagger(rollout.task)

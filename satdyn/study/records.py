@@ -41,12 +41,12 @@ class Setup(Frozen):
 
     def variant(self) -> dict[str, Any]:
         """All in it that decides a rollout's text, flat."""
-        decisive = {"id", "revision", "quantization", "thinking", "system_prompt", "context"}
-        return self.model.model_dump(include=decisive) | self.sampling.model_dump() | self.extra
+        identity = {"id", "revision", "quantization", "thinking", "system_prompt", "context"}
+        return self.model.model_dump(include=identity) | self.sampling.model_dump() | self.extra
 
 
 class Flag(Frozen):
-    """Where a live monitor first objected."""
+    """Where a live monitor first flagged a trace."""
 
     # The 0-based sentence or segment; None for a monitor that reads neither.
     index: int | None = None
@@ -108,7 +108,7 @@ class Rollout(Stamped):
         return Origin.ORIGINAL if self.watch is None else Origin.MONITORED
 
     def text_hash(self) -> str:
-        """Ties a rerun, label or verdict to the text that it was made for."""
+        """Ties a rerun, label or judgement to the text that it was made for."""
         return digest(self.reasoning, self.response)
 
 
@@ -122,6 +122,12 @@ class Plan(Stamped):
     ids: list[str]
     monitored: bool = False
     reruns: bool = False
+
+    @property
+    def origin(self) -> Origin:
+        if self.reruns:
+            return Origin.RERUN
+        return Origin.MONITORED if self.monitored else Origin.ORIGINAL
 
 
 class Failure(Stamped):
@@ -143,7 +149,7 @@ class Pin(Stamped):
 
 
 class Labels(Stamped):
-    """A labeller's readings of some segments of one rollout, in parallel lists."""
+    """A labeller's replies on some segments of one rollout, in parallel lists."""
 
     kind: Literal["labels"] = "labels"
     rollout_id: str

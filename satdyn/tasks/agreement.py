@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from satdyn.errors import UserError
 from satdyn.tasks.rows import Row, read_rows
 from satdyn.traces.roles.tagger import Tagger
-from satdyn.traces.sentences import split_sentences
+from satdyn.traces.sentences import SentenceStream
 
 
 class Labelled(NamedTuple):
@@ -107,15 +107,13 @@ def _by_span(row: Row, tagger: Tagger) -> Iterator[Labelled]:
     response = row.values.get("response")
     if not isinstance(response, str):
         raise UserError(f"{row.where}: spans need a response, the text that they point into.")
-    sentences = split_sentences(response)
+    stream = SentenceStream()
+    sentences = stream.feed(response) + stream.close()
     roles = tagger.tag(sentences)
-    ends = [0]
-    for sentence in sentences:
-        ends.append(response.index(sentence, ends[-1]) + len(sentence))
     for span in _spans(row):
         match span:
             case [int(start), int(end), role] if 0 <= start < end <= len(response) and sentences:
-                index = min(bisect_right(ends, (start + end) // 2), len(sentences)) - 1
+                index = min(bisect_right(stream.ends, (start + end) // 2), len(sentences) - 1)
                 if label := _label(row, role, tagger):
                     yield Labelled(row.where, sentences[index], label, roles[index])
             case _:

@@ -17,14 +17,17 @@ def plugins() -> dict[str, str]:
     return {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
 
 
-def family_class(name: str, target: str) -> type[Family]:
+def import_object(path: str, what: str, fix: str) -> Any:
+    """A user's class or function. Importing runs their code, which may fail in any way."""
     try:
-        found = resolve_name(target)
+        return resolve_name(path)
     except Exception as error:
-        raise UserError(
-            f"The family of the task {name}, {target}, failed to load: {type(error).__name__}: "
-            f"{error}. Install or mend its package."
-        ) from None
+        raise UserError(f"{what} failed to load: {type(error).__name__}: {error}. {fix}") from None
+
+
+def family_class(name: str, target: str) -> type[Family]:
+    what = f"The family of the task {name}, {target},"
+    found = import_object(target, what, "Install or mend its package.")
     if not (isinstance(found, type) and issubclass(found, Family)):
         raise UserError(f"{target}, named by the task {name}, is not a subclass of Family.")
     if inspect.isabstract(found):

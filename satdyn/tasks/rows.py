@@ -55,10 +55,10 @@ def read_rows(path: Path, required: Sequence[str] = ()) -> Iterator[Row]:
 
 def parse_json(text: str) -> Any:
     """Like `json.loads`, but half a surrogate pair, which UTF-8 cannot hold, becomes U+FFFD."""
-    return _mended(_DECODER.decode(text), text)
+    return _valid_unicode(_DECODER.decode(text), text)
 
 
-def _mended(value: Any, source: str) -> Any:
+def _valid_unicode(value: Any, source: str) -> Any:
     if not _SURROGATE_ESCAPE.search(source):
         return value
     return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
@@ -168,7 +168,7 @@ def _json_document(path: Path, text: str, line: int) -> Iterator[tuple[int, Any]
             ) from None
         except (ValueError, RecursionError):
             raise UserError(f"{path}, line {line}: JSON too deep, or a number too long.") from None
-        yield line, _mended(value, text[start:end])
+        yield line, _valid_unicode(value, text[start:end])
         end = _skip_space(text, end)
         line += text.count("\n", start, end)
         start = end

@@ -6,6 +6,10 @@ of characters either way, so the stream needs only a small window and agrees wit
 """
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from satdyn.traces.thinking import Visible
 
 _CLOSERS = r"""[*_)\]"'”’`$]{0,4}"""
 _END = re.compile(
@@ -31,9 +35,35 @@ _LIST_NUMBER = re.compile(
 _LONGEST_LIST_NUMBER = 20
 
 
+class Offsets(NamedTuple):
+    """Sentence i is stored at `getattr(rollout, fields[i])[starts[i]:ends[i]]`."""
+
+    fields: list[str]
+    starts: list[int]
+    ends: list[int]
+
+
 def split_sentences(text: str) -> list[str]:
     """The sentences of a text, verbatim and trimmed."""
     return SentenceStream().feed(text + "\n")
+
+
+def locate_sentences(pieces: Sequence[Visible]) -> tuple[list[str], Offsets]:
+    """The sentences of a trace's visible text, and where each is stored.
+
+    A marker or a change of field breaks the line, so every sentence is one stretch of one field.
+    """
+    stream = SentenceStream()
+    sentences: list[str] = []
+    fields: list[str] = []
+    for piece in pieces:
+        sentences += stream.feed(piece.text, piece.start)
+        fields += [piece.field] * (len(sentences) - len(fields))
+    for sentence in stream.close():
+        sentences.append(sentence)
+        fields.append(pieces[-1].field)
+    starts = [end - len(sentence) for sentence, end in zip(sentences, stream.ends, strict=True)]
+    return sentences, Offsets(fields, starts, stream.ends)
 
 
 class SentenceStream:

@@ -54,6 +54,16 @@ def test_any_cutting_gives_the_same_sentences_and_loses_nothing(text, cuts):
     assert all(sentence and sentence == sentence.strip() in text for sentence in whole)
 
 
+@given(texts)
+def test_the_ends_are_offsets_in_the_text_fed(text):
+    stream = SentenceStream()
+    sentences = [sentence for char in text for sentence in stream.feed(char)] + stream.close()
+    at = 0
+    for sentence, end in zip(sentences, stream.ends, strict=True):
+        assert text[at:end].lstrip() == sentence
+        at = end
+
+
 def test_a_sentence_comes_out_without_waiting_for_the_end():
     stream = SentenceStream()
     assert stream.feed("One line\n") == ["One line"]

@@ -3,7 +3,7 @@
 import logging
 import marshal
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,8 @@ from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.study.index import Index
 from satdyn.study.ingest import fields
-from satdyn.study.ingest.linking import Entry, Ledger, Runs, UnknownParent
+from satdyn.study.ingest.duplicates import Duplicates
+from satdyn.study.ingest.linking import Header, StoredRollouts, UnknownParent
 from satdyn.study.ingest.problems import Problems
 from satdyn.study.ingest.sources import Columns, NoTraces, Source
 from satdyn.study.parsing import Reader
@@ -71,11 +72,11 @@ class _Importer:
         self._store = store
         self._name = name
         self._columns = columns
-        self._runs = Runs()
-        self._ledger = Ledger(self.problems.same)
+        self._duplicates = Duplicates()
+        self._stored = StoredRollouts(self.problems.same)
         index = Index.of(store)
-        self._reader = Reader(index.reading)
-        self._enter([Entry.of(r) for r in index.rollouts() if r.task.name == family.name])
+        self._reader = Reader(index.parse_settings)
+        self._remember(Header.of(r) for r in index.rollouts() if r.task.name == family.name)
 
     def add_folder(self, folder: Path) -> None:
         waiting = self._trace_files(folder)
@@ -138,46 +139,51 @@ class _Importer:
 
     def _add(self, path: Path, source: Source, spool: IO[bytes]) -> None:
         self.problems.begin_file()
-        rows, failed, sizes = [], [], []
-        # The contents of the rows that nothing but their place tells from an equal one.
-        nameless: Counter[str] = Counter()
+        headers, failed, sizes = [], [], []
+        # The content hashes of the rows that have no id or sample to tell them from an equal one.
+        anonymous: Counter[str] = Counter()
         for row in source.rows:
             try:
-                entry, rest = self._read(row)
+                header, body = self._read(row)
             except fields.NoRollout as cause:
                 failed.append(f"{row.where}: {cause}")
                 continue
             except UserError as error:
                 raise UserError(f"{row.where}: {error}") from None
-            if source.is_log or (entry.source_id is None and entry.sample is None):
-                nameless[entry.id] += 1
-            rows.append(entry)
-            sizes.append(spool.write(marshal.dumps(rest)))
-        if not rows:
+            if source.is_log or (header.source_id is None and header.sample is None):
+                anonymous[header.id] += 1
+            headers.append(header)
+            sizes.append(spool.write(marshal.dumps(body)))
+        if not headers:
             raise NoTraces(f"{path} holds no response{f' ({failed[0]})' if failed else ''}.")
 
-        occurrences = Counter(self._runs.before(nameless))
-        for entry in rows:
-            content = entry.id
-            entry.id = digest(content, occurrences[content])
-            occurrences[content] += 1
-        self._ledger.link(rows)
-        new = [entry for entry in rows if entry.id not in self._ledger.entries]
-        self._ledger.number(new)
+        # A rollout's id is its content and the number of equal rows before it.
+        n_before = self._duplicates.in_other_runs(anonymous)
+        for header in headers:
+            content = header.id
+            header.id = digest(content, n_before[content])
+            n_before[content] += 1
+        self._stored.link(headers)
+        new = [header for header in headers if header.id not in self._stored.by_id]
+        self._stored.number_samples(new)
         if new:
             spool.seek(0)
-            self._store.add(self._records(rows, (spool.read(size) for size in sizes)))
-        self._runs.add(nameless)
-        self._enter(new)
-        self._report(path, rows, new, failed)
+            self._store.add(
+                _record(header, marshal.loads(spooled))
+                for header, spooled in zip(headers, map(spool.read, sizes), strict=True)
+                if header.id not in self._stored.by_id
+            )
+        self._duplicates.add(anonymous)
+        self._remember(new)
+        self._report(path, headers, len(new), failed)
 
-    def _read(self, row: Row) -> tuple[Entry, dict[str, Any]]:
-        """A row's entry, whose id is as yet a hash of its content, and the rest of its record."""
+    def _read(self, row: Row) -> tuple[Header, dict[str, Any]]:
+        """A row's header, whose id is still its content hash, and the rest of its record."""
         values = row.values
-        rest = fields.trace(values)
+        body = fields.trace(values)
         task, problem = self.problems.of(values)
         parent = fields.name("parent_id", values.get("parent_id"))
-        entry = Entry(
+        header = Header(
             id="",
             source_id=fields.name("id", values.get("id")),
             task=task,
@@ -185,64 +191,59 @@ class _Importer:
             model=fields.name("model", values.get("model")) or self._name or UNNAMED,
             condition=fields.name("condition", values.get("condition")) or "T0",
             sample=fields.count("sample", values.get("sample")),
-            text_hash=digest(rest["reasoning"], rest["response"]),
-            scored=rest["line_scores"] is not None,
+            text_hash=digest(body["reasoning"], body["response"]),
+            has_scores=body["line_scores"] is not None,
             where=row.where,
             parent_name=parent and fields.reference(parent),
         )
-        scores = rest["line_scores"]
-        if scores is not None:
-            n_segments = len(split_segments(self._reader.parts(_record(entry, rest)).work).texts)
-            if len(scores) != n_segments:
+        if header.has_scores:
+            n_scores = len(body["line_scores"])
+            n_segments = len(split_segments(self._reader.parts(_record(header, body)).work).texts)
+            if n_scores != n_segments:
                 raise UserError(
-                    f"line_scores has {len(scores)} scores for {n_segments} segments: the "
+                    f"line_scores has {n_scores} scores for {n_segments} segments: the "
                     "non-empty lines of the thinking, or of the response where there is none."
                 )
-        named = (entry.source_id, entry.sample, entry.parent_name)
-        entry.id = digest(task.name, entry.unit, named, entry.text_hash, rest["finish_reason"])
-        return entry, rest
+        named = (header.source_id, header.sample, header.parent_name)
+        header.id = digest(task.name, header.cell, named, header.text_hash, body["finish_reason"])
+        return header, body
 
-    def _records(self, rows: list[Entry], spooled: Iterator[bytes]) -> Iterator[Rollout]:
-        for entry, rest in zip(rows, spooled, strict=True):
-            if entry.id not in self._ledger.entries:
-                yield _record(entry, marshal.loads(rest))
+    def _remember(self, headers: Iterable[Header]) -> None:
+        for header in headers:
+            self._stored.add(header)
+            self.problems.add_stored(header.task, header.problem)
 
-    def _enter(self, entries: list[Entry]) -> None:
-        self._ledger.add(entries)
-        for entry in entries:
-            self.problems.add_stored(entry.task, entry.problem)
-
-    def _report(self, path: Path, rows: list[Entry], new: list[Entry], failed: list[str]) -> None:
-        self.result.added += len(new)
-        self.result.known += len(rows) - len(new)
+    def _report(self, path: Path, headers: list[Header], n_new: int, failed: list[str]) -> None:
+        self.result.added += n_new
+        self.result.known += len(headers) - n_new
         self.result.skipped += len(failed)
-        log.info("%s: %d new, %d already in the study.", path, len(new), len(rows) - len(new))
+        log.info("%s: %d new, %d already in the study.", path, n_new, len(headers) - n_new)
         if failed:
             log.warning("Skipped failed requests: %d. %s.", len(failed), "; ".join(failed[:3]))
-        if late := [entry.where for entry in rows if self._ledger.adds_to(entry)]:
+        if changed := [header.where for header in headers if self._stored.differs(header)]:
             log.warning(
                 "%d stored rows now have line_scores, or another answer or level (the first: %s). "
                 "What is stored never changes: to use them, ingest into a new study.",
-                len(late),
-                late[0],
+                len(changed),
+                changed[0],
             )
-        models = {entry.model for entry in rows}
+        models = {header.model for header in headers}
         if UNNAMED in models:
             log.warning("%s names no model, so it is %r. name=NAME gives one.", path, UNNAMED)
         elif self._name and self._name not in models:
             log.warning("%s names its own model. To use name=, add columns.model=null.", path)
 
 
-def _record(entry: Entry, rest: dict[str, Any]) -> Rollout:
+def _record(header: Header, body: dict[str, Any]) -> Rollout:
     return Rollout(
-        id=entry.id,
-        source_id=entry.source_id,
-        task=entry.task,
-        problem=entry.problem,
-        model=entry.model,
-        condition=entry.condition,
-        sample=entry.sample or 0,
-        parent_id=entry.parent.id if entry.parent else None,
-        parent_hash=entry.parent.text_hash if entry.parent else None,
-        **rest,
+        id=header.id,
+        source_id=header.source_id,
+        task=header.task,
+        problem=header.problem,
+        model=header.model,
+        condition=header.condition,
+        sample=header.sample or 0,
+        parent_id=header.parent.id if header.parent else None,
+        parent_hash=header.parent.text_hash if header.parent else None,
+        **body,
     )

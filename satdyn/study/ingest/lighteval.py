@@ -19,21 +19,21 @@ def recognises(columns: Collection[str]) -> bool:
 def read(path: Path) -> Iterator[Row]:
     model = _model(path)
     for where, row in read_rows(path):
-        for values in _new(row) if "model_response" in row else _old(row):
+        for values in _since_0_11(row) if "model_response" in row else _before_0_11(row):
             yield Row(where, values | {"model": model})
 
 
 def _model(path: Path) -> str | None:
     """The MODEL of details/MODEL/DATE/FILE, which is two folders for a hub id."""
-    *folders, date, _ = ("", *path.absolute().parts)
-    if not _DATE.match(date):
+    date = path.absolute().parent
+    if not _DATE.match(date.name):
         return None
-    if "details" not in folders[:-1]:
-        return folders[-1]
-    return "/".join(folders[len(folders) - folders[-2::-1].index("details") - 1 :])
+    model = date.parent
+    details = next((folder for folder in model.parents if folder.name == "details"), model.parent)
+    return "/".join(model.relative_to(details).parts)
 
 
-def _new(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _since_0_11(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
     doc, output = row["doc"], row["model_response"]
     shared = {
         "doc": doc.get("specific") or {},
@@ -47,13 +47,13 @@ def _new(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if not texts:
         yield {"error": "no text was generated"}
         return
-    reasonings = _matched(output.get("reasonings") or [], texts)
-    tokens = _matched(_lengths(output.get("output_tokens")), texts)
+    reasonings = _one_for_each(output.get("reasonings") or [], texts)
+    tokens = _one_for_each(_lengths(output.get("output_tokens")), texts)
     for text, reasoning, n_tokens in zip(texts, reasonings, tokens, strict=True):
         yield shared | {"response": text, "reasoning": reasoning, "n_tokens": n_tokens}
 
 
-def _old(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _before_0_11(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if isinstance(row["predictions"], str):
         # Up to 0.7, every cell that is not text was saved as its repr.
         lists = ("predictions", "gold", "choices", "gold_index", "cont_tokens", "input_tokens")
@@ -71,7 +71,7 @@ def _old(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if not texts or not all(isinstance(text, str) for text in texts):
         yield {"error": "no text was generated"}
         return
-    tokens = _matched(_lengths(row.get("cont_tokens")), texts)
+    tokens = _one_for_each(_lengths(row.get("cont_tokens")), texts)
     for text, n_tokens in zip(texts, tokens, strict=True):
         yield shared | {"response": text, "n_tokens": n_tokens}
 
@@ -94,5 +94,5 @@ def _lengths(tokens: Any) -> list[int | None]:
     return [len(tokens) or None] if isinstance(tokens, list | range) else []
 
 
-def _matched(values: list[Any], texts: list[Any]) -> list[Any]:
+def _one_for_each(values: list[Any], texts: list[Any]) -> list[Any]:
     return values if len(values) == len(texts) else [None] * len(texts)

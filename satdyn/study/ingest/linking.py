@@ -1,7 +1,7 @@
-"""What ingest must know of rollouts to number them and link them, without their text."""
+"""Link ingested reruns to their parents and number the samples, with no text in memory."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from satdyn.errors import UserError
@@ -9,13 +9,18 @@ from satdyn.study.ingest.fields import reference
 from satdyn.study.records import Rollout, Task
 from satdyn.tasks.contract import Problem
 
+# A model, problem_id and condition: the rollouts of one cell are its samples.
+Cell = tuple[str, str, str]
+
 
 class UnknownParent(UserError):
-    """Another file of the folder may yet bring it."""
+    """Another file of the folder may yet bring the parent."""
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class Header:
+    """A rollout without its text."""
+
     id: str
     source_id: str | None
     task: Task
@@ -24,162 +29,125 @@ class Entry:
     condition: str
     sample: int | None
     text_hash: str
-    scored: bool
+    has_scores: bool
+    # The file and line, for messages.
     where: str = ""
-    # What the row calls its parent, and the entry that this turns out to be.
+    # The row's parent_id as written, and the rollout that it turns out to mean.
     parent_name: str | None = None
-    parent: "Entry | None" = None
+    parent: "Header | None" = None
 
     @classmethod
-    def of(cls, r: Rollout) -> "Entry":
+    def of(cls, r: Rollout) -> "Header":
         text = r.text_hash(), r.line_scores is not None
         return cls(r.id, r.source_id, r.task, r.problem, r.model, r.condition, r.sample, *text)
 
     @property
-    def unit(self) -> tuple[str, str, str]:
+    def cell(self) -> Cell:
         return self.model, self.problem.problem_id, self.condition
 
 
-class _Names:
-    """Entries by the id that their rows gave them."""
+class _BySourceId:
+    """Rollouts by their rows' own id and model: under their problem_id, and under None."""
 
     def __init__(self) -> None:
-        # Keyed by id and model, with the problem_id and with None in its place.
-        self._entries: dict[tuple[str | None, str, str | None], list[Entry]] = defaultdict(list)
+        self._headers: dict[tuple[str | None, str, str | None], list[Header]] = defaultdict(list)
 
-    def add(self, entry: Entry) -> None:
-        if entry.source_id is not None:
-            for problem_id in (entry.problem.problem_id, None):
-                self._entries[reference(entry.source_id), entry.model, problem_id].append(entry)
+    def add(self, header: Header) -> None:
+        if header.source_id is not None:
+            for problem_id in (header.problem.problem_id, None):
+                self._headers[reference(header.source_id), header.model, problem_id].append(header)
 
-    def parents(self, row: Entry, *, anywhere: bool) -> list[Entry]:
-        """Those that `row` may mean: under its own problem_id, or under any."""
-        problem_id = None if anywhere else row.problem.problem_id
-        return self._entries.get((row.parent_name, row.model, problem_id), [])
+    def named_by(self, child: Header, problem_id: str | None) -> list[Header]:
+        return self._headers.get((child.parent_name, child.model, problem_id), [])
 
 
-class Ledger:
+class StoredRollouts:
     """The rollouts that the study holds of one task."""
 
     def __init__(self, same_problem: Callable[[Problem, Problem], bool]) -> None:
+        self.by_id: dict[str, Header] = {}
+        self._by_source_id = _BySourceId()
+        self._samples: dict[Cell, set[int | None]] = defaultdict(set)
         self._same_problem = same_problem
-        self.entries: dict[str, Entry] = {}
-        self._names = _Names()
-        self._samples: dict[tuple[str, str, str], set[int | None]] = defaultdict(set)
 
-    def add(self, entries: Iterable[Entry]) -> None:
-        for entry in entries:
-            self.entries[entry.id] = entry
-            self._samples[entry.unit].add(entry.sample)
-            self._names.add(entry)
+    def add(self, header: Header) -> None:
+        self.by_id[header.id] = header
+        self._by_source_id.add(header)
+        self._samples[header.cell].add(header.sample)
 
-    def adds_to(self, row: Entry) -> bool:
-        """Whether a row that the study holds now has scores, or another answer or level."""
-        stored = self.entries[row.id]
+    def differs(self, header: Header) -> bool:
+        """Whether a stored rollout has come again with scores, or another answer or level."""
+        stored = self.by_id[header.id]
         return (
-            row.scored > stored.scored
-            or row.problem.level not in (None, stored.problem.level)
-            or not self._same_problem(row.problem, stored.problem)
+            (header.has_scores and not stored.has_scores)
+            or header.problem.level not in (None, stored.problem.level)
+            or not self._same_problem(header.problem, stored.problem)
         )
 
-    def link(self, rows: Sequence[Entry]) -> None:
-        """Find the parent of each new row: among these rows first, then in the study."""
-        local = _Names()
-        for row in rows:
-            local.add(self.entries.get(row.id, row))
-        for row in rows:
-            if row.parent_name is not None and row.id not in self.entries:
-                row.parent = self._parent(row, local)
-        rooted: set[Entry] = set()
-        for row in rows:
-            line: dict[Entry, None] = {}
-            while row.parent and row not in rooted:
-                if row in line:
-                    raise UserError(f"{row.where}: parent_id leads back to this very row.")
-                line[row] = None
-                row = row.parent
-            for child in reversed(line):
-                # A rerun need not repeat its parent's level or group.
-                child.task, child.problem = row.task, row.problem
-            rooted.update(line)
+    def link(self, headers: Sequence[Header]) -> None:
+        """Give each new rerun of one file its parent, and its root's task and problem."""
+        in_file = _BySourceId()
+        for header in headers:
+            in_file.add(self.by_id.get(header.id, header))
+        for header in headers:
+            if header.parent_name is not None and header.id not in self.by_id:
+                header.parent = self._parent(header, in_file)
+        _inherit_problems(headers)
 
-    def _parent(self, row: Entry, local: _Names) -> Entry:
-        name = row.parent_name or ""
-        stored = self.entries.get(name)
-        # Ids may start again for each problem and in each file, so the nearest row counts.
-        places = (
-            local.parents(row, anywhere=False),
-            self._names.parents(row, anywhere=False),
-            local.parents(row, anywhere=True),
-            self._names.parents(row, anywhere=True),
-            [stored] if stored and stored.model == row.model else [],
+    def _candidates(self, child: Header, in_file: _BySourceId) -> Iterator[list[Header]]:
+        """What a parent_id may mean, nearest first: ids may restart in each problem and file."""
+        for problem_id in (child.problem.problem_id, None):
+            yield in_file.named_by(child, problem_id)
+            yield self._by_source_id.named_by(child, problem_id)
+        stored = self.by_id.get(child.parent_name or "")
+        if stored and stored.model == child.model:
+            yield [stored]
+
+    def _parent(self, child: Header, in_file: _BySourceId) -> Header:
+        name, name_exists = child.parent_name, False
+        for candidates in self._candidates(child, in_file):
+            others = [other for other in candidates if other is not child]
+            parents = [o for o in others if self._same_problem(o.problem, child.problem)]
+            if len(parents) == 1:
+                return parents[0]
+            if parents:
+                raise UserError(
+                    f"{child.where}: parent_id {name} is the id of {len(parents)} rows. Make the "
+                    "ids unique, or give the parent's rollout_id."
+                )
+            name_exists |= bool(others)
+        if name_exists:
+            raise UserError(f"{child.where}: its parent {name} is on another problem.")
+        is_own = name == reference(child.source_id or "")
+        fault = "is the row's own id" if is_own else f"is the id of no row of {child.model}"
+        raise UnknownParent(
+            f"{child.where}: parent_id {name} {fault}. Ingest the parent first or in the same "
+            "file, under the same model and task."
         )
-        named = False
-        for place in places:
-            found = [other for other in place if other is not row]
-            named = named or bool(found)
-            if fitting := [o for o in found if self._same_problem(o.problem, row.problem)]:
-                break
-        if not named:
-            own = name == reference(row.source_id or "")
-            fault = "is the row's own id" if own else f"is the id of no row of {row.model}"
-            raise UnknownParent(
-                f"{row.where}: parent_id {name} {fault}. Ingest the parent first or in the same "
-                "file, under the same model and task."
-            )
-        if not fitting:
-            raise UserError(f"{row.where}: its parent {name} is on another problem.")
-        if len(fitting) > 1:
-            raise UserError(
-                f"{row.where}: parent_id {name} is the id of {len(fitting)} rows. Make the ids "
-                "unique, or give the parent's rollout_id."
-            )
-        return fitting[0]
 
-    def number(self, new: Sequence[Entry]) -> None:
-        """Give each row without a sample the lowest that its model, problem and condition lack."""
-        given = {(row.unit, row.sample) for row in new if row.sample is not None}
-        following: dict[tuple[str, str, str], int] = {}
-        for row in new:
-            if row.sample is None:
-                unit = row.unit
-                sample = following.get(unit, 0)
-                while sample in self._samples[unit] or (unit, sample) in given:
+    def number_samples(self, new: Sequence[Header]) -> None:
+        """Give each rollout without a sample number the lowest that its cell lacks."""
+        given = {(header.cell, header.sample) for header in new}
+        lowest_free: dict[Cell, int] = defaultdict(int)
+        for header in new:
+            if header.sample is None:
+                cell, sample = header.cell, lowest_free[header.cell]
+                while sample in self._samples[cell] or (cell, sample) in given:
                     sample += 1
-                row.sample, following[unit] = sample, sample + 1
+                header.sample, lowest_free[cell] = sample, sample + 1
 
 
-class Runs:
-    """Counts equal rows across the files of one folder.
-
-    Two runs may well give the same short answer, and both count. But a file whose rows are all
-    in another one is a copy, an export or a checkpoint of that run, and adds nothing to it.
-    """
-
-    def __init__(self) -> None:
-        self._runs: list[Counter[str]] = []
-        self._total: Counter[str] = Counter()
-
-    def before(self, contents: Counter[str]) -> dict[str, int]:
-        """How often each content occurs in the runs other than this file's."""
-        counts = {content: self._total[content] for content in contents if content in self._total}
-        if counts and any(_within(contents, run) for run in self._runs):
-            return {}
-        for run in self._runs if counts else ():
-            if _within(run, contents):
-                counts |= {content: counts[content] - run[content] for content in run}
-        return counts
-
-    def add(self, contents: Counter[str]) -> None:
-        if not self._total.keys().isdisjoint(contents):
-            if any(_within(contents, run) for run in self._runs):
-                return
-            for run in [run for run in self._runs if _within(run, contents)]:
-                self._runs.remove(run)
-                self._total.subtract(run)
-        self._runs.append(contents)
-        self._total.update(contents)
-
-
-def _within(part: Counter[str], whole: Counter[str]) -> bool:
-    return all(whole[content] >= count for content, count in part.items())
+def _inherit_problems(headers: Iterable[Header]) -> None:
+    """A rerun takes its root's task and problem, since its row may lack the level or group."""
+    done: set[Header] = set()
+    for header in headers:
+        chain: set[Header] = set()
+        ancestor = header
+        while ancestor.parent and ancestor not in done:
+            if ancestor in chain:
+                raise UserError(f"{ancestor.where}: parent_id leads back to this very row.")
+            chain.add(ancestor)
+            ancestor = ancestor.parent
+        for rerun in chain:
+            rerun.task, rerun.problem = ancestor.task, ancestor.problem
+        done |= chain

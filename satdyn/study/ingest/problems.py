@@ -22,41 +22,43 @@ class Problems:
         # All by problem_id: the rows of problem files, the study's, and the present file's.
         self._listed: dict[str, dict[str, Any]] = {}
         self._stored: dict[str, tuple[Task, Problem]] = {}
-        self._pending: dict[str, Problem] = {}
-        self._read: dict[tuple[Any, ...], tuple[Task, Problem]] = {}
+        self._in_file: dict[str, Problem] = {}
+        # Each distinct problem is read once, since reading may run a solver.
+        self._read: dict[tuple[Any, ...], Problem] = {}
 
     def add_file(self, path: Path) -> None:
         """Take in the rows that `generate` wrote."""
         for where, values in read_rows(path, ["problem_id", self._required]):
             try:
-                row = self._own({k: v for k, v in values.items() if not fields.absent(v)})
+                row = self._problem_fields(
+                    {k: v for k, v in values.items() if not fields.absent(v)}
+                )
                 if self._listed.setdefault(row.get("problem_id", ""), row) != row:
                     raise UserError(f"problem_id {row.get('problem_id')} is listed twice.")
             except UserError as error:
                 raise UserError(f"{where}: {error}") from None
 
     def add_stored(self, task: Task, problem: Problem) -> None:
-        if task.name == self._family.name:
-            self._stored.setdefault(problem.problem_id, (task, problem))
+        self._stored.setdefault(problem.problem_id, (task, problem))
 
     def begin_file(self) -> None:
-        self._pending.clear()
+        self._in_file.clear()
 
     def of(self, values: Mapping[str, Any]) -> tuple[Task, Problem]:
-        row = self._own(values)
-        joined = row.get("problem_id") or fields.name("id", values.get("doc_id")) or ""
-        listed = self._listed.get(joined, {})
+        row = self._problem_fields(values)
+        problem_id = row.get("problem_id") or fields.name("id", values.get("doc_id")) or ""
+        listed = self._listed.get(problem_id, {})
         if self._required not in row and not listed:
-            if joined in self._stored:
-                return self._stored[joined]
-            raise UserError(self._lacks(joined))
+            if problem_id in self._stored:
+                return self._stored[problem_id]
+            raise UserError(self._missing_message(problem_id))
         if listed and ("problem_id" in row or self._required not in row):
-            self._pending.setdefault(joined, self._problem(listed)[1])
+            self._in_file.setdefault(problem_id, self._problem(listed))
             row = listed | row
-        task, problem = self._problem(row)
+        problem = self._problem(row)
         if "problem_id" in row:
             self._check_id(problem)
-        return task, problem
+        return self._task, problem
 
     def same(self, one: Problem, other: Problem) -> bool:
         """Whether two problems agree in the required field. Sources word the others freely."""
@@ -64,7 +66,7 @@ class Problems:
             return bool(one.data[self._required] == other.data.get(self._required))
         return one.data == other.data
 
-    def _own(self, values: Mapping[str, Any]) -> dict[str, Any]:
+    def _problem_fields(self, values: Mapping[str, Any]) -> dict[str, Any]:
         row = {field: values[field] for field in self._fields if field in values}
         for field in ("problem_id", "group"):
             if field in row:
@@ -73,18 +75,17 @@ class Problems:
             row["level"] = fields.level(row["level"])
         return row
 
-    def _problem(self, row: dict[str, Any]) -> tuple[Task, Problem]:
+    def _problem(self, row: dict[str, Any]) -> Problem:
         key = tuple((k, v if isinstance(v, str) else (repr(v),)) for k, v in row.items())
         if key not in self._read:
-            problem = self._family.read_problem(row)
-            self._read[key] = self._task, problem
+            self._read[key] = self._family.read_problem(row)
         return self._read[key]
 
     def _check_id(self, problem: Problem) -> None:
         """Results are paired and resampled by problem_id, so it must name one problem."""
         key = problem.problem_id
         stored = self._stored.get(key)
-        earlier = stored[1] if stored else self._pending.setdefault(key, problem)
+        earlier = stored[1] if stored else self._in_file.setdefault(key, problem)
         if not self.same(earlier, problem):
             raise UserError(
                 f"problem_id {key} has another {self._required} "
@@ -92,7 +93,7 @@ class Problems:
                 "its own, or leave the ids out with columns.problem_id=null."
             )
 
-    def _lacks(self, problem_id: str) -> str:
+    def _missing_message(self, problem_id: str) -> str:
         unknown = f", and no problem {problem_id} is known" if problem_id else " and no problem_id"
         return (
             f"no {self._required}{unknown}. Name its column with columns.{self._required}=NAME, "

@@ -39,39 +39,39 @@ class Columns:
             if field not in known:
                 raise UserError(f"columns.{field} is no field. The fields: {', '.join(known)}.")
         # An empty name switches a field off.
-        self._given = {field: column_key(theirs or "") for field, theirs in given.items()}
-        self._theirs = {field: field for field in known} | self._given
+        self._given = {field: column_key(column or "") for field, column in given.items()}
+        self._column_of = {field: field for field in known} | self._given
         self._of_problem = ("problem_id", "group", "level", *row_fields)
 
     def open(self, path: Path) -> Source:
         if inspect_ai.is_archive(path):
-            return Source(self._log(path, "Inspect", inspect_ai.read(path)), is_log=True)
-        response = self._theirs["response"]
+            return Source(self._log_rows(path, "Inspect", inspect_ai.read(path)), is_log=True)
+        response = self._column_of["response"]
         rows = read_rows(path, [response])
         try:
             first = list(islice(rows, 1))
         except MissingColumn as missing:
             for name, harness in _HARNESSES.items():
                 if harness.recognises(missing.found):
-                    return Source(self._log(path, name, harness.read(path)), is_log=True)
+                    return Source(self._log_rows(path, name, harness.read(path)), is_log=True)
             if any(response in row.values for row in read_rows(path)):
                 raise
             raise NoTraces(f"{missing} Name yours with columns.response=NAME.") from None
         if not first:
             raise NoTraces(f"{path} holds no rows.")
-        return Source(self._plain(path, chain(first, rows)), is_log=False)
+        return Source(self._plain_rows(path, chain(first, rows)), is_log=False)
 
-    def _ours(self, values: Mapping[str, Any]) -> dict[str, Any]:
+    def _to_fields(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """The fields that have a value, and the response whatever it is."""
         found = {
-            field: values[theirs]
-            for field, theirs in self._theirs.items()
-            if theirs in values and not absent(values[theirs])
+            field: values[column]
+            for field, column in self._column_of.items()
+            if column in values and not absent(values[column])
         }
-        found["response"] = values.get(self._theirs["response"])
+        found["response"] = values.get(self._column_of["response"])
         return found
 
-    def _plain(self, path: Path, rows: Iterator[Row]) -> Iterator[Row]:
+    def _plain_rows(self, path: Path, rows: Iterator[Row]) -> Iterator[Row]:
         seen: set[str] = set()
         # "Problem ID" is problem_id too.
         spaced: dict[str, str] = {}
@@ -80,12 +80,12 @@ class Columns:
                 seen.update(values)
                 spaced = {key: key.replace(" ", "_") for key in seen if " " in key}
             renamed = {spaced[key]: values[key] for key in spaced if key in values}
-            yield Row(where, self._ours(renamed | values))
-        for theirs in self._given.values():
-            if theirs and theirs not in seen:
-                raise MissingColumn(str(path), theirs, sorted(seen))
+            yield Row(where, self._to_fields(renamed | values))
+        for column in self._given.values():
+            if column and column not in seen:
+                raise MissingColumn(str(path), column, sorted(seen))
 
-    def _log(self, path: Path, harness: str, rows: Iterator[Row]) -> Iterator[Row]:
+    def _log_rows(self, path: Path, harness: str, rows: Iterator[Row]) -> Iterator[Row]:
         try:
             for where, values in rows:
                 yield Row(where, values if "error" in values else self._with_document(values))
@@ -104,8 +104,8 @@ class Columns:
         merged = {field: doc.get(field) for field in (*self._of_problem, "condition")}
         merged |= {key: value for key, value in values.items() if not absent(value)}
         merged |= {"question": asked, "doc_id": values.get("doc_id", doc.get("id"))}
-        for field, theirs in self._given.items():
-            if not theirs or theirs in doc:
-                merged[field] = doc.get(theirs)
+        for field, column in self._given.items():
+            if not column or column in doc:
+                merged[field] = doc.get(column)
         found = {field: value for field, value in merged.items() if not absent(value)}
         return found | {"response": values["response"]}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import chain
 from multiprocessing import get_context
 from typing import Any, NamedTuple
 
@@ -17,9 +18,11 @@ import pyarrow as pa
 from satdyn.errors import UserError
 from satdyn.study.index import Index
 from satdyn.study.records import Labels, Task
-from satdyn.study.tables.measure import Measured, Stored, measure, settings_key
-from satdyn.study.tables.naming import label_rollouts, setups, unfinished
-from satdyn.study.tables.variants import name_variants
+from satdyn.study.tables.measure import Measured, Scores, Stored, measure
+from satdyn.study.tables.naming import ROOTS, name_rollouts, setups, unfinished
+from satdyn.study.tables.schema import ROLLOUTS
+from satdyn.study.tables.variants import name_variants, variant_key
+from satdyn.tasks.contract import Origin
 
 _BATCH_BYTES = 2_000_000
 # Below this many batches, starting a process costs more than it saves.
@@ -27,29 +30,20 @@ _BATCHES_PER_WORKER = 8
 # Each worker holds its own copy of the libraries.
 _MOST_WORKERS = 16
 
-# A column that is missing throughout has no type of its own.
-_TYPES = {
-    "str": "source_id level group label parent_id rerun_model monitor on_flag finish_reason claim "
-    "_template _monitor",
-    "float64": "flag_index flag_words flag_chars flag_score n_tokens n_prompt_tokens",
-    "Int64": "seed",
-    "boolean": "witness_ok",
-}
-
 
 class StoredTask(NamedTuple):
     task: Task
-    # The settings behind each model label.
+    # The settings behind each model's display name.
     setups: Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
 class Tables:
     rollouts: pd.DataFrame
-    # Without their text, which goes straight to `on_sentences`.
+    # Only those with roles, and only their roles. The whole table goes to `on_sentences`.
     sentences: pd.DataFrame
     segments: pd.DataFrame
-    # By label.
+    # By display name.
     tasks: dict[str, StoredTask]
     # What a reader of the results must be told.
     notices: list[str]
@@ -67,18 +61,16 @@ def build_tables(index: Index, on_sentences: Callable[[pa.Table], None] = lambda
         roles.append(_roles(batch.sentences))
         scored += batch.segments
     rollouts = pa.concat_tables(rows, promote_options="permissive").to_pandas()
-    rollouts = label_rollouts(
-        rollouts.astype({name: kind for kind, names in _TYPES.items() for name in names.split()})
-    )
+    rollouts = name_rollouts(rollouts.assign(provisional=False).astype(ROLLOUTS))
     if rollouts["level"].dropna().str.fullmatch(r"0|[1-9][0-9]{0,8}").all():
         rollouts["level"] = rollouts["level"].astype("Int64")
     rollouts["provisional"], notices = unfinished(rollouts, index)
     notices += index.damage + _cautions(rollouts, len(orphans))
     tasks = {
-        label: StoredTask(
+        name: StoredTask(
             Task(name=rows["_name"].iloc[0], target=rows["_target"].iloc[0]), setups(rows)
         )
-        for label, rows in rollouts.groupby("task")
+        for name, rows in rollouts.groupby("task")
     }
     public = rollouts[[name for name in rollouts if not name.startswith("_")]]
     sentences = pa.concat_tables(roles).to_pandas()
@@ -100,7 +92,7 @@ def _orphans(index: Index) -> set[str]:
 
 def _measure_all(index: Index, orphans: set[str]) -> Iterator[Measured]:
     batches = _batches(index, orphans)
-    work = partial(measure, index.reading)
+    work = partial(measure, index.parse_settings)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = min(cores or 1, _MOST_WORKERS, len(batches) // _BATCHES_PER_WORKER)
     if workers < 2:
@@ -114,10 +106,9 @@ def _measure_all(index: Index, orphans: set[str]) -> Iterator[Measured]:
 
 def _batches(index: Index, orphans: set[str]) -> list[list[Stored]]:
     def key_of(record: Labels) -> str:
-        return settings_key(record.labeller, record.variant)
+        return variant_key(f"model:{record.labeller}", record.variant)
 
-    every = (record for records in index.labels.values() for record in records)
-    scorers = name_variants({key_of(r): (f"model:{r.labeller}", r.variant) for r in every})
+    scorers = name_variants(map(key_of, chain.from_iterable(index.labels.values())))
     batches: list[list[Stored]] = []
     size = _BATCH_BYTES
     for key, place in index.places.items():
@@ -129,22 +120,19 @@ def _batches(index: Index, orphans: set[str]) -> list[list[Stored]]:
         labels = defaultdict(list)
         for record in index.labels.get(key, ()):
             labels[scorers[key_of(record)]].append(record)
-        batches[-1].append(Stored(place, labels, index.verdicts.get(key, ())))
+        batches[-1].append(Stored(place, labels, index.judgements.get(key, ())))
         size += place.size
     return batches
 
 
 def _roles(sentences: pa.Table) -> pa.Table:
-    return pa.table(
-        {
-            "rollout_id": sentences["rollout_id"].dictionary_encode(),
-            "index": sentences["index"],
-            "role": sentences["role"].dictionary_encode(),
-        }
-    )
+    tagged = sentences.select(["rollout_id", "index", "role"]).drop_null()
+    ids, index, roles = tagged.columns
+    columns = [ids.dictionary_encode(), index, roles.dictionary_encode()]
+    return pa.table(columns, names=tagged.column_names)
 
 
-def _segments(scored: Sequence[tuple[str, str, np.ndarray, np.ndarray]]) -> pd.DataFrame:
+def _segments(scored: Sequence[Scores]) -> pd.DataFrame:
     ids, scorers, depths, scores = zip(*scored, strict=True)
     counts = np.array(list(map(len, depths)))
     starts = np.cumsum(counts) - counts
@@ -166,15 +154,14 @@ def _cautions(rollouts: pd.DataFrame, n_orphans: int) -> list[str]:
             f"{n_orphans:,} reruns are left out, because the text that they were made for is not "
             "in this study. Copy in the raw files of their parents, or repeat `intervene`."
         )
-    if toys := sorted(
-        rollouts.loc[rollouts["_toy"] & rollouts["parent_id"].isna(), "model"].unique()
-    ):
+    is_toy = rollouts["_toy"] & rollouts["origin"].isin(ROOTS)
+    if toys := sorted(rollouts.loc[is_toy, "model"].unique()):
         notices.append(
             f"Toy model: {', '.join(toys)}. It shows satdyn at work, and says little about how "
             "capable models reason. Next, on a GPU: python -m satdyn.run model=qwen3-8b level=3. "
             "For a model on a server, add backend=openai backend.base_url=URL."
         )
-    reruns = rollouts.dropna(subset="rerun_model")
+    reruns = rollouts[rollouts["origin"] == Origin.RERUN]
     for model, other in sorted(set(zip(reruns["model"], reruns["rerun_model"], strict=True))):
         if model != other and not model.startswith(f"{other} ("):
             notices.append(f"The reruns of {model} were made under the name {other}.")

@@ -2,14 +2,13 @@
 
 import marshal
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
-import orjson
 import pyarrow as pa
 
 from satdyn.errors import UserError
@@ -17,7 +16,9 @@ from satdyn.hashing import digest
 from satdyn.study.parsing import LOOP, TOKEN_LIMIT, UNCLOSED, OpenTrace, Reader
 from satdyn.study.records import Judgement, Labels, ParseSettings, Rollout
 from satdyn.study.store import Place, read_rollouts
-from satdyn.tasks.contract import Outcome
+from satdyn.study.tables.schema import ROLLOUTS, SENTENCES, SOLUTION
+from satdyn.study.tables.variants import variant_key
+from satdyn.tasks.contract import Origin, Outcome
 from satdyn.traces.cues import cue_scores
 from satdyn.traces.features import Trace, role_features
 from satdyn.traces.labels import label_score
@@ -26,9 +27,14 @@ from satdyn.traces.segments import Segments, split_segments
 # With fewer sentences than this outside finalization, a rollout counts toward accuracy only.
 MIN_SENTENCES = 5
 
-SENTENCES = pa.schema(
-    {"rollout_id": pa.string(), "index": pa.int32(), "text": pa.string(), "role": pa.string()}
-)
+
+class Scores(NamedTuple):
+    """One scorer's scores for the segments of one rollout."""
+
+    rollout_id: str
+    scorer: str
+    depths: np.ndarray
+    scores: np.ndarray
 
 
 class Stored(NamedTuple):
@@ -37,57 +43,52 @@ class Stored(NamedTuple):
     place: Place
     # By scorer.
     labels: Mapping[str, Sequence[Labels]]
-    verdicts: Sequence[Judgement]
+    judgements: Sequence[Judgement]
 
 
 @dataclass
 class Measured:
-    # Its `_` columns hold the settings from which the caller makes labels.
     rollouts: pa.Table
     sentences: pa.Table
-    # The rollout id, scorer, depths and scores of each scored trace.
-    segments: list[tuple[str, str, np.ndarray, np.ndarray]]
+    segments: list[Scores]
 
 
-def measure(reading: ParseSettings, batch: Sequence[Stored]) -> Measured:
-    """Step by step over the whole batch: each step's code then stays in the processor's caches."""
-    reader = Reader(reading)
+def measure(settings: ParseSettings, batch: Sequence[Stored]) -> Measured:
+    """One step at a time over the batch, which keeps its code in the processor's caches."""
+    reader = Reader(settings)
     rollouts = read_rollouts([stored.place for stored in batch])
-    traces = reader.open_all(rollouts, [stored.verdicts for stored in batch])
+    traces = reader.open_all(rollouts, [stored.judgements for stored in batch])
     segments = [split_segments(trace.parts.work) for trace in traces]
     rows = [
         _identity(trace.rollout) | _monitor(trace.rollout) | _result(reader, trace, lines)
         for trace, lines in zip(traces, segments, strict=True)
     ]
-    for features in (_role_features, _family_features, _user_features):
-        for trace, row in zip(traces, rows, strict=True):
-            found = features(reader, trace)
-            if features is _user_features and (taken := found.keys() & row.keys()):
-                raise UserError(f"The feature {min(taken)} has the name of one of ours. Rename it.")
-            row |= {name: np.nan if value is None else value for name, value in found.items()}
-    scored = [
-        (rollout.id, scorer, np.array(lines.depths, dtype=np.int32), np.array(scores, dtype=float))
+    for trace, row in zip(traces, rows, strict=True):
+        _add_family_features(reader, trace, row)
+    for trace, row in zip(traces, rows, strict=True):
+        _add_user_features(reader, trace, row)
+    scores = [
+        Scores(rollout.id, scorer, np.array(lines.depths, np.int32), np.array(values, float))
         for rollout, lines, stored in zip(rollouts, segments, batch, strict=True)
-        for scorer, scores in _scores(rollout, lines, stored.labels)
+        for scorer, values in _scores(rollout, lines, stored.labels)
     ]
     columns = dict.fromkeys(chain.from_iterable(rows))
     table = pa.table({column: [row.get(column) for row in rows] for column in columns})
-    return Measured(table, _sentences(traces), scored)
+    return Measured(table, _sentences(traces), scores)
 
 
 def _sentences(traces: Sequence[OpenTrace]) -> pa.Table:
     columns: dict[str, list[Any]] = {name: [] for name in SENTENCES.names}
     for trace in traces:
-        if trace.roles:
-            columns["rollout_id"] += [trace.rollout.id] * len(trace.roles)
-            columns["index"] += range(len(trace.roles))
-            columns["text"] += trace.sentences
-            columns["role"] += trace.roles
+        count = len(trace.sentences)
+        columns["rollout_id"] += [trace.rollout.id] * count
+        columns["index"] += range(count)
+        columns["text"] += trace.sentences
+        columns["role"] += trace.roles or [None] * count
+        columns["field"] += trace.offsets.fields
+        columns["start"] += trace.offsets.starts
+        columns["end"] += trace.offsets.ends
     return pa.table(columns, schema=SENTENCES)
-
-
-def settings_key(name: str, settings: Mapping[str, Any] | None) -> str:
-    return orjson.dumps([name, settings], option=orjson.OPT_SORT_KEYS).decode()
 
 
 def _identity(rollout: Rollout) -> dict[str, Any]:
@@ -109,10 +110,11 @@ def _identity(rollout: Rollout) -> dict[str, Any]:
         "seed": rollout.seed,
         "origin": str(rollout.origin),
         "parent_id": rollout.parent_id,
-        "rerun_model": rollout.model if rollout.parent_id else None,
+        "rerun_model": rollout.model if rollout.origin == Origin.RERUN else None,
+        "_name": rollout.task.name,
         "_target": rollout.task.target,
-        "_task": settings_key(rollout.task.name, rollout.task.variant),
-        "_setup": settings_key(rollout.model, setup.variant() if setup else None),
+        "_task": variant_key(rollout.task.name, rollout.task.variant),
+        "_setup": variant_key(rollout.model, setup.variant() if setup else None),
         "_template": rollout.template,
         # Several times faster than JSON. Version 2 gives equal values equal bytes.
         "_data": f"{crc32(marshal.dumps(problem.data, 2)):08x}",
@@ -133,13 +135,14 @@ def _monitor(rollout: Rollout) -> dict[str, Any]:
         "flag_chars": flag and flag.n_chars,
         "flag_score": flag and flag.score,
         "_monitor": watch
-        and settings_key(watch.name, {"detector": watch.key, "on_flag": watch.on_flag}),
+        and variant_key(watch.name, {"detector": watch.key, "on_flag": watch.on_flag}),
     }
 
 
 def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, Any]:
     rollout, parts, grade = trace.rollout, trace.parts, trace.grade
     decision, tagger = reader.family(rollout.task).decision, reader.tagger(rollout.task)
+    _refuse_taken(grade.columns, (), f"The task {rollout.task.name}'s column")
     hidden = bool(rollout.n_reasoning_tokens) and parts.thinking is None
     working = 0 if tagger is None else len(trace.roles) - trace.roles.count(tagger.final)
     return {
@@ -156,7 +159,7 @@ def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, A
         and (grade.claim, rollout.problem.label) == (decision.solvable, decision.unsolvable),
         "claim": grade.claim,
         "witness_ok": grade.witness_ok,
-        "assignment": None,
+        SOLUTION: None,
         **grade.columns,
         "n_chars": len(parts.trace),
         "n_words": segments.n_words + (len(parts.answer.split()) if parts.thinking else 0),
@@ -167,37 +170,38 @@ def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, A
     }
 
 
-def _role_features(reader: Reader, trace: OpenTrace) -> Mapping[str, float | None]:
-    tagger = reader.tagger(trace.rollout.task)
-    return {} if tagger is None else role_features(trace.roles, tagger)
+def _add_family_features(reader: Reader, trace: OpenTrace, row: dict[str, Any]) -> None:
+    task = trace.rollout.task
+    if (tagger := reader.tagger(task)) is None:
+        return
+    of_roles = role_features(trace.roles, tagger)
+    own = reader.family(task).columns(trace.rollout.problem, trace.sentences)
+    _refuse_taken([*trace.grade.columns, *own], of_roles, f"The task {task.name}'s column")
+    row |= {name: np.nan if value is None else value for name, value in {**of_roles, **own}.items()}
 
 
-def _family_features(reader: Reader, trace: OpenTrace) -> Mapping[str, float | None]:
-    task, problem = trace.rollout.task, trace.rollout.problem
-    return reader.family(task).columns(problem, trace.sentences) if reader.tagger(task) else {}
-
-
-def _user_features(reader: Reader, trace: OpenTrace) -> Mapping[str, float | None]:
+def _add_user_features(reader: Reader, trace: OpenTrace, row: dict[str, Any]) -> None:
+    if not reader.features:
+        return
+    _refuse_taken(reader.features, row, "The feature")
     rollout, parts = trace.rollout, trace.parts
-    features = {}
+    sentences, roles = tuple(trace.sentences), tuple(trace.roles)
+    shown = Trace(parts.trace, parts.thinking, parts.answer, sentences, roles, rollout.problem.data)
     for name, function in reader.features.items():
-        shown = Trace(
-            parts.trace,
-            parts.thinking,
-            parts.answer,
-            tuple(trace.sentences),
-            tuple(trace.roles),
-            rollout.problem.data,
-        )
         try:
             value = function(shown)
-            features[name] = None if value is None else float(value)
+            row[name] = np.nan if value is None else float(value)
         except Exception as error:
             raise UserError(
                 f"The feature {name} failed on the rollout {rollout.id}: {type(error).__name__}: "
                 f"{error}. Mend it, or go without: features=[]."
             ) from None
-    return features
+
+
+def _refuse_taken(names: Iterable[str], others: Container[str], what: str) -> None:
+    for name in names:
+        if name in ROLLOUTS or name in others:
+            raise UserError(f"{what} {name} has the name of one of ours. Rename it.")
 
 
 def _scores(

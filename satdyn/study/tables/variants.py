@@ -1,46 +1,59 @@
-"""Labels that keep apart what was made under different settings."""
+"""Display names that keep apart what was made under different settings."""
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import orjson
 
 from satdyn.hashing import digest
 
-Key = TypeVar("Key", bound=Hashable)
 Settings = Mapping[str, Any]
 
 _ABSENT = "default"
 
 
-def name_variants(
-    variants: Mapping[Key, tuple[str, Settings | None]], *, absence_differs: bool = True
-) -> dict[Key, str]:
-    """Label each (name, settings) with the settings on which those of one name differ.
+def variant_key(name: str, settings: Settings | None) -> str:
+    """A name and its settings as one table cell. Ingested rows have settings of None."""
+    return orjson.dumps([name, settings], option=orjson.OPT_SORT_KEYS).decode()
 
-    Settings of None belong to ingested rows. Without `absence_differs`, a setting that one
-    variant lacks does not apply to it, as level 3's shape does not to level 2.
+
+def variant_settings(key: str) -> Settings | None:
+    settings: Settings | None = orjson.loads(key)[1]
+    return settings
+
+
+def name_variants(keys: Iterable[str], *, absence_differs: bool = True) -> dict[str, str]:
+    """For each key, its name with the settings on which the variants of that name differ.
+
+    Without `absence_differs`, a setting that one variant lacks does not apply to it, as level 3's
+    shape does not to level 2.
     """
-    by_name: dict[str, dict[Key, Settings | None]] = defaultdict(dict)
-    for key, (name, settings) in variants.items():
+
+    def applies(setting: str, settings: Settings) -> bool:
+        return absence_differs or setting in settings
+
+    by_name: dict[str, dict[str, Settings | None]] = defaultdict(dict)
+    for key in set(keys):
+        name, settings = orjson.loads(key)
         by_name[name][key] = settings
-    labels = {}
-    for name, members in by_name.items():
-        known = [settings for settings in members.values() if settings is not None]
+    names = {}
+    for name, variants in by_name.items():
+        known = [settings for settings in variants.values() if settings is not None]
         differing = [
             setting
-            for setting in sorted({setting for settings in known for setting in settings})
-            if len({_show(s, setting) for s in known if absence_differs or setting in s}) > 1
+            for setting in sorted(set().union(*known))
+            if len({_show(each, setting) for each in known if applies(setting, each)}) > 1
         ]
-        for key, settings in members.items():
+        for key, settings in variants.items():
             if settings is None:
                 notes = ["ingested"] if known else []
             else:
-                shown = (s for s in differing if absence_differs or s in settings)
-                notes = [f"{setting}={_show(settings, setting)}" for setting in shown]
-            labels[key] = f"{name} ({', '.join(notes)})" if notes else name
-    return labels
+                notes = [f"{s}={_show(settings, s)}" for s in differing if applies(s, settings)]
+            names[key] = f"{name} ({', '.join(notes)})" if notes else name
+    return names
 
 
 def _show(settings: Settings, setting: str) -> str:

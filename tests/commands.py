@@ -10,8 +10,6 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
 from unittest import mock
 
-from hydra.core.global_hydra import GlobalHydra
-
 
 class Ran(NamedTuple):
     code: int
@@ -30,7 +28,6 @@ def satdyn(command, *arguments, ok=True):
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", message=".*found in sys.modules")
-        GlobalHydra.instance().clear()
         try:
             runpy.run_module(f"satdyn.{command}", run_name="__main__")
         except SystemExit as end:

@@ -95,16 +95,17 @@ def test_a_requeued_job_resumes_and_the_sweep_is_analysed_at_its_end(tmp_path):
 
 PROBE = """
 import os
-from satdyn.cli.config import RunConfig
-from satdyn.cli.main import Command, main
+import satdyn.workflows.run
+from satdyn.cli.main import main
 from satdyn.errors import UserError
 
-def job(config):
+def job(config, analyze):
     (config.study / config.model.name).write_text(os.environ["CUDA_VISIBLE_DEVICES"])
     if config.model.toy:
         raise UserError("too small to try")
 
-main(Command("run", "", RunConfig, job))
+satdyn.workflows.run.run = job
+main("run", "")
 """
 
 

@@ -1,1 +1,1 @@
-"""What the entry points share: Hydra, typed configs and the closing analysis."""
+"""Hydra, Slurm and the terminal."""

@@ -1,13 +1,18 @@
-"""From what people type to what Hydra's override grammar accepts."""
+"""The command line: its flags, its help, and its keys in Hydra's override grammar."""
 
+import argparse
 import os
 import re
+from importlib.resources import files
+from pathlib import Path
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
 from satdyn.errors import UserError
+from satdyn.tasks.registry import plugins
 
 GROUPS = ("model", "backend", "task", "experiment")
+_CONF = files("satdyn.conf")
 
 # Hydra would refuse `run(1).csv` and `résultats`, and read the name `1.10` as a number.
 _TEXT = re.compile(
@@ -24,17 +29,63 @@ _SECRET = re.compile(
 _COMMA = re.compile(r",(?![^()]*\))")
 
 
+def parse_arguments(command: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog=f"python -m satdyn.{command}", add_help=False)
+    parser.add_argument("overrides", nargs="*", metavar="key=value")
+    parser.add_argument("-h", "--help", action="store_true")
+    parser.add_argument("-m", "--multirun", action="store_true")
+    parser.add_argument("-c", "--cfg", choices=["job"])
+    parser.add_argument("-cd", "--config-dir", type=Path)
+    return parser.parse_intermixed_args()
+
+
+def show_help(command: str, summary: str | None) -> None:
+    """The keys are documented once, by the comments in their config files."""
+    print(f"usage: python -m satdyn.{command} [-m] [--cfg job] [--config-dir DIR] key=value ...\n")
+    print(f"{summary}\n")
+    for group, default in groups_of(command).items():
+        options = options_of(group) + (sorted(plugins()) if group == "task" else [])
+        print(f"{group}={default}\n    one of {', '.join(options)}")
+    print(f"\n{_read_root(command)[1]}")
+    print(
+        "\n-m sweeps over values with commas between them. --cfg job shows every key, those under"
+        "\nmodel, sampling, backend and task too. --config-dir adds your own options."
+    )
+
+
+def groups_of(command: str) -> dict[str, str]:
+    """The config groups that a command has, each with its default option."""
+    return dict(re.findall(r"- (\w+): (\S+)", _read_root(command)[0]))
+
+
+def _read_root(name: str) -> tuple[str, str]:
+    """A root config's defaults list and its keys, with those of the files that it includes."""
+    defaults, _, keys = (_CONF / f"{name}.yaml").read_text(encoding="utf-8").partition("\n\n")
+    for included in re.findall(r"^  - (\w+_keys)$", defaults, re.MULTILINE):
+        more_defaults, more_keys = _read_root(included)
+        defaults, keys = defaults + "\n" + more_defaults, f"{keys.strip()}\n\n{more_keys}"
+    return defaults, keys.strip()
+
+
+def options_of(group: str) -> list[str]:
+    return sorted(path.name.removesuffix(".yaml") for path in (_CONF / group).iterdir())
+
+
+def refuse_secret(name: str, value: object) -> None:
+    if _SECRET.match(f"{name}={value}"):
+        raise UserError(
+            f"{name} may not hold a key or password. Put the key in the environment, as "
+            "OPENAI_API_KEY or under the name, in capitals, that backend.api_key_env gives."
+        )
+
+
 def to_override(argument: str, sweep: bool) -> str:
     key, equals, value = argument.partition("=")
     if not equals or key.startswith("~") or key.lstrip("+").startswith("hydra"):
         return argument
     name = key.lstrip("+")
     # Before Hydra sees it, since a sweep logs its arguments.
-    if _SECRET.match(f"{name}={value}"):
-        raise UserError(
-            f"{name} may not hold a key or password. Put the key in the environment, as "
-            "OPENAI_API_KEY or under the name, in capitals, that backend.api_key_env gives."
-        )
+    refuse_secret(name, value)
     # Our own schema refuses unknown keys, with a better message, and knows which dicts are open.
     key = key if name in GROUPS or (key != name and "." not in name) else f"++{name}"
     if value == "null" or _quoted(value):

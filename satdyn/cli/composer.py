@@ -1,123 +1,131 @@
-"""Hydra, driven directly: its decorator hides the results of jobs and writes outside the study."""
+"""From keys to a command's typed settings, through Hydra and the defaults in conf/.
 
-import argparse
+`@hydra.main` hides what jobs return and writes outside the study, so we drive Hydra ourselves.
+`Composer._run_sweep` holds all that rests on parts of Hydra that are not public.
+"""
+
 import os
 import re
 import sys
 import time
-from collections.abc import Callable
-from importlib.resources import files
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from hydra import version
-from hydra._internal.hydra import Hydra
-from hydra._internal.utils import create_config_search_path
+from hydra import initialize_config_module
+from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import QuotedString
+from hydra.core.override_parser.types import Override, QuotedString
+from hydra.core.plugins import Plugins
+from hydra.errors import HydraException, MissingConfigException
+from hydra.plugins.search_path_plugin import SearchPathPlugin
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import MISSING, DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from pydantic_core import to_jsonable_python
 
-from satdyn.cli.arguments import GROUPS, quote, to_override
+from satdyn.cli.arguments import GROUPS, groups_of, options_of, quote, refuse_secret, to_override
+from satdyn.cli.slurm import SlurmLauncher
 from satdyn.errors import UserError
 from satdyn.tasks.registry import family_class, plugins
-
-_CONF = files("satdyn.conf")
-
-
-def parse_arguments(command: str) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog=f"python -m satdyn.{command}", add_help=False)
-    parser.add_argument("overrides", nargs="*", metavar="key=value")
-    parser.add_argument("-h", "--help", action="store_true")
-    parser.add_argument("-m", "--multirun", action="store_true")
-    parser.add_argument("-c", "--cfg", choices=["job"])
-    parser.add_argument("-cd", "--config-dir", type=Path)
-    return parser.parse_intermixed_args()
+from satdyn.workflows.config import CONFIGS
 
 
-def show_help(command: str, summary: str | None) -> None:
-    """The keys are documented once, by the comments in their config files."""
-    defaults, keys = _read_root(command)
-    print(f"usage: python -m satdyn.{command} [-m] [--cfg job] [--config-dir DIR] key=value ...\n")
-    print(f"{summary}\n")
-    for group in GROUPS:
-        if default := re.search(rf"- {group}: (\S+)", defaults):
-            options = _options(group) + (sorted(plugins()) if group == "task" else [])
-            print(f"{group}={default[1]}\n    one of {', '.join(options)}")
-    print(f"\n{keys}")
-    print(
-        "\n-m sweeps over values with commas between them. --cfg job shows every key, those under"
-        "\nmodel, sampling, backend and task too. --config-dir adds your own options."
-    )
+def make_config(command: str, config_dir: str | Path | None = None, **keys: Any) -> Any:
+    """A command's settings from its keys, as in `make_config("run", model="qwen3-8b", level=3)`.
+
+    A dict sets the keys below its name, as `sampling={"top_p": 0.9}` does. So does a dotted name.
+    """
+    keys = to_jsonable_python(keys)
+    for name, value in _leaves(keys):
+        refuse_secret(name, value)
+    options = {name: keys.pop(name) for name in GROUPS if isinstance(keys.get(name), str)}
+    if "task._target_" in dict(_leaves(keys)):
+        options.setdefault("task", "custom")
+    with user_errors():
+        composer = Composer(command, [f"{k}={v}" for k, v in options.items()], False, config_dir)
+        if composer.is_sweep:
+            raise UserError("These keys make a sweep, which only the command line can run.")
+        composed = composer.job_config()
+        for name, value in keys.items():
+            OmegaConf.update(composed, name, _escaped(value), force_add=True)
+        return parse_config(command, composed)
 
 
-def _read_root(name: str) -> tuple[str, str]:
-    """A root config's defaults list and its keys, with those of the files that it includes."""
-    defaults, _, keys = (_CONF / f"{name}.yaml").read_text(encoding="utf-8").partition("\n\n")
-    for included in re.findall(r"^  - (\w+_keys)$", defaults, re.MULTILINE):
-        more_defaults, more_keys = _read_root(included)
-        defaults, keys = defaults + "\n" + more_defaults, f"{keys.strip()}\n\n{more_keys}"
-    return defaults, keys.strip()
+def parse_config(command: str, composed: DictConfig) -> Any:
+    for name, value in _leaves(OmegaConf.to_container(composed)):
+        if value == MISSING:
+            raise UserError(f"{name} is required: add {name}=...")
+    return CONFIGS[command].parse(OmegaConf.to_container(composed, resolve=True))
 
 
-def _options(group: str) -> list[str]:
-    return sorted(path.name.removesuffix(".yaml") for path in (_CONF / group).iterdir())
+@contextmanager
+def user_errors() -> Iterator[None]:
+    """Raise Hydra's errors as ours, in terms of what the user wrote."""
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException) as error:
+        if not (isinstance(error, MissingConfigException) and error.options):
+            raise UserError(str(error).partition("Config search path:")[0].strip()) from None
+        typed = re.sub(r"^((hydra/)?\w+)/", r"\1=", str(error.missing_cfg_file))
+        other = " Any other is model=custom model.id=ID." if typed.startswith("model=") else ""
+        raise UserError(f"{typed} is not one of {', '.join(error.options)}.{other}") from None
 
 
 class Composer:
-    def __init__(self, command: str, arguments: argparse.Namespace) -> None:
+    """One command line: a single job, or a sweep of them."""
+
+    def __init__(
+        self, command: str, arguments: Sequence[str], sweep: bool, config_dir: str | Path | None
+    ) -> None:
         self._command = command
-        typed = dict(text.lstrip("+").partition("=")[::2] for text in arguments.overrides)
+        typed = dict(text.lstrip("+").partition("=")[::2] for text in arguments)
         # Only a sweep uses the launcher, and without it the job would run on the login node.
-        sweep = arguments.multirun or "hydra/launcher" in typed
-        self._overrides = [to_override(text, sweep) for text in arguments.overrides]
+        sweep = sweep or "hydra/launcher" in typed
+        self._overrides = [to_override(text, sweep) for text in arguments]
         if "task._target_" in typed and "task" not in typed:
             self._overrides.append("task=custom")
-        for task in set(typed.get("task", "").split(",")) - {"", *_options("task")}:
-            _register_plugin(task)
-        version.setbase("1.3")
-        search_path = create_config_search_path("pkg://satdyn.conf")
-        if arguments.config_dir is not None:
-            if not arguments.config_dir.is_dir():
-                raise UserError(f"--config-dir {arguments.config_dir} is not a folder.")
-            # First, or a built-in option of the same name would silently win.
-            search_path.prepend("command-line", f"file://{arguments.config_dir.resolve()}")
-        self._hydra = Hydra.create_main_hydra2(command, search_path)
-        # An experiment may be a sweep, so commas can be judged only once its config is known.
-        self._config = self._compose(sweep or "experiment" in typed)
-        self._sweep = sweep or self._config.hydra.mode == RunMode.MULTIRUN
-        if "experiment" in typed and not self._sweep:
-            self._config = self._compose(sweep=False)
-        self.study = Path(self._first_study()).expanduser()
+        for name in (text.partition("=")[0] for text in self._overrides):
+            if name in GROUPS and name not in groups_of(command):
+                raise UserError(f"Unknown key {name}. --help lists the keys.")
+        for task in set(typed.get("task", "").split(",")) - {"", *options_of("task")}:
+            _register_family(task)
+        self._hydra = _start_hydra(command, config_dir)
+        # Composed as a sweep, since an experiment may turn out to be one.
+        loader = self._hydra.config_loader
+        self._config = loader.load_configuration(command, self._overrides, RunMode.MULTIRUN)
+        self.is_sweep = sweep or self._config.hydra.mode == RunMode.MULTIRUN
+        parsed = OverridesParser.create().parse_overrides(self._overrides)
+        self._swept = [override for override in parsed if override.is_sweep_override()]
+        if self._swept and not self.is_sweep:
+            raise UserError(_several_values(self._swept[0]))
 
-    def _first_study(self) -> str:
-        """A sweep's own config lacks the keys that are swept."""
-        typed = [text for text in self._overrides if text.startswith("++study=")]
-        if self._sweep and typed:
-            override = OverridesParser.create().parse_override(typed[-1])
-            if override.is_choice_sweep():
-                return str(next(override.sweep_iterator(_unquoted)))
-        return str(self._config.get("study", "outputs"))
-
-    def _compose(self, sweep: bool) -> DictConfig:
-        mode = RunMode.MULTIRUN if sweep else RunMode.RUN
-        return self._hydra.compose_config(self._command, self._overrides, mode)
+    def first_study(self) -> Path:
+        """The study that gets a sweep's logs."""
+        study = self._config.get("study", "outputs")
+        # A sweep's own config lacks the keys that are swept.
+        for override in self._swept:
+            if override.key_or_group == "study" and override.is_choice_sweep():
+                study = next(override.sweep_iterator(_unquoted))
+        return Path(str(study)).expanduser()
 
     def job_config(self) -> DictConfig:
         return OmegaConf.masked_copy(self._config, [str(k) for k in self._config if k != "hydra"])
 
     def launch(self, job: Callable[[DictConfig], Any]) -> list[Any]:
         """What each job returned."""
-        if not self._sweep:
+        if not self.is_sweep:
             return [job(self.job_config())]
+        if self._config.get("dry_run"):
+            with TemporaryDirectory() as scratch:
+                return self._run_sweep(job, Path(scratch))
         # The process id keeps apart the logs of sweeps that start in the same second.
-        logs = self.study / "logs" / f"{time.strftime('%Y%m%dT%H%M%S')}-{os.getpid()}"
-        if not self._config.get("dry_run"):
-            return self._run_sweep(job, logs)
-        with TemporaryDirectory() as scratch:
-            return self._run_sweep(job, Path(scratch))
+        name = f"{time.strftime('%Y%m%dT%H%M%S')}-{os.getpid()}"
+        return self._run_sweep(job, self.first_study() / "logs" / name)
 
     def _run_sweep(self, job: Callable[[DictConfig], Any], logs: Path) -> list[Any]:
         overrides = [
@@ -129,15 +137,41 @@ class Composer:
             f"hydra.sweep.dir={quote(str(logs))}",
             *self._overrides,
         ]
+        # Hydra takes a launcher only under a name in its own plugin package.
+        Plugins.instance().class_name_to_class["hydra_plugins.satdyn.SlurmLauncher"] = SlurmLauncher
+        # No public function runs a sweep and returns its results.
         batches = self._hydra.multirun(self._command, job, overrides)
         return [ended.return_value for batch in batches for ended in batch]
 
 
-def _unquoted(value: Any) -> Any:
-    return value.text.replace("\\${", "${") if isinstance(value, QuotedString) else value
+class _ConfigDir(SearchPathPlugin):
+    """Searches `--config-dir` first, or a built-in option of the same name would silently win."""
+
+    folder: Path | None = None
+
+    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        if self.folder is not None:
+            search_path.prepend("command-line", f"file://{self.folder}")
 
 
-def _register_plugin(task: str) -> None:
+def _start_hydra(command: str, config_dir: str | Path | None) -> Any:
+    """A Hydra of our own. That of a program that calls us stays in place."""
+    if config_dir is not None:
+        if not Path(config_dir).is_dir():
+            raise UserError(f"--config-dir {config_dir} is not a folder.")
+        _ConfigDir.folder = Path(config_dir).resolve()
+        Plugins.instance().register(_ConfigDir)
+    shared = GlobalHydra.instance()
+    theirs = shared.hydra
+    try:
+        shared.clear()
+        initialize_config_module("satdyn.conf", job_name=command, version_base="1.3")
+        return shared.hydra
+    finally:
+        shared.hydra, _ConfigDir.folder = theirs, None
+
+
+def _register_family(task: str) -> None:
     """Make an installed family an option of `task`, with NAME.yaml beside its module as config."""
     target = plugins().get(task)
     if target is None:
@@ -147,3 +181,31 @@ def _register_plugin(task: str) -> None:
     config: Any = OmegaConf.load(path) if path.is_file() else {}
     node = OmegaConf.merge({"_target_": target, "name": task}, config)
     ConfigStore.instance().store(group="task", name=task, node=node)
+
+
+def _several_values(override: Override) -> str:
+    values = str(override.input_line).partition("=")[2]
+    as_list = "" if override.is_range_sweep() else f", or give a list: [{values}]"
+    return f"{override.key_or_group} has several values. Sweep with -m{as_list}."
+
+
+def _leaves(values: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The values of nested dicts, each under its dotted name."""
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _escaped(value: Any) -> Any:
+    """Text from Python is literal, but OmegaConf would expand `${...}` in it."""
+    if isinstance(value, dict):
+        return {key: _escaped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_escaped(item) for item in value]
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
+
+
+def _unquoted(value: Any) -> Any:
+    return value.text.replace("\\${", "${") if isinstance(value, QuotedString) else value

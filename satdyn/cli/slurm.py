@@ -10,11 +10,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hydra._internal.core_plugins.basic_launcher import BasicLauncher
-from hydra.core.plugins import Plugins
 from hydra.core.singleton import Singleton
-from hydra.core.utils import JobReturn, filter_overrides
-from hydra.experimental.callback import Callback
+from hydra.core.utils import JobReturn, filter_overrides, run_job
+from hydra.plugins.launcher import Launcher
+from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
 
 from satdyn.errors import UserError
@@ -22,27 +21,23 @@ from satdyn.errors import UserError
 _LOG_LINES = 12
 
 
-class Registration(Callback):
-    """Hydra makes its callbacks before its launcher, which it takes only by a name of its own."""
-
-    def __init__(self) -> None:
-        Plugins.instance().class_name_to_class["hydra_plugins.satdyn.SlurmLauncher"] = SlurmLauncher
-
-
-class SlurmLauncher(BasicLauncher):
+class SlurmLauncher(Launcher):
     def __init__(self, **settings: Any) -> None:
-        super().__init__()
         self._settings: Any = OmegaConf.to_container(OmegaConf.create(settings), resolve=True)
+
+    def setup(
+        self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig
+    ) -> None:
+        self.hydra_context, self.task_function, self.config = hydra_context, task_function, config
 
     def launch(
         self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int
     ) -> Sequence[JobReturn]:
-        assert self.config is not None and self.hydra_context is not None
         load = self.hydra_context.config_loader.load_sweep_config
         configs = [load(self.config, list(overrides)) for overrides in job_overrides]
         # These need no GPU, and may need the network that only the login node has.
         if all(config.get("dry_run") or config.get("prefetch") for config in configs):
-            return super().launch(job_overrides, initial_job_idx)
+            return [self._run_here(config, n) for n, config in enumerate(configs, initial_job_idx)]
         by_gpus: dict[int, dict[int, list[str]]] = defaultdict(dict)
         for number, config in enumerate(configs):
             by_gpus[self._gpus(config)][initial_job_idx + number] = list(job_overrides[number])
@@ -55,6 +50,11 @@ class SlurmLauncher(BasicLauncher):
                 print(f"Job {job.job_id}, {gpus} GPUs: {' '.join(filter_overrides(overrides))}")
         print(f"Logs: {self.config.hydra.sweep.dir}", flush=True)
         return _wait([jobs[number] for number in sorted(jobs)])
+
+    def _run_here(self, config: DictConfig, number: int) -> JobReturn:
+        config.hydra.job.num = number
+        folder, subfolder = "hydra.sweep.dir", "hydra.sweep.subdir"
+        return run_job(self.task_function, config, folder, subfolder, self.hydra_context)
 
     def _gpus(self, config: DictConfig) -> int:
         gpus = self._settings["gpus_per_node"]
@@ -71,7 +71,6 @@ class SlurmLauncher(BasicLauncher):
             from hydra_plugins.hydra_submitit_launcher.submitit_launcher import BaseSubmititLauncher
         except ImportError:
             raise UserError("Slurm needs: pip install hydra-submitit-launcher") from None
-        assert self.config and self.hydra_context and self.task_function
         # Requeued, it runs the same command again, and that goes on from what is stored.
         worker = BaseSubmititLauncher()
         worker.setup(

@@ -1,4 +1,4 @@
-"""The tables that a command prints at its end."""
+"""What a command prints of its analysis."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -9,15 +9,27 @@ from rich.table import Table
 from rich.text import Text
 
 from satdyn.tasks.contract import Outcome
+from satdyn.workflows.analyze import Analysis
+from satdyn.workflows.common.studies import print_notices
 
-_MOST_ROWS = 150
+_MAX_ROWS = 150
 _MISSING = "-"
 
 
-def print_outcomes(results: Mapping[str, pd.DataFrame]) -> None:
+def print_summary(analysis: Analysis) -> None:
+    _print_results(analysis.results)
+    print_notices(analysis.notices)
+    print(f"Tables and results: {analysis.study}")
+    if analysis.report is not None:
+        print(f"Report: {analysis.report}")
+    elif (analysis.study / "report.html").exists():
+        print("report.html was not rebuilt, and still shows an earlier analysis.")
+
+
+def _print_results(results: Mapping[str, pd.DataFrame]) -> None:
     for task, rows in results["outcomes"].groupby("task"):
         counts = [Outcome.CORRECT, Outcome.WRONG, "wrong_sat", Outcome.FORMAT]
-        _print(
+        _print_table(
             f"Outcomes on {task}",
             "model,level,label,condition,n,correct,wrong,wrong SAT,format,accuracy [95%],truncated",
             (
@@ -30,7 +42,7 @@ def print_outcomes(results: Mapping[str, pd.DataFrame]) -> None:
             ),
         )
     for task, rows in results.get("intervention", pd.DataFrame({"task": []})).groupby("task"):
-        _print(
+        _print_table(
             f"Intervention on {task}",
             "model,arm,versus,n,accuracy,corrected,broken,gain [95%]",
             (
@@ -63,17 +75,17 @@ def _count(part: float, whole: float) -> str:
     return _MISSING if pd.isna(part) else f"{round(part, 1):.10g} of {whole:.0f}"
 
 
-def _print(title: str, headings: str, cells: Iterable[list[str]]) -> None:
+def _print_table(title: str, headings: str, cells: Iterable[list[str]]) -> None:
     rows = list(cells)
     table = Table(
         box=box.SIMPLE_HEAD, title=Text(title), title_justify="left", padding=(0, 1, 0, 0)
     )
     for heading in headings.split(","):
         table.add_column(Text(heading), no_wrap=True)
-    for row in rows[:_MOST_ROWS]:
+    for row in rows[:_MAX_ROWS]:
         # As Text, so that a name with brackets is not read as markup.
         table.add_row(*map(Text, row))
-    if len(rows) > _MOST_ROWS:
-        table.caption = f"and {len(rows) - _MOST_ROWS:,} more rows in results/"
+    if len(rows) > _MAX_ROWS:
+        table.caption = f"and {len(rows) - _MAX_ROWS:,} more rows in results/"
     # Wide enough never to cut a number short; a narrow terminal wraps the line instead.
     Console(width=400, highlight=False).print(table)

@@ -1,1 +1,1 @@
-"""Plan what is missing, run it, watch it live."""
+"""Plan the rollouts, labels and verdicts that a study lacks, and ask a model for them."""

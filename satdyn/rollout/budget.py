@@ -29,7 +29,7 @@ class TokenBudget:
     def __init__(self, cap: int | None, max_tokens: int | None) -> None:
         self._cap = cap
         self._guess = max_tokens or _FIRST_GUESS
-        self._dearest = self._spent = self._in_flight = 0
+        self._largest_cost = self._spent = self._in_flight = 0
 
     def admit(self, items: Iterator[Item]) -> Iterator[Item]:
         """Ends for a consumer that finds no room, but not for the others that share it."""
@@ -37,14 +37,14 @@ class TokenBudget:
 
     def reserve(self) -> bool:
         assert self._cap is not None
-        held = self._in_flight * max(self._dearest, self._guess)
+        held = self._in_flight * max(self._largest_cost, self._guess)
         room = self._spent + held < self._cap
         self._in_flight += room
         return room
 
     def settle(self, cost: int) -> None:
         self._spent += cost
-        self._dearest = max(self._dearest, cost)
+        self._largest_cost = max(self._largest_cost, cost)
         self._in_flight -= 1
 
 

@@ -1,10 +1,12 @@
-"""Keep a backend busy with requests: the one loop behind rollouts, labels and verdicts."""
+"""Keep a backend busy with requests, and retry those that fail."""
 
 import asyncio
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple
 
 from satdyn.backends.contract import Backend, Finish, Piece, Request, RequestFailed
 from satdyn.errors import UserError
@@ -12,7 +14,7 @@ from satdyn.errors import UserError
 _FIRST_WAIT_SECONDS = 0.25
 _LONGEST_WAIT_SECONDS = 30.0
 # With this many failures in a row beyond those in flight together, the rest would fail too.
-_HOPELESS = 20
+_MAX_FAILURES_IN_A_ROW = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,18 +24,17 @@ class Reply:
     finish: Finish
 
 
-class Job(Protocol):
-    """One request, and what to do about it."""
+class Job(NamedTuple):
+    """One request, and what to do when it ends."""
 
-    @property
-    def request(self) -> Request: ...
-
-    def watcher(self) -> Callable[[Piece], bool] | None:
-        """Called anew for each attempt. The watcher sees each piece, and returns True to stop."""
-
-    def done(self, reply: Reply) -> None: ...
-
-    def failed(self, cause: str) -> None: ...
+    request: Request
+    # How a message about its failure names it.
+    name: str
+    # Stores the reply, and returns whether it could be read.
+    done: Callable[[Reply], bool]
+    failed: Callable[[str], None] = lambda cause: None
+    # Makes a new watcher for each attempt, which sees each piece and returns True to stop.
+    watcher: Callable[[], Callable[[Piece], bool] | None] = lambda: None
 
 
 def drive(
@@ -49,7 +50,34 @@ def drive(
         finally:
             await backend.close()
 
-    asyncio.run(main())
+    run = _run_in_thread if _loop_is_running() else asyncio.run
+    run(main())
+
+
+def _loop_is_running() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
+
+
+def _run_in_thread(work: Coroutine[None, None, None]) -> None:
+    """`asyncio.run` for a thread that already runs a loop, as a notebook's does."""
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+
+    def run() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(asyncio.wait([task]))
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(run).result()
+        finally:
+            # After Ctrl-C this stops the work. Otherwise the loop has closed already.
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(task.cancel)
+    task.result()
 
 
 class _Pool:
@@ -74,7 +102,7 @@ class _Pool:
             except RequestFailed as failure:
                 job.failed(str(failure))
                 self._failures_in_a_row += failure.retry
-                if self._failures_in_a_row >= _HOPELESS + self._backend.concurrency:
+                if self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW + self._backend.concurrency:
                     raise UserError(
                         f"Stopped after {self._failures_in_a_row} requests in a row failed, the "
                         f"last with: {failure}"

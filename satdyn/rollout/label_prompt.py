@@ -9,8 +9,8 @@ from satdyn.hashing import digest
 from satdyn.settings import Message
 from satdyn.traces.labels import MOVES, SCHEMA
 
-_LONGEST_QUESTION = 4000
-_LONGEST_LINE = 2000
+_MAX_QUESTION_CHARS = 4000
+_MAX_LINE_CHARS = 2000
 # Formulas without spaces would otherwise pass the bound on words at any length.
 _CHARS_PER_WORD = 10
 
@@ -51,8 +51,8 @@ class LabelPrompts:
     """
 
     def __init__(self, question: str | None, texts: Sequence[str], context_words: int) -> None:
-        self._question = _clipped(question or "(not recorded)", _LONGEST_QUESTION)
-        self._lines = [_clipped(text, _LONGEST_LINE) for text in texts]
+        self._question = _clipped(question or "(not recorded)", _MAX_QUESTION_CHARS)
+        self._lines = [_clipped(text, _MAX_LINE_CHARS) for text in texts]
         sizes = (max(len(line.split()), len(line) // _CHARS_PER_WORD) for line in self._lines)
         self._starts = list(accumulate(sizes, initial=0))
         self._context_words = context_words
@@ -67,7 +67,7 @@ class LabelPrompts:
 
 def prompt_hash() -> str:
     """Labels that were asked for in other words are another scorer's."""
-    return digest(_PREAMBLE, _CASE, SCHEMA, _LONGEST_QUESTION, _LONGEST_LINE, _CHARS_PER_WORD)
+    return digest(_PREAMBLE, _CASE, SCHEMA, _MAX_QUESTION_CHARS, _MAX_LINE_CHARS, _CHARS_PER_WORD)
 
 
 def _clipped(text: str, limit: int) -> str:

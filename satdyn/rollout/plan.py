@@ -70,16 +70,16 @@ def plan_rollouts(
 ) -> list[RolloutSpec]:
     """The samples of one prompt are neighbours, so that an engine can share their prefix."""
     hashes = [digest(template.text) for template in templates]
-    wanted = []
+    specs = []
     for problem in problems:
         task, fields = task_of(family, problem), family.fields(problem, None)
         for template, text_hash in zip(templates, hashes, strict=True):
             prompt = template.fill(fields)
-            wanted += [
+            specs += [
                 RolloutSpec(task, problem, template.name, text_hash, prompt, sample, seed)
                 for sample in range(samples)
             ]
-    return wanted
+    return specs
 
 
 def plan_reruns(

@@ -1,1 +1,1 @@
-"""What each command does, as plain functions on typed settings."""
+"""What each command does: NAME.py holds the function NAME, on the settings of config.py."""

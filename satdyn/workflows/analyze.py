@@ -1,8 +1,9 @@
-"""The analysis of a whole study: raw records to tables, results, detectors and the report."""
+"""The `analyze` command: raw records to tables, results, detectors and the report."""
 
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -12,8 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from satdyn.analysis import suite
 from satdyn.analysis.contract import Corpus, Findings
-from satdyn.cli.summary import print_outcomes
-from satdyn.files import replacing
+from satdyn.files import remove_stale, replacing
 from satdyn.hashing import digest
 from satdyn.study.derived import write_result, write_table
 from satdyn.study.index import Index
@@ -21,13 +21,24 @@ from satdyn.study.parsing import Reader
 from satdyn.study.store import Store
 from satdyn.study.tables.build import Tables, build_tables
 from satdyn.study.tables.measure import SENTENCES
+from satdyn.workflows.common.studies import require_rollouts, update_parse_settings
 from satdyn.workflows.config import StudyConfig
-from satdyn.workflows.studies import require_rollouts, warn
 
 _DERIVED = ("tables/*.parquet", "tables/results/*.parquet", "results/*.csv", "detectors/*.json")
 
 
-def analyse_study(config: StudyConfig) -> None:
+@dataclass(frozen=True)
+class Analysis:
+    study: Path
+    results: dict[str, pd.DataFrame]
+    # What a reader must know before trusting the results.
+    notices: list[str]
+    # None with `report=false`.
+    report: Path | None
+
+
+def analyze(config: StudyConfig) -> Analysis:
+    """Rebuild all that is derived from the study's raw records."""
     store = Store(config.study)
     if not store.files():
         require_rollouts(store, Index())
@@ -35,6 +46,8 @@ def analyse_study(config: StudyConfig) -> None:
     with _locked(store.folder), threadpool_limits(1):
         index = Index.of(store)
         require_rollouts(store, index)
+        if update_parse_settings(config, index):
+            store.add([index.reading])
         reader = Reader(index.reading)
         with (
             replacing(store.folder / "tables" / "sentences.parquet") as partial,
@@ -44,13 +57,8 @@ def analyse_study(config: StudyConfig) -> None:
             by_task = corpora(tables, reader)
             findings = {c.task: suite.analyse(c, config.options()) for c in by_task}
         results = _write(store.folder, tables, findings)
-        print_outcomes(results)
-        warn(tables.notices)
-        print(f"Tables and results: {store.folder}")
         if not config.report:
-            if (store.folder / "report.html").exists():
-                print("report.html was not rebuilt, and still shows an earlier analysis.")
-            return
+            return Analysis(store.folder, results, tables.notices, None)
         from satdyn.report.contract import Analysed
         from satdyn.report.page import write_report
 
@@ -62,7 +70,7 @@ def analyse_study(config: StudyConfig) -> None:
             open_trace=lambda key: reader.open(index.rollout(key), index.verdicts.get(key, ())),
             viewer=config.viewer,
         )
-        print(f"Report: {page}")
+        return Analysis(store.folder, results, tables.notices, page)
 
 
 def corpora(tables: Tables, reader: Reader) -> list[Corpus]:
@@ -111,20 +119,13 @@ def _write(
             with replacing(path) as partial:
                 partial.write_text(detector.model_dump_json(), encoding="utf-8")
             written.add(path)
-    _remove_stale(folder, written)
+
+    def listed(path: Path) -> str:
+        return path.relative_to(folder).as_posix()
+
+    present = {path: listed(path) for pattern in _DERIVED for path in folder.glob(pattern)}
+    remove_stale(folder / ".derived", set(map(listed, written)), present)
     return results
-
-
-def _remove_stale(folder: Path, written: set[Path]) -> None:
-    """Delete what the last analysis wrote and this one did not, and nothing of the user's."""
-    listing = folder / ".derived"
-    names = {path.relative_to(folder).as_posix() for path in written}
-    before = set(listing.read_text(encoding="utf-8").split("\n")) if listing.exists() else set()
-    for pattern in _DERIVED:
-        for path in folder.glob(pattern):
-            if path.relative_to(folder).as_posix() in before - names:
-                path.unlink()
-    listing.write_text("\n".join(sorted(names)), encoding="utf-8")
 
 
 def _file_name(label: str) -> str:

@@ -1,40 +1,56 @@
-"""From an `annotate` config to the rollouts that the labeller or the judge is shown."""
+"""The `annotate` command."""
 
 from functools import partial
 
-from satdyn.errors import UserError
 from satdyn.hashing import seed_from
-from satdyn.rollout.annotate import annotate
-from satdyn.rollout.judge import judge
+from satdyn.rollout.annotate import Labelling
+from satdyn.rollout.judge import Judging, open_appeals
 from satdyn.rollout.runner import Runner
-from satdyn.study.index import Index
+from satdyn.study.records import Setup
 from satdyn.study.tables.build import build_tables
+from satdyn.tasks.contract import Origin
+from satdyn.workflows.common.closing import then_analyze
+from satdyn.workflows.common.models import open_runner, prefetch, selected_models
+from satdyn.workflows.common.studies import require_rollouts
 from satdyn.workflows.config import AnnotateConfig
-from satdyn.workflows.selection import select
 
 
-def ask_labeller(config: AnnotateConfig, runner: Runner, index: Index) -> None:
-    tables = build_tables(index)
-    labels = select(config, runner, index, tables)
+@then_analyze
+def annotate(config: AnnotateConfig) -> None:
+    """Have a model score each segment for backtracking, or judge unconfirmed answers."""
+    runner = open_runner(config)
+    if config.prefetch:
+        prefetch(config, runner)
+        return
+    require_rollouts(runner.store, runner.index)
+    index, ids = runner.index, _rollout_ids(config, runner)
+    if config.judge:
+        plan = partial(Judging, index, open_appeals(index, ids), config.seed)
+        runner.run(_annotator(config, runner, Judging.default_max_tokens), plan)
+    else:
+        label = partial(Labelling, index, ids, config.seed, context_words=config.context_words)
+        runner.run(_annotator(config, runner, Labelling.default_max_tokens), label)
+
+
+def _rollout_ids(config: AnnotateConfig, runner: Runner) -> list[str]:
+    tables = build_tables(runner.index)
+    models = selected_models(config, runner, tables)
     rollouts = tables.rollouts
     if not config.judge:
         # Bursts are analysed on the benchmark alone, so other labels would be paid for and unused.
-        rollouts = rollouts[rollouts["parent_id"].isna() & rollouts["monitor"].isna()]
-    ids = [
+        rollouts = rollouts[rollouts["origin"] == Origin.ORIGINAL]
+    return [
         key
         for key, task, model in rollouts[["rollout_id", "task", "model"]].to_numpy()
-        if model in labels.get(task, ()) and config.shard.holds(seed_from(key))
+        if model in models.get(task, ()) and config.shard.holds(seed_from(key))
     ]
-    ask = judge if config.judge else partial(annotate, context_words=config.context_words)
-    missing = ask(
-        runner.store,
-        index,
-        ids,
-        model=config.model,
-        sampling=config.sampling,
-        backend=runner.backend,
-        seed=config.seed,
-        dry_run=config.dry_run,
+
+
+def _annotator(config: AnnotateConfig, runner: Runner, default_max_tokens: int) -> Setup:
+    """The model with thinking off, and without a system prompt, which may ask for thinking."""
+    max_tokens = config.sampling.max_tokens or default_max_tokens
+    return Setup(
+        model=config.model.model_copy(update={"thinking": False, "system_prompt": None}),
+        sampling=config.sampling.model_copy(update={"max_tokens": max_tokens}),
+        extra=runner.backend.identity_settings(),
     )
-    if missing and not config.dry_run:
-        raise UserError(f"{missing:,} replies are still missing. The same command asks again.")

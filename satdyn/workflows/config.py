@@ -15,18 +15,18 @@ from satdyn.tasks.contract import Selection
 Item = TypeVar("Item")
 
 
-def _listed(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-def _filled(value: Any) -> Any:
+def _not_empty(value: Any) -> Any:
     """An unset shell variable must not come to mean the working folder."""
     if value == "":
         raise ValueError("the path is empty. Give one, or leave the key out.")
     return value
 
 
-def _shard(value: Any) -> Shard:
+def _parse_shard(value: Any) -> Shard:
     match = re.fullmatch(r"([0-9]+)/([0-9]+)", str(value or "0/1"))
     if match is None or int(match[1]) >= int(match[2]):
         raise ValueError(f"{value} is not i/n with i from 0 to n-1, such as 0/4.")
@@ -35,17 +35,17 @@ def _shard(value: Any) -> Shard:
 
 OneOrMore = Annotated[
     list[Item],
-    BeforeValidator(_listed),
+    BeforeValidator(_as_list),
     Field(min_length=1),
     AfterValidator(lambda items: list(dict.fromkeys(items))),
 ]
-UserPath = Annotated[Path, BeforeValidator(_filled), AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, BeforeValidator(_not_empty), AfterValidator(Path.expanduser)]
 # The tables hold it in 64 bits.
 Seed = Annotated[int, Field(gt=-(2**63), lt=2**63)]
 
 
 class StudyConfig(Frozen):
-    """The keys of every command that ends in an analysis."""
+    """The keys of `analyze`, and of every command that ends in an analysis."""
 
     study: UserPath
     seed: Seed
@@ -54,14 +54,20 @@ class StudyConfig(Frozen):
     report: bool
     viewer: ViewerOptions
     tagger: str | None
-    features: Annotated[list[str], BeforeValidator(_listed)] | None
+    features: Annotated[list[str], BeforeValidator(_as_list)] | None
     markers: str | None
 
     def options(self) -> Options:
         return Options(seed=self.seed, false_alarm=self.false_alarm, scorer=self.scorer)
 
+
+class AppendConfig(StudyConfig):
+    """The keys of every command that adds to a study."""
+
+    analyze: bool
+
     def ends_in_analysis(self) -> bool:
-        return True
+        return self.analyze
 
 
 class ProblemConfig(Frozen):
@@ -78,28 +84,23 @@ class GenerateConfig(ProblemConfig):
     output: UserPath
 
 
-class IngestConfig(StudyConfig):
+class IngestConfig(AppendConfig):
     input: UserPath | None
     task: dict[str, Any]
     name: str | None
     columns: dict[str, str | None]
     problem_file: UserPath | None
-    analyze: bool
-
-    def ends_in_analysis(self) -> bool:
-        return self.analyze
 
 
-class ModelConfig(StudyConfig):
+class ModelConfig(AppendConfig):
     """The keys of every command that asks a model."""
 
     model: Model
     sampling: Sampling
     backend: dict[str, Any]
-    shard: Annotated[Shard, BeforeValidator(_shard)]
+    shard: Annotated[Shard, BeforeValidator(_parse_shard)]
     dry_run: bool
     prefetch: bool
-    analyze: bool
 
     def ends_in_analysis(self) -> bool:
         return self.analyze and not (self.dry_run or self.prefetch or self.shard.of > 1)
@@ -130,3 +131,21 @@ class AnnotateConfig(ModelConfig):
     select: str | None
     judge: bool
     context_words: int = Field(ge=1)
+
+
+class ScoreTaggerConfig(Frozen):
+    labels: UserPath | None
+    tagger: UserPath | None
+    task: dict[str, Any]
+    misses: int = Field(ge=0)
+
+
+CONFIGS: dict[str, type[Frozen]] = {
+    "run": RunConfig,
+    "generate": GenerateConfig,
+    "intervene": InterveneConfig,
+    "ingest": IngestConfig,
+    "annotate": AnnotateConfig,
+    "analyze": StudyConfig,
+    "score_tagger": ScoreTaggerConfig,
+}

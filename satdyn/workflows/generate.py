@@ -1,4 +1,4 @@
-"""Problems as files for other tools."""
+"""The `generate` command."""
 
 import csv
 import io
@@ -10,9 +10,19 @@ from urllib.parse import quote
 from satdyn.errors import UserError
 from satdyn.files import replacing
 from satdyn.tasks.contract import Family, Problem
+from satdyn.tasks.registry import make_family
+from satdyn.workflows.config import GenerateConfig
 
 
-def export_problems(family: Family, problems: Sequence[Problem], output: Path) -> None:
+def generate(config: GenerateConfig) -> None:
+    """Write problems with their labels, for other tools."""
+    family = make_family(config.task)
+    problems = family.problems(config.selection())
+    _export(family, problems, config.output)
+    print(f"{len(problems)} problems are in {config.output}.")
+
+
+def _export(family: Family, problems: Sequence[Problem], output: Path) -> None:
     """One JSON Lines file where `output` ends in .jsonl; else a folder with a file for each."""
     rows = [
         {

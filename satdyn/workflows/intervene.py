@@ -1,7 +1,8 @@
-"""From triggers and arms to reruns."""
+"""The `intervene` command."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -12,29 +13,55 @@ from satdyn.analysis.early_warning.flags import with_flags
 from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.rollout.plan import RolloutSpec, plan_reruns
-from satdyn.rollout.runner import Runner, known_revision
+from satdyn.rollout.rollouts import roll_out
+from satdyn.rollout.runner import Runner
 from satdyn.study.index import Index
 from satdyn.study.parsing import Reader
 from satdyn.study.records import Setup
 from satdyn.study.tables.build import build_tables
-from satdyn.tasks.contract import Family
+from satdyn.tasks.contract import Family, Origin
 from satdyn.tasks.registry import make_family
 from satdyn.tasks.triggers import MONITOR, default_triggers, pick
 from satdyn.workflows.analyze import corpora
+from satdyn.workflows.common.closing import then_analyze
+from satdyn.workflows.common.models import configured_setup, open_runner, prefetch, selected_models
+from satdyn.workflows.common.studies import require_rollouts
 from satdyn.workflows.config import InterveneConfig
-from satdyn.workflows.run import configured_setup, find_templates
-from satdyn.workflows.selection import select
+from satdyn.workflows.run import find_templates, run_problems
 
 
-def rerun(config: InterveneConfig, runner: Runner, index: Index) -> None:
+@then_analyze
+def intervene(config: InterveneConfig) -> None:
+    """Rerun the rollouts that a trigger picks, once under each arm."""
+    runner = open_runner(config)
+    if config.prefetch:
+        prefetch(config, runner)
+        return
+    if config.run_first:
+        planned = run_problems(config, runner)
+        runner = replace(runner, index=Index.of(runner.store))
+        if missing := sum(key not in runner.index.places for key in planned):
+            if config.dry_run:
+                print("Which reruns follow depends on how these rollouts end.")
+                return
+            raise UserError(
+                f"{missing} rollouts of other shards are missing, and the reruns depend on them. "
+                "Repeat this command when every shard has come this far."
+            )
+    require_rollouts(runner.store, runner.index)
+    _rerun(config, runner)
+
+
+def _rerun(config: InterveneConfig, runner: Runner) -> None:
+    index = runner.index
     tables, reader = build_tables(index), Reader(index.reading)
-    labels = select(config, runner, index, tables)
+    labels = selected_models(config, runner, tables)
     chosen = _of_one_task(config, [c for c in corpora(tables, reader) if c.task in labels])
     if not config.run_first and (config.level or config.problems):
         print("level= and problems= are for run_first=true. Triggers pick from the whole study.")
     own = configured_setup(config, runner)
     setups: dict[str, Setup] = {}
-    wanted: dict[str, list[RolloutSpec]] = defaultdict(list)
+    specs: dict[str, list[RolloutSpec]] = defaultdict(list)
     for corpus in chosen:
         family = _family(config, corpus)
         arms = find_templates(family, config.arms or list(family.arms))
@@ -43,11 +70,11 @@ def rerun(config: InterveneConfig, runner: Runner, index: Index) -> None:
             setup = parent.setup or own
             group = digest(parent.task.name, setup.variant())
             setups[group] = setup
-            wanted[group] += plan_reruns(family, parent, claim, arms)
+            specs[group] += plan_reruns(family, parent, claim, arms)
     for group, setup in setups.items():
         if setup is not own:
-            _check_reproducible(setup, runner, index)
-        runner.roll_out(index, setup, wanted[group])
+            _check_reproducible(setup, runner)
+        roll_out(runner, setup, specs[group])
 
 
 def _of_one_task(config: InterveneConfig, found: list[Corpus]) -> list[Corpus]:
@@ -90,8 +117,8 @@ def _picked(
 
 
 def _nothing_picked(rows: pd.DataFrame, triggers: list[str]) -> str:
-    originals = rows[rows["parent_id"].isna()]
-    outcomes = originals["outcome"].where(originals["monitor"].isna(), "monitored").value_counts()
+    rows = rows[rows["origin"].isin([Origin.ORIGINAL, Origin.MONITORED])]
+    outcomes = rows["outcome"].where(rows["origin"] == Origin.ORIGINAL, "monitored").value_counts()
     counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
     remedy = (
         "monitor=, or with enough problems to fit the early-warning detector"
@@ -105,7 +132,7 @@ def _nothing_picked(rows: pd.DataFrame, triggers: list[str]) -> str:
     )
 
 
-def _check_reproducible(parent: Setup, runner: Runner, index: Index) -> None:
+def _check_reproducible(parent: Setup, runner: Runner) -> None:
     """A rerun runs under its parent's settings, and some of them are the backend's to give."""
     if parent.extra != runner.backend.identity_settings():
         raise UserError(
@@ -113,5 +140,5 @@ def _check_reproducible(parent: Setup, runner: Runner, index: Index) -> None:
             f"command has {runner.backend.identity_settings()}. Give the same."
         )
     model = parent.model
-    if Path(model.id).is_dir() and known_revision(index, model, runner.backend) != model:
+    if Path(model.id).is_dir() and runner.known_revision(model) != model:
         raise UserError(f"The weights in {model.id} are not those that made these rollouts.")

@@ -1,14 +1,15 @@
+import io
 import json
+import re
 import time
+from contextlib import redirect_stdout
 from itertools import pairwise
 
 import pytest
 
-from satdyn.backends.choose import backend_settings
-from satdyn.rollout.annotate import annotate
-from satdyn.rollout.judge import judge
+from satdyn.cli.composer import make_config
+from satdyn.errors import UserError
 from satdyn.rollout.label_prompt import LabelPrompts
-from satdyn.settings import Model, Sampling
 from satdyn.study.index import Index
 from satdyn.study.parsing import Reader
 from satdyn.study.records import ParseSettings, Rollout, task_of
@@ -16,9 +17,10 @@ from satdyn.study.store import Store
 from satdyn.study.tables.build import build_tables
 from satdyn.tasks.math.family import MathFamily
 from satdyn.traces.labels import SCHEMA
+from satdyn.workflows.annotate import annotate
 from tests.server import Reply, Server
 
-MODEL = Model(name="reader", id="served", thinking=True, system_prompt="Think at length.")
+MODEL = {"name": "reader", "id": "served", "thinking": True, "system_prompt": "Think at length."}
 
 
 def make_study(folder, *responses, question="Name the city."):
@@ -52,24 +54,18 @@ def label(body):
     return Reply(json.dumps({"move": "continue", **confidences}), piece_size=100)
 
 
-def call(function, store, server, model=MODEL, dry_run=False, backend=None, **more):
-    index = Index.of(store)
-    settings = {"name": "openai", "base_url": server.url, "concurrency": 4, **(backend or {})}
-    return function(
-        store,
-        index,
-        list(index.places),
-        model=model,
-        sampling=Sampling(temperature=0),
-        backend=backend_settings(settings),
-        seed=0,
-        dry_run=dry_run,
-        **more,
-    )
-
-
-def run(store, server, context_words=20, **more):
-    return call(annotate, store, server, context_words=context_words, **more)
+def run(store, server, model=MODEL, backend=(), **keys):
+    """How many replies are still missing."""
+    backend = {"base_url": server.url, "concurrency": 4, **dict(backend)}
+    keys = {"study": store.folder, "select": "all", "analyze": False, "context_words": 20} | keys
+    keys |= {f"model.{key}": value for key, value in model.items()}
+    keys |= {f"backend.{key}": value for key, value in backend.items()}
+    try:
+        with redirect_stdout(io.StringIO()) as output:
+            annotate(make_config("annotate", model="custom", backend="openai", **keys))
+    except UserError as error:
+        return int(re.match(r"(\d+) of \d+ \w+ are still missing", str(error))[1])
+    return int(re.search(r": (\d+) ", output.getvalue())[1]) if keys.get("dry_run") else 0
 
 
 def scores(store):
@@ -131,7 +127,7 @@ def test_other_settings_or_other_segments_need_labels_of_their_own(tmp_path):
     with Server(lambda body: '{"backtrack": 9}') as server:
         run(store, server)
         assert run(store, server, context_words=50, dry_run=True) == 3
-        assert run(store, server, model=MODEL.model_copy(update={"id": "b"}), dry_run=True) == 3
+        assert run(store, server, model=MODEL | {"id": "b"}, dry_run=True) == 3
         store.add([ParseSettings(markers=[("BEGIN", "END")])])
         assert run(store, server, dry_run=True) == 1
 
@@ -173,13 +169,13 @@ def test_the_judge_hears_each_open_appeal_once(tmp_path):
         "Pune": Reply("no such thing", status=400),
     }
     with Server(lambda body: next(replies[c] for c in replies if c in shown(body))) as server:
-        assert call(judge, store, server, dry_run=True) == 4
-        assert call(judge, store, server) == 1
+        assert run(store, server, judge=True, dry_run=True) == 4
+        assert run(store, server, judge=True) == 1
         assert details(store)[1:5] == ["judged_same", "judged_different"] + ["other_words"] * 2
         replies = dict.fromkeys(replies, "Verdict: DIFFERENT")
-        assert call(judge, store, server) == 0
+        assert run(store, server, judge=True) == 0
         assert len(server.requests) == 5
-        assert call(judge, store, server, model=Model(name="second", id="larger")) == 0
+        assert run(store, server, judge=True, model={"name": "second", "id": "larger"}) == 0
         assert len(server.requests) == 6
     assert details(store)[1:5] == ["judged_same"] + ["judged_different"] * 3
-    assert call(judge, store, server) == 0
+    assert run(store, server, judge=True) == 0

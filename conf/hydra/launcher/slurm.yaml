@@ -1,9 +1,6 @@
 # @package _global_
 # One Slurm job for each job of a sweep. Needs the slurm extra.
 hydra:
-  callbacks:
-    slurm:
-      _target_: satdyn.cli.slurm.Registration
   launcher:
     _target_: hydra_plugins.satdyn.SlurmLauncher
     cluster: slurm  # or local, which runs the jobs as processes here

@@ -5,7 +5,7 @@ import pytest
 
 from tests.commands import satdyn
 
-GUIDE = Path(__file__).parents[1] / "docs" / "roles.md"
+GUIDE = Path(__file__).parents[2] / "docs" / "roles.md"
 
 
 @pytest.fixture

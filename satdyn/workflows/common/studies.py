@@ -11,45 +11,50 @@ from satdyn.study.records import ParseSettings
 from satdyn.study.store import Store
 from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.thinking import read_markers
-from satdyn.workflows.config import StudyConfig
+from satdyn.workflows.config import AppendConfig, StudyConfig
 
 _DEFAULT = "default"
-_DAMAGE_SHOWN = 20
+_NOTICES_SHOWN = 20
 
 
-def open_study(config: StudyConfig, *, write: bool = True) -> tuple[Store, Index]:
-    """Also records how traces are to be read, where the command changes that."""
+def open_study(config: AppendConfig, *, write: bool = True) -> tuple[Store, Index]:
     store = Store(config.study)
     index = Index.of(store)
     if not config.ends_in_analysis():
-        warn(index.damage)
-    reading = _reading(config, index.reading)
-    if reading.model_dump(exclude={"time"}) != index.reading.model_dump(exclude={"time"}):
-        # Loading them now keeps a mistyped name out of the study.
-        Reader(reading).features  # noqa: B018
-        index.reading = reading
-        if write:
-            store.add([reading])
+        print_notices(index.damage)
+    if update_parse_settings(config, index) and write:
+        store.add([index.reading])
     return store, index
+
+
+def update_parse_settings(config: StudyConfig, index: Index) -> bool:
+    """Apply `tagger=`, `features=` and `markers=` to the index. Returns whether it changed."""
+    settings = _parse_settings(config, index.reading)
+    if settings.model_dump(exclude={"time"}) == index.reading.model_dump(exclude={"time"}):
+        return False
+    # Loading them now keeps a mistyped name out of the study.
+    Reader(settings).features  # noqa: B018
+    index.reading = settings
+    return True
 
 
 def require_rollouts(store: Store, index: Index) -> None:
     if not index.places:
-        warn(index.damage)
+        print_notices(index.damage)
         raise UserError(
             f"The study {store.folder} has no rollouts. Check study=, or add some with "
             "`python -m satdyn.run` or `python -m satdyn.ingest`."
         )
 
 
-def warn(notices: list[str]) -> None:
-    for notice in notices[:_DAMAGE_SHOWN]:
+def print_notices(notices: list[str]) -> None:
+    for notice in notices[:_NOTICES_SHOWN]:
         print(f"Note: {notice}", file=sys.stderr)
-    if len(notices) > _DAMAGE_SHOWN:
-        print(f"Note: and {len(notices) - _DAMAGE_SHOWN:,} more like these.", file=sys.stderr)
+    if len(notices) > _NOTICES_SHOWN:
+        print(f"Note: and {len(notices) - _NOTICES_SHOWN:,} more like these.", file=sys.stderr)
 
 
-def _reading(config: StudyConfig, stored: ParseSettings) -> ParseSettings:
+def _parse_settings(config: StudyConfig, stored: ParseSettings) -> ParseSettings:
     rules, markers = stored.rules, stored.markers
     if config.tagger == _DEFAULT:
         rules = {}

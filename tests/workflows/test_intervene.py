@@ -125,6 +125,7 @@ def test_arms_that_different_settings_made_are_pointed_out(tmp_path):
 ROWS = pd.DataFrame(
     {
         "rollout_id": list("abcde"),
+        "origin": ["original", "original", "original", "monitored", "rerun"],
         "parent_id": [None, None, None, None, "a"],
         "monitor": [None, None, None, "loops", None],
         "claim": ["SAT", "SAT", "UNSAT", "SAT", "SAT"],

@@ -1,0 +1,158 @@
+"""Make the rollouts that a study lacks, storing each one as it ends."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from satdyn.backends.contract import Request
+from satdyn.hashing import digest
+from satdyn.rollout.drive import Job, Reply
+from satdyn.rollout.plan import RolloutSpec
+from satdyn.rollout.runner import Runner, Work
+from satdyn.settings import Message
+from satdyn.study.records import Failure, Plan, Rollout, Setup
+from satdyn.study.store import Writer
+
+if TYPE_CHECKING:
+    from satdyn.monitor.live import Monitor, Watcher
+
+log = logging.getLogger(__name__)
+
+
+def roll_out(
+    runner: Runner, setup: Setup, specs: Sequence[RolloutSpec], monitor: Monitor | None = None
+) -> list[str]:
+    """Make this shard's missing rollouts or raise. Returns the ids of all shards' rollouts."""
+    work = runner.run(setup, lambda pinned: _Rollouts(runner, pinned, specs, monitor))
+    return list(work.planned)
+
+
+class _Rollouts(Work):
+    noun = "rollouts"
+
+    def __init__(
+        self, runner: Runner, setup: Setup, specs: Sequence[RolloutSpec], monitor: Monitor | None
+    ) -> None:
+        self._index, self._shard = runner.index, runner.shard
+        self._setup, self._monitor, self._first = setup, monitor, specs[0]
+        made_by = digest(setup.variant(), monitor and [monitor.key, monitor.on_flag])
+        self.planned = {spec.identity(made_by): spec for spec in specs}
+        self._missing = {
+            key: spec
+            for key, spec in self.planned.items()
+            if key not in self._index.places and self._shard.holds(spec.request_seed())
+        }
+        self.n_missing = len(self._missing)
+
+    def announce(self) -> None:
+        specs, shard = self.planned.values(), self._shard
+        problems = len({spec.problem.problem_id for spec in specs})
+        conditions = ", ".join(dict.fromkeys(spec.condition for spec in specs))
+        share = f" in shard {shard.number}/{shard.of}" if shard.of > 1 else ""
+        print(
+            f"{self._setup.model.name} on {self._first.task.name}: {len(specs)} rollouts planned "
+            f"({problems} problems; {conditions}), {self.n_missing} missing{share}."
+        )
+        self._warn_of_differences()
+
+    def example(self) -> list[Message]:
+        return super().example() or self._first.messages(self._setup)
+
+    def start(self, writer: Writer, made_with: dict[str, str]) -> None:
+        super().start(writer, made_with)
+        self._made_with = {"satdyn": version("satdyn"), **made_with}
+        known = set(self._index.places).union(*(plan.ids for plan in self._index.plans))
+        plan = Plan(
+            task=self._first.task.name,
+            model=self._setup.model.name,
+            setup=self._setup,
+            ids=[key for key in self.planned if key not in known],
+            monitored=self._monitor is not None,
+            reruns=self._first.parent_id is not None,
+        )
+        # Only now, so that a model that never loaded leaves no unfinished run behind.
+        if plan.ids:
+            writer.append(plan)
+
+    def jobs(self) -> Iterator[Job]:
+        return (self._job(key, spec) for key, spec in self._missing.items())
+
+    def _job(self, key: str, spec: RolloutSpec) -> Job:
+        setup, monitor = self._setup, self._monitor
+        live = monitor is not None
+        request = Request(key, spec.messages(setup), setup.sampling, spec.request_seed(), live)
+        watcher: Watcher | None = None
+
+        def new_watcher() -> Watcher | None:
+            nonlocal watcher
+            watcher = None if monitor is None else monitor.watch(spec.problem)
+            return watcher
+
+        return Job(
+            request,
+            name=f"{key} (problem {spec.problem.problem_id}, {spec.condition}, "
+            f"sample {spec.sample})",
+            done=lambda reply: self._store(request, spec, reply, watcher),
+            failed=lambda cause: self.writer.append(Failure(id=key, cause=cause)),
+            watcher=new_watcher,
+        )
+
+    def _store(
+        self, request: Request, spec: RolloutSpec, reply: Reply, watcher: Watcher | None
+    ) -> bool:
+        finish = reply.finish
+        rollout = Rollout(
+            id=request.id,
+            task=spec.task,
+            problem=spec.problem,
+            model=self._setup.model.name,
+            setup=self._setup,
+            condition=spec.condition,
+            template=spec.template,
+            sample=spec.sample,
+            seed=spec.seed,
+            parent_id=spec.parent_id,
+            parent_hash=spec.parent_hash,
+            watch=watcher.result(finish.reason) if watcher else None,
+            messages=request.messages,
+            prompt=finish.prompt,
+            response=reply.response,
+            reasoning=reply.reasoning,
+            finish_reason=finish.reason,
+            n_tokens=finish.n_tokens,
+            n_prompt_tokens=finish.n_prompt_tokens,
+            n_reasoning_tokens=finish.n_reasoning_tokens,
+            max_tokens=finish.max_tokens,
+            made_with=self._made_with,
+        )
+        self.writer.append(rollout)
+        return True
+
+    def _warn_of_differences(self) -> None:
+        """A model's name and a problem's answer are in no identity, so the stored ones stay."""
+        one_per_problem = {
+            spec.problem.problem_id: key
+            for key, spec in self.planned.items()
+            if key in self._index.places
+        }
+        names, changed = set(), []
+        for problem_id, key in one_per_problem.items():
+            stored, problem = self._index.rollout(key), self.planned[key].problem
+            names.add(stored.model)
+            if stored.problem.model_dump(mode="json") != problem.model_dump(mode="json"):
+                changed.append(problem_id)
+        name = self._setup.model.name
+        if others := ", ".join(sorted(names - {name})):
+            log.warning(
+                f"Note: rollouts with these very settings are stored as {others}, and count for "
+                f"{name}. If it has other weights, say so with model.revision=."
+            )
+        if changed:
+            log.warning(
+                f"Note: {len(changed)} problems (the first: {changed[0]}) now have another answer "
+                "or level than their stored rollouts, which are still graded by the old one. To "
+                "use the new, start a new study."
+            )

@@ -1,0 +1,105 @@
+"""Count a run's replies and failures: a bar on a terminal, a line now and then in a log."""
+
+import sys
+import threading
+import time
+from collections import Counter
+from typing import Self
+
+from satdyn.errors import UserError
+from satdyn.rollout.budget import TokenBudget, cost_of
+from satdyn.rollout.drive import Job, Reply
+
+# Once this many replies are in, warn if most of them are unreadable.
+_EARLY_REPLIES = 100
+_FAILURES_SHOWN = 10
+_CAUSES_SHOWN = 5
+
+
+class Tally:
+    def __init__(self, total: int, title: str, budget: TokenBudget) -> None:
+        self._total, self._title, self._budget = total, title, budget
+        self._stored = self._unreadable = self._tokens = self._failed = 0
+        self._causes: Counter[str] = Counter()
+        self._terminal = sys.stderr.isatty()
+        self._ended = threading.Event()
+        # A thread, so that the clock moves while a slow batch finishes nothing.
+        self._ticker = threading.Thread(target=self._tick, daemon=True)
+        self._start = time.monotonic()
+
+    def __enter__(self) -> Self:
+        self._ticker.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        self._ticker.join()
+        self._print(self._progress())
+
+    def restart_clock(self) -> None:
+        """So that loading the model does not count against the rate."""
+        self._start = time.monotonic()
+
+    def count(self, job: Job) -> Job:
+        """The same job, but its end is counted and charged to the budget."""
+
+        def done(reply: Reply) -> bool:
+            readable = job.done(reply)
+            self._budget.settle(cost_of(job.request, reply))
+            self._count_reply(reply, readable)
+            return readable
+
+        def failed(cause: str) -> None:
+            job.failed(cause)
+            self._budget.settle(0)
+            self._failed += 1
+            self._causes[cause] += 1
+            if self._failed <= _FAILURES_SHOWN:
+                self._print(f"Failed: {job.name}: {cause}")
+
+        return job._replace(done=done, failed=failed)
+
+    def conclude(self, noun: str) -> None:
+        """Raises unless every request got a reply."""
+        print(f"{self._stored:,} {noun} stored", end="")
+        print(f", {self._unreadable:,} of them unreadable." if self._unreadable else ".")
+        missing = self._total - self._stored
+        if not missing:
+            return
+        lines = [
+            f"{missing:,} of {self._total:,} {noun} are still missing, and count in no result. "
+            "The same command asks for them again."
+        ]
+        for cause, count in self._causes.most_common(_CAUSES_SHOWN):
+            lines.append(f"  {count:,} failed: {cause}")
+        if unsent := missing - self._failed:
+            lines.append(f"  {unsent:,} not sent: the run reached backend.max_total_tokens")
+        raise UserError("\n".join(lines))
+
+    def _count_reply(self, reply: Reply, readable: bool) -> None:
+        self._stored += 1
+        self._unreadable += not readable
+        self._tokens += reply.finish.n_tokens or 0
+        if self._stored == _EARLY_REPLIES and self._unreadable > self._stored / 2:
+            self._print(
+                f"{self._unreadable} of the first {self._stored} replies are unreadable. Consider "
+                "a larger model, backend=vllm, or a higher sampling.max_tokens."
+            )
+
+    def _tick(self) -> None:
+        while not self._ended.wait(0.5 if self._terminal else 30):
+            self._print(self._progress(), end="" if self._terminal else "\n")
+
+    def _progress(self) -> str:
+        from tqdm import tqdm
+
+        elapsed = time.monotonic() - self._start
+        notes = [f"{self._tokens / elapsed:,.0f} tokens/s"] if self._tokens else []
+        notes += [f"{self._failed} failed"] if self._failed else []
+        ended = self._stored + self._failed
+        return tqdm.format_meter(
+            ended, self._total, elapsed, prefix=self._title, unit="", postfix=", ".join(notes)
+        )
+
+    def _print(self, line: str, end: str = "\n") -> None:
+        print(f"\r{line}\x1b[K" if self._terminal else line, end=end, file=sys.stderr, flush=True)

@@ -3,12 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from satdyn.analysis.bursts.features import completed_filters, prefix_filters
+from satdyn.analysis.bursts.scorers import scorings
+from satdyn.analysis.bursts.traces import Traces
 from satdyn.analysis.contract import Corpus
 from tests.synthetic import CORRECT, WRONG, Plain
 
 _DEFAULTS = {
     "model": "m",
     "outcome": CORRECT,
+    "origin": "original",
     "parent_id": None,
     "monitor": None,
     "cut": False,
@@ -71,3 +75,13 @@ def draw(seed=0, *, questions=30, samples=8, words=6000, line=100, clustering=0.
                 }
             )
     return traces
+
+
+def traces_of(rows):
+    corpus = corpus_of(rows)
+    return Traces(corpus.rollouts, next(scorings(corpus.rollouts, corpus.segments)).lines)
+
+
+def filters_of(traces):
+    specs = [*completed_filters(traces), *prefix_filters(traces, 2000)]
+    return {spec.name: spec for spec in specs}

@@ -5,7 +5,7 @@ Traces of one problem are dependent, so every estimate is clustered by `groups`.
 """
 
 # ruff: noqa: F401
-from satdyn.stats.clusters import MIN_PROBLEMS, cluster_se, codes, fewest_groups, sum_by
+from satdyn.stats.clusters import MIN_PROBLEMS, cluster_variance, codes, fewest_groups, sum_by
 from satdyn.stats.crossfit import MIN_CROSSFIT_PROBLEMS, crossfit_aurocs, deal_folds
 from satdyn.stats.intervals import (
     ALPHA,
@@ -17,6 +17,6 @@ from satdyn.stats.intervals import (
     t_interval,
 )
 from satdyn.stats.logistic import LogisticFits, fit_logistic, standardise
-from satdyn.stats.resampling import DRAWS, bootstrap, bootstrap_mean, bootstrap_ratios, rng_for
+from satdyn.stats.resampling import bootstrap, bootstrap_mean, bootstrap_ratios, rng_for
 from satdyn.stats.roc import auroc, auroc_difference, auroc_within, count_below
 from satdyn.stats.significance import holm, mean_differences, sign_test, signed_rank, spread, t_test

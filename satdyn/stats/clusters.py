@@ -1,4 +1,4 @@
-"""Sums and standard errors over groups of dependent rows."""
+"""Sums and variances over groups of dependent rows."""
 
 import numpy as np
 import pandas as pd
@@ -18,12 +18,12 @@ def sum_by(group: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.apply_along_axis(lambda column: np.bincount(group, column), 0, values)
 
 
-def cluster_se(influence: np.ndarray, n_groups: np.ndarray | int) -> np.ndarray:
-    """The cluster-robust standard error √(G / (G − 1) · Σ u_g²), with G = `n_groups`.
+def cluster_variance(influence: np.ndarray, n_groups: np.ndarray | int) -> np.ndarray:
+    """The cluster-robust variance G / (G − 1) · Σ u_g², with G = `n_groups`.
 
     Row g of `influence` is u_g: what group g adds to the error of each estimate.
     """
-    return np.sqrt(np.square(influence).sum(axis=0) * n_groups / np.maximum(n_groups - 1, 1))
+    return np.square(influence).sum(axis=0) * n_groups / np.maximum(n_groups - 1, 1)
 
 
 def fewest_groups(group: np.ndarray, positive: np.ndarray) -> int:

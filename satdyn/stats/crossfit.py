@@ -59,16 +59,3 @@ def stratified_folds(positive: np.ndarray, groups: np.ndarray, seed: int) -> np.
 def deal_folds(keys: Sequence[Any], n_folds: int) -> np.ndarray:
     """A fold for each key, dealt like cards in the keys' sorted order."""
     return np.argsort(sorted(range(len(keys)), key=keys.__getitem__)) % n_folds
-
-
-MIN_TOTAL_PROBLEMS = MIN_CROSSFIT_PROBLEMS
-
-
-def folds(traces: pd.DataFrame, seed: int) -> np.ndarray:
-    return stratified_folds(traces["wrong"].to_numpy(), traces["group"].to_numpy(), seed)
-
-
-def separation(values: pd.DataFrame, traces: pd.DataFrame, seed: int) -> dict[str, float]:
-    by = {"problems": traces["problem_id"], "strata": traces["stratum"]}
-    a, b, c = crossfit_aurocs(values.to_numpy(), traces["wrong"], traces["group"], seed=seed, **by)
-    return a.named("auroc") | b.prefixed("auroc_within") | c.prefixed("auroc_same_level")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
-from satdyn.stats.clusters import cluster_se, codes, kish_size, sum_by
+from satdyn.stats.clusters import cluster_variance, codes, kish_size, sum_by
 
 ALPHA = 0.05
 _UPPER = 1 - ALPHA / 2
@@ -41,7 +41,8 @@ def clustered_ratios(sums: np.ndarray, sizes: np.ndarray) -> Estimate:
     total, n_groups = sizes.sum(axis=0), (sizes > 0).sum(axis=0)
     total = np.where(total > 0, total, np.nan)
     ratio = sums.sum(axis=0) / total
-    return t_interval(ratio, cluster_se((sums - ratio * sizes) / total, n_groups), n_groups - 1)
+    variance = cluster_variance((sums - ratio * sizes) / total, n_groups)
+    return t_interval(ratio, np.sqrt(variance), n_groups - 1)
 
 
 def share(hits: ArrayLike, groups: ArrayLike) -> Estimate:
@@ -87,7 +88,7 @@ def size_from_influence(
     """
     if n_groups < 2:
         return least
-    variance = np.maximum(cluster_se(influence, len(influence)) ** 2, unit_variance / most)
+    variance = np.maximum(cluster_variance(influence, len(influence)), unit_variance / most)
     size = unit_variance / np.where(variance > 0, variance, np.inf)
     shrink = (stdtrit(max(most, n_groups) - 1, _UPPER) / stdtrit(n_groups - 1, _UPPER)) ** 2
     return np.maximum(size * shrink, least)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from satdyn.stats.clusters import cluster_se, codes, fewest_groups, kish_size
+from satdyn.stats.clusters import cluster_variance, codes, fewest_groups, kish_size
 from satdyn.stats.intervals import Estimate, size_from_influence, t_interval, wilson
 
 
@@ -58,8 +58,8 @@ def auroc_within(
     count = int(both.sum())
     if count < fewest:
         return Estimate()
-    placement = _placements(scores, is_positive, problem)
-    areas = np.bincount(problem, placement * is_positive)[both] / m[both]
+    wins = _outscored(scores, is_positive, problem) * is_positive
+    areas = np.bincount(problem, wins)[both] / (m * n)[both]
     area, most = areas.mean(), count**2 / (1 / _null_size(m, n)[both]).sum()
     size = size_from_influence(area * (1 - area), (areas - area) / count, count, count, most)
     return wilson(area, size / inflation)
@@ -77,7 +77,7 @@ def auroc_difference(
     gain = gains[is_positive].mean()
     class_size = np.where(is_positive, is_positive.sum(), (~is_positive).sum())
     influence = np.bincount(group, (gains - gain) / class_size)
-    se = cluster_se(influence, len(influence))
+    se = np.sqrt(cluster_variance(influence, len(influence)))
     return t_interval(gain, se, fewest_groups(group, is_positive) - 1)
 
 
@@ -91,17 +91,22 @@ def _placements(scores: ArrayLike, positive: np.ndarray, stratum: np.ndarray) ->
 
     The mean over either class of a stratum is that stratum's AUROC.
     """
-    score = np.asarray(scores, dtype=float)
-    rank = np.unique(np.where(np.isnan(score), -np.inf, score), return_inverse=True)[1]
-    # One sort serves all strata: the key orders by stratum, and then by score.
-    key = stratum * len(score) + rank
-    beaten = np.empty(len(score))
-    for side in (positive, ~positive):
-        n_rivals = np.bincount(stratum, ~side)
-        in_earlier_strata = (n_rivals.cumsum() - n_rivals)[stratum[side]]
-        below = count_below(np.sort(key[~side]), key[side]) - in_earlier_strata
-        beaten[side] = below / np.maximum(n_rivals, 1)[stratum[side]]
+    m, n = np.bincount(stratum, positive)[stratum], np.bincount(stratum, ~positive)[stratum]
+    beaten = _outscored(scores, positive, stratum) / np.maximum(np.where(positive, n, m), 1)
     return np.where(positive, beaten, 1 - beaten)
+
+
+def _outscored(scores: ArrayLike, positive: np.ndarray, stratum: np.ndarray) -> np.ndarray:
+    """For each trace, how many of the other class in its stratum score lower."""
+    score = np.asarray(scores, dtype=float)
+    # One sort serves all strata: the key orders by stratum, and then by score.
+    start = stratum * len(score)
+    key = start + codes(np.where(np.isnan(score), -np.inf, score))
+    counts = np.empty(len(score))
+    for side in (positive, ~positive):
+        rivals = np.sort(key[~side])
+        counts[side] = count_below(rivals, key[side]) - rivals.searchsorted(start[side])
+    return counts
 
 
 def _null_size(m: np.ndarray, n: np.ndarray) -> np.ndarray:

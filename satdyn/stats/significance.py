@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import bdtr, ndtr, stdtr
 
-from satdyn.stats.clusters import cluster_se, codes, fewest_groups, sum_by
-from satdyn.stats.intervals import Estimate, effective_size, t_interval
+from satdyn.stats.clusters import cluster_variance, codes, fewest_groups, kish_size, sum_by
+from satdyn.stats.intervals import effective_size, t_interval
 
 # Values that differ by less than this share of their size differ by rounding error alone.
 _ROUNDING = 1e-12
@@ -61,24 +61,31 @@ def signed_rank(differences: np.ndarray) -> float:
 
 
 def mean_differences(values: np.ndarray, first: np.ndarray, groups: ArrayLike) -> Differences:
-    """For each column, the mean of the m `first` rows less that of the n others, and its t test.
+    """For each column, the mean of the `first` rows less that of the others, and its t test.
 
-    The variance is cluster-robust, and at least s² · deff · (1/m + 1/n), where s² is the variance
-    of all rows and deff the design effect of the residuals. Without that floor, a small class in
-    which a rare feature never occurs would seem to have no variance. The degrees of freedom come
-    from the class with fewer groups.
+    The difference is Σ w_i x_i, with w_i = ±1 / the size of row i's class. Its variance is
+    cluster-robust, with degrees of freedom from the class with fewer groups. A small class in
+    which a rare feature never occurs would seem to have no variance, so there is a floor:
+
+        s² · ((1 − ρ) Σ w_i² + ρ · max(Σ W_g², Σ w_i²))
+
+    s² is the variance of all rows, W_g the sum of group g's weights, and ρ the correlation of
+    the residuals within a group, from their design effect 1 + ρ · (rows in a group − 1).
     """
-    group, m, n = codes(groups), first.sum(), (~first).sum()
+    group = codes(groups)
     missing = np.full(values.shape[1], np.nan)
     means = [values[side].mean(axis=0) if side.any() else missing for side in (first, ~first)]
     delta, n_groups = means[0] - means[1], fewest_groups(group, first)
     if n_groups < 2:
         return Differences(means[0], means[1], delta, missing, missing, missing)
     residuals = values - np.where(first[:, None], means[0], means[1])
-    influence = sum_by(group, residuals * np.where(first, 1 / m, -1 / n)[:, None])
-    design_effect = len(values) / effective_size(residuals, group)
-    min_se = np.sqrt(values.var(axis=0, ddof=1) * design_effect * (1 / m + 1 / n))
-    se = np.maximum(cluster_se(influence, n_groups), min_se)
+    weights = np.where(first, 1 / first.sum(), -1 / (~first).sum())
+    robust = cluster_variance(sum_by(group, residuals * weights[:, None]), n_groups)
+    design_effect = len(group) / effective_size(residuals, group)
+    rho = (design_effect - 1) / (len(group) / kish_size(group) - 1 or np.inf)
+    by_row, by_group = np.square(weights).sum(), np.square(sum_by(group, weights)).sum()
+    floor = values.var(axis=0, ddof=1) * ((1 - rho) * by_row + rho * max(by_group, by_row))
+    se = np.sqrt(np.maximum(robust, floor))
     constant = _constant(values)
     delta[constant] = se[constant] = 0
     p = 2 * stdtr(n_groups - 1, -np.abs(delta) / np.where(constant, 1, se))
@@ -102,10 +109,3 @@ def holm(p_values: ArrayLike) -> np.ndarray:
 
 def _constant(values: np.ndarray) -> np.ndarray:
     return np.ptp(values, axis=0) <= _ROUNDING * np.abs(values).max(axis=0)
-
-
-def mean_difference(
-    values: np.ndarray, first: np.ndarray, groups: np.ndarray
-) -> tuple[Estimate, float]:
-    found = mean_differences(values[:, None], first, groups)
-    return Estimate(found.delta[0], found.low[0], found.high[0]), found.p[0]

@@ -16,16 +16,13 @@ _BUCKETS = np.arange(0, 100, 10)
 def summary(traces: Traces) -> Iterator[Rows]:
     """The paper's tables 1 and 5."""
     n_questions = traces.question.max() + 1
-    accuracy = stats.share(~traces.wrong, traces.group)
     row = {
         "n_questions": n_questions,
         "n_traces": len(traces),
         "traces_per_question": len(traces) / n_questions,
         "n_wrong": traces.wrong.sum(),
         "n_cut": traces.rollouts["cut"].sum(),
-        "accuracy": accuracy.value,
-        "low": accuracy.low,
-        "high": accuracy.high,
+        **stats.share(~traces.wrong, traces.group).named("accuracy"),
         "mean_words": traces.words.mean(),
         "median_words": np.median(traces.words),
         "median_segments": np.median(traces.lines.count()),
@@ -54,14 +51,9 @@ def timing(traces: Traces) -> Iterator[Rows]:
         first = traces.events(threshold).first_depth(np.nan)
         for name, members in traces.classes():
             seen = ~np.isnan(first[members])
-            rate = stats.share(seen, traces.group[members])
-            row = {
-                "threshold": threshold,
-                "class": name,
-                "n": len(seen),
-                "n_with_event": seen.sum(),
-            }
-            row |= {"event_rate": rate.value, "low": rate.low, "high": rate.high}
+            row = {"threshold": threshold, "class": name, "n": len(seen)}
+            row["n_with_event"] = seen.sum()
+            row |= stats.share(seen, traces.group[members]).named("event_rate")
             if seen.any():
                 q1, median, q3 = np.quantile(first[members][seen], [0.25, 0.5, 0.75])
                 row |= {"median_first_depth": median, "first_depth_q1": q1, "first_depth_q3": q3}
@@ -70,33 +62,25 @@ def timing(traces: Traces) -> Iterator[Rows]:
 
 def profiles(traces: Traces) -> Iterator[Rows]:
     """By bin of progress: events per scored segment, and multi-bursts begun per trace."""
-    scored = {
-        name: stats.sum_by(traces.group[members], traces.scored_per_bin[members])
-        for name, members in traces.classes()
-    }
     for threshold in THRESHOLDS:
         events = traces.binned(traces.events(threshold))
         starts = traces.binned(traces.events(threshold).multi_burst_starts())
         for name, members in traces.classes():
-            group, segments = traces.group[members], scored[name]
-            probability = stats.clustered_ratios(stats.sum_by(group, events[members]), segments)
-            begun = stats.clustered_ratios(
-                stats.sum_by(group, starts[members]), np.bincount(group)[:, None]
+            group = traces.group[members]
+            n_segments, n_events, n_starts = (
+                stats.sum_by(group, counts[members])
+                for counts in (traces.scored_per_bin, events, starts)
             )
-            low, high = np.clip(probability[1:], 0, 1)
-            starts_low, starts_high = np.maximum(begun[1:], 0)
+            probability = np.clip(stats.clustered_ratios(n_events, n_segments), 0, 1)
+            begun = np.maximum(stats.clustered_ratios(n_starts, np.bincount(group)[:, None]), 0)
             yield {
                 "threshold": threshold,
                 "class": name,
                 "bin": np.arange(1, BINS + 1),
-                "n_segments": segments.sum(axis=0).astype(int),
-                "n_events": events[members].sum(axis=0),
-                "probability": probability[0],
-                "low": low,
-                "high": high,
-                "burst_starts": begun[0],
-                "starts_low": starts_low,
-                "starts_high": starts_high,
+                "n_segments": n_segments.sum(axis=0).astype(int),
+                "n_events": n_events.sum(axis=0).astype(int),
+                **dict(zip(("probability", "low", "high"), probability, strict=True)),
+                **dict(zip(("burst_starts", "starts_low", "starts_high"), begun, strict=True)),
             }
 
 

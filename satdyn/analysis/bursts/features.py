@@ -21,19 +21,20 @@ _COMPOSED = {
     "count_only": ("count_20",),
 }
 _ON_PREFIXES = {"prefix": PREFIX_FEATURES, "prefix_rate_only": ("rate_20",)}
-# Profiles that are equal on paper should tie, whatever the order of their sums.
+# Profiles that are equal in exact arithmetic should tie, whatever the order of their sums.
 _DECIMALS = 12
 
 
 @dataclass(frozen=True)
 class Filter:
     name: str
-    # None for a filter on completed traces.
+    # Where a dropped trace stops. None: it is dropped once complete, which saves no words.
     depth: int | None
     # The traces that it is fitted on and scores. The arrays below have a value for each of them.
     rows: np.ndarray
-    features: Sequence[Feature]
     droppable: np.ndarray
+    # Empty for a baseline, which is not fitted.
+    features: Sequence[Feature] = ()
 
     def design(self, training: np.ndarray) -> np.ndarray:
         """Fits × features × traces; with one row only where it is the same for every fit."""
@@ -48,15 +49,15 @@ def completed_filters(traces: Traces) -> Iterator[Filter]:
         profile = traces.profile(threshold)
         signals[f"prob_slope_{threshold}"] = slope(profile)
         signals[f"prob_late_mean_{threshold}"] = late_mean(profile)
-        signals[f"similarity_{threshold}"] = Similarity(profile, traces.wrong, traces.group)
+        signals[f"similarity_{threshold}"] = similarity(profile, traces.wrong, traces.group)
     for threshold in BURST_THRESHOLDS:
         for name in ("s2", "rho", "m_max"):
             signals[f"{name}_{threshold}"] = traces.statistics(threshold)[name]
-    burden = traces.statistics(20)
-    features = signals | {"rate_20": burden["rate"], "count_20": burden["n_events"]}
+    at_20 = traces.statistics(20)
+    features = signals | {"rate_20": at_20["rate"], "count_20": at_20["n_events"]}
     rows, everything = np.arange(len(traces)), np.ones(len(traces), dtype=bool)
     for name, used in (_COMPOSED | {signal: (signal,) for signal in signals}).items():
-        yield Filter(name, None, rows, [features[feature] for feature in used], everything)
+        yield Filter(name, None, rows, everything, [features[feature] for feature in used])
 
 
 def prefix_filters(traces: Traces, depth: int) -> Iterator[Filter]:
@@ -64,7 +65,7 @@ def prefix_filters(traces: Traces, depth: int) -> Iterator[Filter]:
     rows = np.flatnonzero(traces.running(depth))
     features = {k: v[rows] for k, v in prefix_features(traces.events(20), depth).items()}
     for name, used in _ON_PREFIXES.items():
-        yield Filter(name, depth, rows, [features[f] for f in used], may_drop(features, depth))
+        yield Filter(name, depth, rows, may_drop(features, depth), [features[f] for f in used])
 
 
 def slope(profile: np.ndarray) -> np.ndarray:
@@ -77,27 +78,29 @@ def late_mean(profile: np.ndarray) -> np.ndarray:
     return profile[:, BINS // 2 :].mean(axis=1).round(_DECIMALS)
 
 
-class Similarity:
+def similarity(profile: np.ndarray, wrong: np.ndarray, group: np.ndarray) -> Feature:
     """The cosine of a trace's profile with u = mean wrong profile − mean correct profile.
 
     u comes from the training questions other than the trace's own, for a training trace too, so
     the fit sees the feature as it will be on new questions. The cosine with a zero vector is 0.
     """
+    first_of_group = np.unique(group, return_index=True)[1]
+    direction = _unit(profile)
+    # By class and group: the sum of the profiles, with their number as a last column.
+    sums = np.zeros((2, len(first_of_group), BINS + 1))
+    np.add.at(sums, (wrong.astype(int), group), np.c_[profile, np.ones(len(group))])
 
-    def __init__(self, profile: np.ndarray, wrong: np.ndarray, group: np.ndarray) -> None:
-        self.group = group
-        self.first_of_group = np.unique(group, return_index=True)[1]
-        length = np.linalg.norm(profile, axis=1, keepdims=True)
-        self.direction = profile / np.where(length > 0, length, 1)
-        # By class and group: the sum of the profiles, with their number as a last column.
-        self.sums = np.zeros((2, len(self.first_of_group), BINS + 1))
-        np.add.at(self.sums, (wrong.astype(int), group), np.c_[profile, np.ones(len(group))])
-
-    def __call__(self, training: np.ndarray) -> np.ndarray:
-        used = self.sums[:, None] * training[:, self.first_of_group, None]
+    def cosines(training: np.ndarray) -> np.ndarray:
+        # Class × fit × group × bin: each training group's sums, and then those of all the others.
+        used = sums[:, None] * training[:, first_of_group, None]
         others = used.sum(axis=2, keepdims=True) - used
-        correct, wrong = others[..., :BINS] / others[..., BINS:]
-        u = wrong - correct
-        length = np.linalg.norm(u, axis=2, keepdims=True)
-        u /= np.where(length > 10.0**-_DECIMALS, length, np.inf)
-        return np.einsum("fnb,nb->fn", u.take(self.group, axis=1), self.direction).round(_DECIMALS)
+        correct_mean, wrong_mean = others[..., :BINS] / others[..., BINS:]
+        u = _unit(wrong_mean - correct_mean).take(group, axis=1)
+        return np.einsum("fnb,nb->fn", u, direction).round(_DECIMALS)
+
+    return cosines
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    length = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(length > 10.0**-_DECIMALS, length, np.inf)

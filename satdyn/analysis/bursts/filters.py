@@ -1,14 +1,15 @@
 """Score every filter against dropping at random (The Shape of Overthinking, section 5)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtr
 from scipy.stats import hypergeom
 
 from satdyn import stats
-from satdyn.analysis.bursts.results import Rows
+from satdyn.analysis.bursts.features import Filter
+from satdyn.analysis.bursts.holdout import Decisions
+from satdyn.analysis.bursts.results import Rows, with_holm
 from satdyn.analysis.bursts.retained_accuracy import Questions
 from satdyn.analysis.bursts.traces import Traces
 
@@ -16,147 +17,127 @@ LIMITS = (2000, 5000, 8000, 10000, 12000, 16000)
 # A curve has every cutoff, or where there are more, those nearest this many even steps.
 CURVE_STEPS = 50
 # The folds' fits share their data, so a held-out AUROC varies more than that of a fixed score.
-_REFITTING = 3.0
+_INFLATION = 3.0
 
 
-@dataclass(frozen=True)
-class Applied:
-    """What a filter did."""
-
-    name: str
-    # Where a dropped trace stops. None: it is dropped once complete, which saves no words.
-    depth: int | None
-    # The traces that it ranks. The arrays below have a value for each of them.
-    rows: np.ndarray
-    # Higher is dropped sooner. None where there is no ranking.
-    rank: np.ndarray | None
-    droppable: np.ndarray
-    dropped: np.ndarray
-
-
-def baselines(traces: Traces) -> Iterator[Applied]:
+def baselines(traces: Traces) -> Iterator[Decisions]:
     """No filter, and the hard cutoffs, which keep a trace of at most `depth` words."""
-    rows, everything = np.arange(len(traces)), np.ones(len(traces), dtype=bool)
-    yield Applied("none", None, rows, None, ~everything, ~everything)
+    rows, everything, words = np.arange(len(traces)), np.ones(len(traces), dtype=bool), traces.words
+    yield Decisions(Filter("none", None, rows, ~everything), words, words, ~everything)
     for limit in LIMITS:
-        yield Applied("hard_cutoff", limit, rows, traces.words, everything, traces.words > limit)
+        yield Decisions(Filter("hard_cutoff", limit, rows, everything), words, words, words > limit)
 
 
-def evaluate(
-    applied: Sequence[Applied], traces: Traces, questions: Questions, rng: np.random.Generator
-) -> list[Rows]:
+def evaluate(applied: Sequence[Decisions], traces: Traces, rng: np.random.Generator) -> list[Rows]:
     """One row for each filter. All intervals use the same resamples."""
+    questions = traces.questions
     group = np.empty(len(questions.accuracy), dtype=int)
     group[traces.question] = traces.group
     rows, retained = [], []
-    for one in applied:
-        dropped = np.zeros(len(traces), dtype=bool)
-        dropped[one.rows] = one.dropped
+    for decisions in applied:
+        spec, dropped = decisions.filter, np.zeros(len(traces), dtype=bool)
+        dropped[spec.rows] = decisions.dropped
         accuracy, kept = questions.retained(dropped)
-        unspent = 0 if one.depth is None else (traces.words[dropped] - one.depth).sum()
+        saved = 0 if spec.depth is None else (traces.words[dropped] - spec.depth).sum()
         retained.append(accuracy)
-        rows.append(
-            {
-                "filter": one.name,
-                "depth": one.depth,
-                "n_questions": len(accuracy),
-                "n_traces": len(traces),
-                "n_scored": len(one.rows),
-                "n_dropped": dropped.sum(),
-                "accuracy_per_question": accuracy.mean(),
-                "accuracy_pooled": questions.correct[~dropped].mean() if kept.any() else np.nan,
-                "accuracy_random_within": (questions.accuracy * (kept > 0)).mean(),
-                "drop": dropped.mean(),
-                "words_saved": unspent / max(traces.words.sum(), 1),
-                **_against_random(dropped, questions, group),
-                **_aurocs(one, traces),
-            }
-        )
-    lows, highs = stats.bootstrap_ratios(
-        stats.sum_by(group, np.column_stack(retained)), np.bincount(group)[:, None], rng
-    )
-    corrected = stats.holm(np.array([row["p"] for row in rows]))
-    return [
-        row | {"low": low, "high": high, "p_holm": p_holm}
-        for row, low, high, p_holm in zip(rows, lows, highs, corrected, strict=True)
-    ]
+        row = {
+            "filter": spec.name,
+            "depth": spec.depth,
+            "n_questions": len(accuracy),
+            "n_traces": len(traces),
+            "n_scored": len(spec.rows),
+            "n_dropped": dropped.sum(),
+            "accuracy_per_question": accuracy.mean(),
+            "accuracy_pooled": questions.correct[~dropped].mean() if kept.any() else np.nan,
+            "accuracy_random_within": (questions.accuracy * (kept > 0)).mean(),
+            "drop": dropped.mean(),
+            "words_saved": saved / max(traces.words.sum(), 1),
+        }
+        rows.append(row | _against_random(dropped, questions, group) | _aurocs(decisions, traces))
+    sums, sizes = stats.sum_by(group, np.column_stack(retained)), np.bincount(group)[:, None]
+    for row, (low, high) in zip(rows, stats.bootstrap_ratios(sums, sizes, rng).T, strict=True):
+        row.update(low=low, high=high)
+    return with_holm(rows)
 
 
 def _against_random(dropped: np.ndarray, questions: Questions, group: np.ndarray) -> Rows:
-    """The gain in accuracy per question over dropping as many traces at random.
+    """The gain in accuracy per question over R(k), that of dropping k of the n traces at random.
 
-    Its error is summed by group, and includes that of the number dropped, which sets the
-    baseline. `p` is one-sided. A t test on a handful of dropped traces is too sure, so `p` is
-    never less than the exact chance that random dropping catches as many wrong traces.
+    k is itself random, so one of the Q questions adds two terms to the error of the mean gain:
+
+        (its gain − the mean gain) / Q  −  R′(k) · (its dropped traces − its traces · k / n)
+
+    These are summed by `group`. `p` is one-sided. A t test on a handful of dropped traces is too
+    sure, so `p` is never below the exact chance that random dropping catches as many wrong ones.
     """
-    n, k = len(dropped), int(dropped.sum())
-    at_random = questions.at_random(k)
+    n, k, wrong = len(dropped), int(dropped.sum()), ~questions.correct
+    one_fewer, at_random, one_more = questions.at_random(np.clip([k - 1, k, k + 1], 0, n))
     accuracy, kept = questions.retained(dropped)
     gains = accuracy - at_random
-    row = {"accuracy_random": at_random.mean(), "gain": gains.mean(), "p": np.nan}
-    n_groups = group.max() + 1
-    if k in (0, n) or n_groups < 2 or questions.correct.all() or not questions.correct.any():
+    gain, n_groups = gains.mean(), group.max() + 1
+    row = {"accuracy_random": at_random.mean(), "gain": gain, "p": np.nan}
+    if k in (0, n) or n_groups < 2 or wrong.all() or not wrong.any():
         return row
-    fewer, more = questions.mean_at_random(np.array([k - 1, k + 1]))
-    excess = questions.n_traces * (1 - k / n) - kept
-    parts = np.bincount(group, (gains - gains.mean()) / len(gains) - (more - fewer) / 2 * excess)
-    se = stats.cluster_se(parts, n_groups)
-    row |= stats.t_interval(gains.mean(), se, n_groups - 1).prefixed("gain")
-    t = gains.mean() / max(float(se), 1e-12)
-    wrong = ~questions.correct
-    exact = hypergeom.sf((dropped & wrong).sum() - 1, n, wrong.sum(), k)
-    return row | {"p": max(stdtr(n_groups - 1, -t), exact)}
+    slope = (one_more - one_fewer).mean() / 2
+    excess_dropped = (questions.n_traces - kept) - questions.n_traces * k / n
+    influence = np.bincount(group, (gains - gain) / len(gains) - slope * excess_dropped)
+    se = np.sqrt(stats.cluster_variance(influence, n_groups))
+    p_t = stdtr(n_groups - 1, -gain / max(se, 1e-12))
+    p_exact = hypergeom.sf((dropped & wrong).sum() - 1, n, wrong.sum(), k)
+    return (
+        row | stats.t_interval(gain, se, n_groups - 1).prefixed("gain") | {"p": max(p_t, p_exact)}
+    )
 
 
-def _aurocs(one: Applied, traces: Traces) -> Rows:
-    if one.rank is None:
+def _aurocs(decisions: Decisions, traces: Traces) -> Rows:
+    spec, rank = decisions.filter, decisions.rank
+    if spec.name == "none":
         return {}
-    wrong = traces.wrong[one.rows]
-    inflation = 1.0 if one.name == "hard_cutoff" else _REFITTING
-    pooled = stats.auroc(one.rank, wrong, traces.group[one.rows], inflation=inflation)
-    within = stats.auroc_within(one.rank, wrong, traces.question[one.rows], inflation=inflation)
+    wrong, inflation = traces.wrong[spec.rows], _INFLATION if spec.features else 1.0
+    pooled = stats.auroc(rank, wrong, traces.group[spec.rows], inflation=inflation)
+    within = stats.auroc_within(rank, wrong, traces.question[spec.rows], inflation=inflation)
     names = ("auroc", "auroc_low", "auroc_high", "auroc_within", "within_low", "within_high")
     return dict(zip(names, (*pooled, *within), strict=True))
 
 
-def curves(applied: Sequence[Applied], traces: Traces, questions: Questions) -> Iterator[Rows]:
-    """Accuracy as ever more traces go, from the highest rank down, ties together.
+def curves(applied: Sequence[Decisions], traces: Traces) -> Iterator[Rows]:
+    """The hard cutoffs share one curve, without a depth, along which the limit falls."""
+    longest_first = np.argsort(-traces.words, kind="stable")
+    # With k traces dropped, the limit is the length of the next.
+    limits = np.append(traces.words[longest_first], 0)
+    k = _steps(limits[:-1])
+    yield {"filter": "hard_cutoff", "depth": None} | _curve(traces, longest_first, k, limits[k])
+    for spec, _, ranks, _ in applied:
+        if spec.features:
+            rank = ranks[spec.droppable]
+            falling = np.argsort(-rank, kind="stable")
+            order, k = spec.rows[spec.droppable][falling], _steps(rank[falling])
+            yield {"filter": spec.name, "depth": spec.depth} | _curve(traces, order, k, spec.depth)
 
-    The hard cutoffs share one curve, without a depth, along which the limit falls.
-    """
-    for one in applied:
-        hard = one.name == "hard_cutoff"
-        if one.rank is None or (hard and one.depth != LIMITS[0]):
-            continue
-        rank = one.rank[one.droppable]
-        falling = np.argsort(-rank, kind="stable")
-        order = one.rows[one.droppable][falling]
-        k = _steps(rank[falling])
-        words, correct, change = (
-            np.r_[0, np.cumsum(values)][k]
-            for values in (
-                traces.words[order],
-                ~traces.wrong[order],
-                questions.changes(order[None]),
-            )
-        )
-        stop = np.r_[traces.words[order], 0][k] if hard else one.depth
-        unspent = np.zeros(len(k)) if stop is None else words - k * stop
-        kept = np.where(k < len(traces), len(traces) - k, np.nan)
-        accuracy = questions.accuracy.mean() + change / len(questions.accuracy)
-        yield {
-            "filter": one.name,
-            "depth": None if hard else one.depth,
-            "drop": k / len(traces),
-            "accuracy_per_question": np.clip(accuracy.round(12), 0, 1),
-            "accuracy_pooled": (questions.n_correct.sum() - correct) / kept,
-            "accuracy_random": questions.mean_at_random(k),
-            "words_saved": unspent / max(traces.words.sum(), 1),
-        }
+
+def _curve(traces: Traces, order: np.ndarray, k: np.ndarray, stop: np.ndarray | int | None) -> Rows:
+    """For each k, what is left when the first k traces of `order` are stopped at `stop` words."""
+
+    def sum_of_first_k(values: np.ndarray) -> np.ndarray:
+        return np.append(0, np.cumsum(values))[k]
+
+    questions = traces.questions
+    change = sum_of_first_k(questions.changes(order))
+    accuracy = questions.accuracy.mean() + change / len(questions.accuracy)
+    n_kept = np.where(k < len(traces), len(traces) - k, np.nan)
+    n_correct_kept = questions.n_correct.sum() - sum_of_first_k(questions.correct[order])
+    saved = 0 if stop is None else sum_of_first_k(traces.words[order]) - k * stop
+    return {
+        "drop": k / len(traces),
+        "accuracy_per_question": np.clip(accuracy.round(12), 0, 1),
+        "accuracy_pooled": n_correct_kept / n_kept,
+        "accuracy_random": questions.at_random(k).mean(axis=1),
+        "words_saved": saved / max(traces.words.sum(), 1),
+    }
 
 
 def _steps(falling: np.ndarray) -> np.ndarray:
-    """The numbers of traces that a cutoff can drop, thinned to `CURVE_STEPS`."""
+    """The numbers of traces that a cutoff can drop, ties together, thinned to `CURVE_STEPS`."""
     steps = np.unique(np.r_[0, np.flatnonzero(np.diff(falling)) + 1, len(falling)])
     if len(steps) <= CURVE_STEPS + 1:
         return steps

@@ -1,19 +1,19 @@
 """The prefix policy as it is saved for live use, and what it decided for each trace."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from satdyn import stats
 from satdyn.analysis.bursts.features import Filter
-from satdyn.analysis.bursts.holdout import HeldOut, fit_on_all
+from satdyn.analysis.bursts.holdout import Decisions, Ranking
 from satdyn.analysis.bursts.results import Rows
-from satdyn.analysis.bursts.retained_accuracy import Questions
 from satdyn.analysis.bursts.traces import Traces
+from satdyn.analysis.contract import Corpus
 from satdyn.monitor.bursts import PREFIX_FEATURES, BurstDetector
+from satdyn.traces.cues import cues_fingerprint
 
-DECISIONS = {
+DECISION_TYPES = {
     **dict.fromkeys(("rollout_id", "scorer"), "category"),
     "depth": "int32",
     "score": "float64",
@@ -27,15 +27,23 @@ _FIGURES = (
 )
 
 
-def saved(spec: Filter, traces: Traces, evaluated: list[Rows], **origin: Any) -> BurstDetector:
-    """Fitted on every question, with the figures of the fits that left each one out."""
-    fits, cutoff = fit_on_all(spec, Questions(traces.question, traces.wrong))
-    row = next(r for r in evaluated if (r["filter"], r["depth"]) == (spec.name, spec.depth))
+def fit(
+    spec: Filter, traces: Traces, rows: list[Rows], corpus: Corpus, model: str
+) -> BurstDetector:
+    """Fitted on every question, with the held-out figures from `rows` of the result `filters`."""
+    training = np.ones((1, len(spec.rows)), dtype=bool)
+    x = spec.design(training)
+    fits = stats.fit_logistic(x, traces.wrong[spec.rows], training)
+    cutoff = Ranking(spec, fits.logits(x)[0], traces.questions).best_cutoff(training[0])
+    row = next(r for r in rows if (r["filter"], r["depth"]) == (spec.name, spec.depth))
     figures = {k: None if np.isnan(row[k]) else np.asarray(row[k]).item() for k in _FIGURES}
     return BurstDetector(
-        **origin,
+        task=corpus.task,
+        model=model,
+        setup=dict(corpus.setups.get(model, {})),
+        tagger=cues_fingerprint(),
         fitted_groups=traces.group_names.tolist(),
-        held_out=figures | {"accuracy_unfiltered": float(evaluated[0]["accuracy_per_question"])},
+        held_out=figures | {"accuracy_unfiltered": float(rows[0]["accuracy_per_question"])},
         depth=row["depth"],
         intercept=float(fits.intercept[0]),
         weights=dict(zip(PREFIX_FEATURES, fits.weights[0].tolist(), strict=True)),
@@ -43,8 +51,9 @@ def saved(spec: Filter, traces: Traces, evaluated: list[Rows], **origin: Any) ->
     )
 
 
-def decisions(spec: Filter, held: HeldOut, detector: BurstDetector, traces: Traces) -> pd.DataFrame:
+def decisions(held: Decisions, detector: BurstDetector, traces: Traces) -> pd.DataFrame:
     """For each trace still running at the depth: the held-out decision and the saved policy's."""
+    spec = held.filter
     dropped, score = detector.replay(traces.events(20))
     return pd.DataFrame(
         {

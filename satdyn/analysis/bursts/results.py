@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from satdyn import stats
+
 # Some rows of a result: for each column an array, or one value that they share.
 Rows = dict[str, Any]
 
@@ -35,17 +37,17 @@ RESULTS = {name: tuple(columns.split()) for name, columns in _COLUMNS.items()}
 _TEXT = ("model", "scorer", "population", "class", "statistic", "filter")
 
 
+def with_holm(rows: list[Rows]) -> list[Rows]:
+    adjusted = stats.holm([row["p"] for row in rows])
+    return [row | {"p_holm": p} for row, p in zip(rows, adjusted, strict=True)]
+
+
 def frame(name: str, parts: Iterable[Rows]) -> pd.DataFrame:
     """The result `name`. A column that a part leaves out is missing there."""
-    sized = [(part, _length(part)) for part in parts]
+    sized = [(part, np.broadcast(*part.values()).size) for part in parts]
     columns = {}
     for column in RESULTS[name]:
-        values = [(part.get(column, np.nan), n) for part, n in sized]
-        pieces = [v if isinstance(v, np.ndarray) else np.full(n, v) for v, n in values]
+        pieces = [np.full(n, part.get(column, np.nan)) for part, n in sized]
         columns[column] = np.concatenate(pieces) if pieces else np.empty(0)
     types = dict.fromkeys(_TEXT, "str") | {"depth": "Int64", "used": "bool"}
     return pd.DataFrame(columns).astype({k: v for k, v in types.items() if k in columns})
-
-
-def _length(part: Rows) -> int:
-    return next((len(value) for value in part.values() if isinstance(value, np.ndarray)), 1)

@@ -1,14 +1,11 @@
 """What dropping traces does to accuracy.
 
-The paper's retained accuracy is a mean over questions, in which a question with no trace left
-counts 0.
+The paper's retained accuracy is the mean over questions of correct kept / kept, in which a
+question with no trace left counts 0.
 """
 
 import numpy as np
 from scipy.special import gammaln
-
-# Sums of accuracies that differ by less are a tie.
-_TIE = 1e-9
 
 
 class Questions:
@@ -25,76 +22,33 @@ class Questions:
         kept = np.bincount(self.question, ~dropped)
         return np.bincount(self.question, self.correct & ~dropped) / np.maximum(kept, 1), kept
 
-    def at_random(self, n_dropped: int) -> np.ndarray:
-        """Each question's expected accuracy when that many of all the traces go at random."""
-        return self.accuracy * (1 - self._emptied(np.asarray(n_dropped), self.n_traces))
+    def at_random(self, n_dropped: np.ndarray) -> np.ndarray:
+        """Each question's expected accuracy, with a row for each number k dropped at random.
 
-    def mean_at_random(self, n_dropped: np.ndarray) -> np.ndarray:
-        """The mean of `at_random` over questions, for each number."""
-        totals = np.bincount(self.n_traces, self.accuracy)
-        sizes = np.flatnonzero(totals)
-        return (1 - self._emptied(n_dropped[:, None], sizes)) @ totals[sizes] / len(self.accuracy)
-
-    def _emptied(self, k: np.ndarray, n: np.ndarray) -> np.ndarray:
-        """C(k, n) / C(N, n): the chance that k of N traces include all n of one question."""
-        total = len(self.question)
-        ways = gammaln(k + 1) - gammaln(np.maximum(k - n, 0) + 1)
-        all_ways = gammaln(total + 1) - gammaln(total - n + 1)
-        return np.exp(np.where(k >= n, ways - all_ways, -np.inf))
+        A question keeps its accuracy on average, unless all its n traces are among the k of N.
+        The chance of that is C(k, n) / C(N, n) = (k! / (k − n)!) / (N! / (N − n)!).
+        """
+        k, total = n_dropped[:, None], len(self.question)
+        n, of_question = np.unique(self.n_traces, return_inverse=True)
+        log_ways = gammaln(k + 1) - gammaln(np.maximum(k - n, 0) + 1)
+        log_all_ways = gammaln(total + 1) - gammaln(total - n + 1)
+        emptied = np.exp(np.where(k >= n, log_ways - log_all_ways, -np.inf))
+        return self.accuracy * (1 - emptied[:, of_question])
 
     def changes(self, order: np.ndarray) -> np.ndarray:
         """How the sum of the questions' accuracies moves as each trace goes, in the order given.
 
-        Every row of `order` is an arrangement of the same traces.
+        Where a trace's question still has n traces, c of them correct, the change is
+        (c − y) / (n − 1) − c / n, with y = 1 if the trace is correct and 0 if not.
         """
-        by_question = np.argsort(self.question[order], axis=1, kind="stable")
-        by_question += np.arange(len(order))[:, None] * order.shape[1]
-        correct = self.correct[order].ravel()[by_question]
-        question = self.question[order.ravel()[by_question[0]]]
-        first = np.searchsorted(question, question)
-        # What is left of a trace's question just before the trace goes.
-        left = self.n_traces[question] - (np.arange(len(question)) - first)
-        gone = np.cumsum(correct, axis=1) - correct
-        left_correct = self.n_correct[question] - (gone - gone.take(first, axis=1))
-        changes = np.empty(order.size)
-        after = (left_correct - correct) / np.maximum(left - 1, 1)
-        changes[by_question] = after - left_correct / left
-        return changes.reshape(order.shape)
-
-
-class Sweep:
-    """Drop traces from the highest score down, for several fits at once.
-
-    `rows` says which traces are scored, and a score of -∞ is never dropped. `scores` and the mask
-    `training` are fits × rows; fits that agree on every score share one row, and so one sort.
-    Training sets hold whole questions, so a trace outside one changes nothing in it.
-    """
-
-    def __init__(self, rows: np.ndarray, scores: np.ndarray, training: np.ndarray) -> None:
-        order = np.argsort(-scores, axis=1)
-        self.rows = rows[order]
-        self.falling = np.take_along_axis(scores, order, axis=1)
-        self.used = training.take(order + np.arange(len(training))[:, None] * len(rows))
-
-    def best_cutoffs(self, questions: Questions) -> np.ndarray:
-        """For each fit, the score above which dropping gives the best accuracy in training.
-
-        A cutoff lies halfway between two training scores. Of equally good ones the highest is
-        taken, so ∞ where nothing helps.
-        """
-        gains = np.cumsum(questions.changes(self.rows) * self.used, axis=1)
-        # Traces that tie go together or not at all.
-        following = np.c_[self.falling[:, 1:], np.full(len(self.falling), -np.inf)]
-        gains *= self.falling > following
-        most = gains.max(axis=1, keepdims=True)
-        last = np.argmax(gains >= most - _TIE, axis=1)
-        falling, fit = np.broadcast_to(self.falling, gains.shape), np.arange(len(gains))
-        kept = self.used & (np.arange(gains.shape[1]) > last[:, None])
-        below = np.where(kept.any(axis=1), falling[fit, kept.argmax(axis=1)], -np.inf)
-        return np.where(most[:, 0] > _TIE, (falling[fit, last] + below) / 2, np.inf)
-
-    def ranks(self, fit: int, scores: np.ndarray) -> np.ndarray:
-        """The share of a fit's training traces below each score, a tie counting half."""
-        rising = self.falling[fit % len(self.falling)][self.used[fit]][::-1]
-        below = rising.searchsorted(scores, "left") + rising.searchsorted(scores, "right")
-        return below / len(rising) / 2
+        # Each question's traces side by side, still in the order in which they go.
+        by_question = np.argsort(self.question[order], kind="stable")
+        traces = order[by_question]
+        question, y = self.question[traces], self.correct[traces]
+        first_of_question = np.searchsorted(question, question)
+        gone, correct_gone = np.arange(len(order)), np.cumsum(y) - y
+        n = self.n_traces.take(question) - (gone - first_of_question)
+        c = self.n_correct.take(question) - (correct_gone - correct_gone[first_of_question])
+        changes = np.empty(len(order))
+        changes[by_question] = (c - y) / np.maximum(n - 1, 1) - c / n
+        return changes

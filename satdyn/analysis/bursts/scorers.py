@@ -7,19 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from satdyn import stats
 from satdyn.analysis.contract import Corpus, Gap
+from satdyn.analysis.requirements import select
 from satdyn.errors import UserError
-from satdyn.stats import codes
 from satdyn.traces.bursts import Lines
 
 CUES = "cues"
 # With a greater share of a model's labels unreadable, the scorer is not used on that model.
-MOST_MISSING = 0.1
+MAX_MISSING = 0.1
+_ANNOTATE = "python -m satdyn.annotate"
 
 
 @dataclass(frozen=True)
 class Scoring:
-    """One scorer's work. Its traces are the rows of the rollouts table that it was read for."""
+    """One scorer's scores. The arrays have a value for each row of the rollouts table."""
 
     name: str
     lines: Lines
@@ -42,7 +44,7 @@ def scorings(rollouts: pd.DataFrame, segments: pd.DataFrame) -> Iterator[Scoring
         len(rollouts), trace, segments["depth"].to_numpy(), segments["score"].to_numpy()
     )
     wordless = rollouts["n_thinking_words"].to_numpy() == 0
-    model = codes(rollouts["model"])
+    model = stats.codes(rollouts["model"])
     for name in sorted({CUES, *scorer.categories}):
         own = (segments["scorer"] == name).to_numpy() & (trace >= 0)
         if name != CUES and not own.any():
@@ -51,8 +53,8 @@ def scorings(rollouts: pd.DataFrame, segments: pd.DataFrame) -> Iterator[Scoring
         n_segments = lines.count()
         n_missing = lines.where(np.isnan(lines.score)).count()
         scored = n_segments > 0
-        at_work = np.isin(model, model[scored])
-        covered = scored | wordless & (at_work | (name == CUES))
+        model_is_scored = np.isin(model, model[scored])
+        covered = scored | wordless & (model_is_scored | (name == CUES))
         yield Scoring(name, lines, n_segments, n_missing, covered)
 
 
@@ -87,19 +89,19 @@ def coverage(scoring: Scoring, own: np.ndarray, hidden: np.ndarray) -> dict[str,
     }
 
 
-def unreadable(n: dict[str, int]) -> bool:
-    return n["n_missing"] > MOST_MISSING * n["n_segments"]
+def too_many_missing(n: dict[str, int]) -> bool:
+    return n["n_missing"] > MAX_MISSING * n["n_segments"]
 
 
-def objection(scorer: str, model: str, n: dict[str, int]) -> Gap | None:
-    """What is amiss in a `coverage`."""
-    if unreadable(n):
+def coverage_gap(scorer: str, model: str, n: dict[str, int]) -> Gap | None:
+    """Why a scorer with this `coverage` cannot be used on all of a model's traces."""
+    if too_many_missing(n):
         lacks = (
             f"readable labels from {scorer}, which is therefore not used: {n['n_missing']:,} of "
-            f"{n['n_segments']:,} are missing, and the limit is {MOST_MISSING:.0%}"
+            f"{n['n_segments']:,} are missing, and the limit is {MAX_MISSING:.0%}"
         )
-        remedy = f"Run `{_annotate(model)}` with a stronger `model=`, or use another scorer."
-        return Gap("burst_corpus", model, lacks, remedy)
+        remedy = f"Run `{_ANNOTATE} {select(model)}` with a stronger `model=`"
+        return Gap("burst_corpus", model, lacks, f"{remedy}, or use another scorer.")
     if n["n_unscored"]:
         total = n["n_traces"] + n["n_unscored"] + n["n_unreadable"]
         lacks = f"scores from {scorer} for {n['n_unscored']:,} of {total:,} traces"
@@ -108,7 +110,7 @@ def objection(scorer: str, model: str, n: dict[str, int]) -> Gap | None:
     return None
 
 
-def absent(scorer: str, model: str) -> Gap:
+def absent_gap(scorer: str, model: str) -> Gap:
     lacks = f"visible reasoning scored by {scorer}"
     return Gap("burst_corpus", model, lacks, _how_to_score(scorer, model))
 
@@ -116,11 +118,7 @@ def absent(scorer: str, model: str) -> Gap:
 def _how_to_score(scorer: str, model: str) -> str:
     if scorer.startswith("model:"):
         labeller = scorer.removeprefix("model:")
-        return f"Run `{_annotate(model)}` with the `model=` and settings of {labeller}."
+        return f"Run `{_ANNOTATE} {select(model)}` with the `model=` and settings of {labeller}."
     if scorer == CUES:
         return "Run or ingest a model that shows its reasoning."
     return "Give every row `line_scores`, and run `python -m satdyn.ingest` into a new study."
-
-
-def _annotate(model: str) -> str:
-    return f"python -m satdyn.annotate select={shlex.quote(model)}"

@@ -8,130 +8,160 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from satdyn.analysis import frames
-from satdyn.analysis.bursts import lacks, policy, results, scorers
-from satdyn.analysis.bursts.population import Found, examine
+from satdyn import stats
+from satdyn.analysis import frames, requirements
+from satdyn.analysis.bursts import describe, filters, holdout, likelihood, policy, results, scorers
+from satdyn.analysis.bursts.features import completed_filters, prefix_filters
 from satdyn.analysis.bursts.scorers import CUES, Scoring
 from satdyn.analysis.bursts.traces import COLUMNS, Traces
-from satdyn.analysis.contract import Corpus, Detector, Findings, Gap, Options
+from satdyn.analysis.contract import Corpus, Findings, Gap, Options
+from satdyn.analysis.requirements import Requirement
 from satdyn.errors import UserError
-from satdyn.monitor.bursts import DEPTHS
-from satdyn.traces.bursts import GAPS, STATISTICS, THRESHOLDS, burst_statistics
-from satdyn.traces.cues import cues_fingerprint
+from satdyn.monitor.bursts import DEPTHS, BurstDetector
+from satdyn.tasks.contract import Origin
+from satdyn.traces.bursts import GAPS, THRESHOLDS, burst_statistics
 
 log = logging.getLogger(__name__)
+
+_NEEDS = {
+    # A reference profile leaves out two questions, and must still have each class.
+    "filters": Requirement("a learned filter", per_class=3, total=6),
+    "burst_tests": Requirement("a test of what bursts add", per_class=3, total=10),
+}
 
 
 def analyse(corpus: Corpus, options: Options) -> Findings:
     scorers.check_choice(corpus, options.scorer)
-    needed = [*COLUMNS, "model", "hidden_reasoning"]
+    needed = [*COLUMNS, "model", "origin", "hidden_reasoning"]
     rollouts = corpus.rollouts[needed].sort_values("rollout_id", ignore_index=True)
     scorings = list(scorers.scorings(rollouts, corpus.segments))
-    original = pd.Index(corpus.originals["rollout_id"]).get_indexer(rollouts["rollout_id"]) >= 0
-    suite = _Suite(corpus, options, rollouts)
+    suite = _Suite(corpus, options)
     for model in frames.models(corpus):
-        own = original & (rollouts["model"] == model).to_numpy()
-        for scorer, traces in suite.usable(model, own, scorings):
-            suite.examine(model, scorer, traces)
+        for scorer, traces in suite.usable(model, rollouts, scorings):
+            suite.analyse(model, scorer, traces)
+    decisions = pd.concat(suite.decisions or [pd.DataFrame()], ignore_index=True)
+    decisions = decisions.reindex(columns=policy.DECISION_TYPES).astype(policy.DECISION_TYPES)
     return Findings(
         results={name: results.frame(name, suite.parts[name]) for name in results.RESULTS},
-        tables={"bursts": _bursts(rollouts, scorings), "prefix_decisions": suite.decisions()},
+        tables={"bursts": _bursts(rollouts, scorings), "prefix_decisions": decisions},
         gaps=list(dict.fromkeys(suite.gaps)),
-        detectors=suite.detectors,
+        detectors=dict(suite.detectors),
     )
+
+
+class _Population:
+    """Every result on one population of one model's traces, under one scorer."""
+
+    def __init__(self, traces: Traces, seed: int) -> None:
+        folds = holdout.folds_of(traces, seed)
+        # For each fitted result, the depths that have the data. None stands for whole traces.
+        units = {"filters": folds, "burst_tests": traces.group}
+        self.depths = {name: traces.depths_with(_NEEDS[name], units[name]) for name in units}
+        self.applied = list(filters.baselines(traces))
+        for depth in self.depths["filters"]:
+            specs = completed_filters(traces) if depth is None else prefix_filters(traces, depth)
+            self.applied += [holdout.hold_out(spec, traces, folds) for spec in specs]
+        self.parts = {
+            "burst_corpus": list(describe.summary(traces)),
+            "burst_scores": list(describe.histogram(traces)),
+            "burst_timing": list(describe.timing(traces)),
+            "burst_profiles": list(describe.profiles(traces)),
+            "burst_statistics": list(describe.contrasts(traces)),
+            "burst_tests": likelihood.burst_tests(traces, self.depths["burst_tests"]),
+            "filters": filters.evaluate(self.applied, traces, stats.rng_for(seed, "filters")),
+            "filter_curves": list(filters.curves(self.applied, traces)),
+        }
 
 
 class _Suite:
     """Gathers what is found, model by model."""
 
-    def __init__(self, corpus: Corpus, options: Options, rollouts: pd.DataFrame) -> None:
-        self.corpus, self.options, self.rollouts = corpus, options, rollouts
+    def __init__(self, corpus: Corpus, options: Options) -> None:
+        self.corpus, self.options = corpus, options
         self.parts: dict[str, list[results.Rows]] = defaultdict(list)
         self.gaps: list[Gap] = []
-        self.detectors: dict[tuple[str, str], Detector] = {}
-        self._decisions: list[pd.DataFrame] = []
+        self.detectors: dict[tuple[str, str], BurstDetector] = {}
+        self.decisions: list[pd.DataFrame] = []
 
     def usable(
-        self, model: str, own: np.ndarray, scorings: list[Scoring]
+        self, model: str, rollouts: pd.DataFrame, scorings: list[Scoring]
     ) -> Iterator[tuple[str, Traces]]:
         """The scorer chosen, on the traces it covers; else each one that covers them all."""
-        hidden, choice = self.rollouts["hidden_reasoning"].to_numpy(), self.options.scorer
+        own = ((rollouts["model"] == model) & (rollouts["origin"] == Origin.ORIGINAL)).to_numpy()
+        hidden, choice = rollouts["hidden_reasoning"].to_numpy(), self.options.scorer
         counted = [(scoring, scorers.coverage(scoring, own, hidden)) for scoring in scorings]
         present = {scoring.name: (scoring, n) for scoring, n in counted if n["n_segments"]}
         if (wanted := choice or CUES) not in present:
-            self.gaps.append(scorers.absent(wanted, model))
+            self.gaps.append(scorers.absent_gap(wanted, model))
         for name, (scoring, n) in present.items():
             used = choice in (None, name)
-            if used and (objection := scorers.objection(name, model, n)):
-                message = f"{model} lacks {objection.lacks}. {objection.remedy}"
+            if used and (gap := scorers.coverage_gap(name, model, n)):
+                message = f"{model} lacks {gap.lacks}. {gap.remedy}"
                 used = choice == name
-                if used and scorers.unreadable(n):
+                if used and scorers.too_many_missing(n):
                     raise UserError(message)
                 log.warning("%s", message)
-                self.gaps.append(objection)
+                self.gaps.append(gap)
             self.parts["burst_scorers"].append({"model": model, "scorer": name, "used": used, **n})
             if used:
                 chosen = own & ~hidden & scoring.readable
-                yield name, Traces(self.rollouts[chosen], scoring.lines.of_traces(chosen))
+                yield name, Traces(rollouts[chosen], scoring.lines.of_traces(chosen))
 
-    def examine(self, model: str, scorer: str, traces: Traces) -> None:
-        whole = examine(traces, self.options.seed)
+    def analyse(self, model: str, scorer: str, traces: Traces) -> None:
+        """Both populations: all the traces, and the complete ones."""
+        whole, complete = _Population(traces, self.options.seed), traces.complete()
         self._keep(whole, model=model, scorer=scorer, population="all")
-        self._keep_policies(whole, model, scorer, traces)
-        for name, depth in whole.short_from.items():
-            self.gaps.append(lacks.too_few(self.corpus, model, name, "traces", depth))
-        complete = traces.complete()
+        self._fit_policies(whole, model, scorer, traces)
+        for name, depths in whole.depths.items():
+            self._check_depths(name, model, "traces", depths)
         if complete is None:
-            self.gaps.append(lacks.none_complete(self.corpus, model))
+            lacks = "a trace that ends in a readable answer"
+            remedy = "a higher `sampling.max_tokens=`", "finished traces"
+            self.gaps.append(requirements.gap(self.corpus, "burst_corpus", model, lacks, *remedy))
             return
-        found = whole if complete is traces else examine(complete, self.options.seed)
+        found = whole if complete is traces else _Population(complete, self.options.seed)
         self._keep(found, model=model, scorer=scorer, population="complete")
-        for name, depth in found.short_from.items():
-            if whole.short_from.get(name) != depth:
-                self.gaps.append(lacks.too_few(self.corpus, model, name, "complete traces", depth))
+        for name, depths in found.depths.items():
+            if depths != whole.depths[name]:
+                self._check_depths(name, model, "complete traces", depths)
 
-    def decisions(self) -> pd.DataFrame:
-        columns = list(policy.DECISIONS)
-        tables = self._decisions or [pd.DataFrame(columns=columns)]
-        return pd.concat(tables, ignore_index=True)[columns].astype(policy.DECISIONS)
-
-    def _keep(self, found: Found, **keys: str) -> None:
+    def _keep(self, found: _Population, **keys: str) -> None:
         for name, parts in found.parts.items():
             self.parts[name] += [keys | part for part in parts]
 
-    def _keep_policies(self, found: Found, model: str, scorer: str, traces: Traces) -> None:
-        origin = {"task": self.corpus.task, "model": model, "tagger": cues_fingerprint()}
-        setup = dict(self.corpus.setups.get(model, {}))
-        for spec, held in found.policies:
-            detector = policy.saved(spec, traces, found.parts["filters"], setup=setup, **origin)
-            decided = policy.decisions(spec, held, detector, traces)
-            self._decisions.append(decided.assign(scorer=scorer))
+    def _check_depths(self, name: str, model: str, traces: str, depths: list[int | None]) -> None:
+        """Note a gap unless the result `name` had its data at every depth."""
+        if DEPTHS[-1] not in depths:
+            where = "the greater depths" if DEPTHS[0] in depths else "any depth"
+            lacks = f"enough long traces for a prefix at {where}" if depths else f"enough {traces}"
+            remedy = "more `samples=` or `problems=`", "more traces"
+            gap = requirements.gap(self.corpus, name, model, lacks, *remedy, needs=_NEEDS[name])
+            self.gaps.append(gap)
+
+    def _fit_policies(self, found: _Population, model: str, scorer: str, traces: Traces) -> None:
+        for held in (each for each in found.applied if each.filter.name == "prefix"):
+            detector = policy.fit(held.filter, traces, found.parts["filters"], self.corpus, model)
+            self.decisions.append(policy.decisions(held, detector, traces).assign(scorer=scorer))
             # No other scorer can run on a stream.
             if scorer == CUES:
-                self.detectors[model, f"bursts-{spec.depth}"] = detector
+                self.detectors[model, detector.name()] = detector
 
 
 def _bursts(rollouts: pd.DataFrame, scorings: list[Scoring]) -> pd.DataFrame:
     """Each rollout's burst statistics, reruns and monitored ones too, under every scorer."""
-    columns = defaultdict(list)
+    ids, names = pd.Categorical(rollouts["rollout_id"]), pd.Categorical([s.name for s in scorings])
+    blocks = []
     for number, scoring in enumerate(scorings):
-        (rows,) = np.nonzero(scoring.readable)
+        keys = {"rollout_id": ids, "scorer": names[[number]].repeat(len(ids))}
         events = scoring.lines
         for threshold in THRESHOLDS:
             events = events.events(threshold)
             for gap in GAPS:
-                columns["rollout_id"].append(rows.astype(np.int32))
-                for name, key in (("scorer", number), ("threshold", threshold), ("gap", gap)):
-                    columns[name].append(np.full(len(rows), key, dtype=np.int16))
-                statistics = burst_statistics(events, gap)
-                for name in STATISTICS:
-                    columns[name].append(statistics[name][rows])
-                columns["n_missing"].append(scoring.n_missing[rows].astype(np.int32))
-    order = np.argsort(np.concatenate(columns["rollout_id"]), kind="stable")
-    table = {name: np.concatenate(columns.pop(name))[order] for name in list(columns)}
-    table["rollout_id"] = pd.Categorical.from_codes(table["rollout_id"], rollouts["rollout_id"])
-    table["scorer"] = pd.Categorical.from_codes(table["scorer"], [s.name for s in scorings])
-    return pd.DataFrame(table, copy=False)
+                block = keys | {"threshold": np.int16(threshold), "gap": np.int16(gap)}
+                block |= burst_statistics(events, gap)
+                block["n_missing"] = scoring.n_missing.astype(np.int32)
+                blocks.append(pd.DataFrame(block)[scoring.readable])
+    return pd.concat(blocks).sort_index(kind="stable", ignore_index=True)
 
 
 def across(results: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

@@ -1,14 +1,15 @@
 """The traces of one model under one scorer, as the arrays that every burst analysis reads."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 
-from satdyn.stats import codes
+from satdyn import stats
+from satdyn.analysis.bursts.retained_accuracy import Questions
+from satdyn.analysis.requirements import Requirement
+from satdyn.monitor.bursts import DEPTHS
 from satdyn.tasks.contract import Outcome
 from satdyn.traces.bursts import GAP, Lines, burst_statistics
 
@@ -27,14 +28,15 @@ class Traces:
         self.wrong = (rollouts["outcome"] != Outcome.CORRECT).to_numpy()
         # Means are over questions. Folds and intervals keep the questions of a group together.
         self.group, self.group_names = pd.factorize(rollouts["group"], sort=True)
-        self.question = codes(self.group * len(rollouts) + codes(rollouts["problem_id"]))
-        self._events: dict[int, Lines] = {}
+        self.question = stats.codes(self.group * len(self) + stats.codes(rollouts["problem_id"]))
+        self.questions = Questions(self.question, self.wrong)
+        self.events = cache(lines.events)
         self._statistics: dict[tuple[int, int], dict[str, np.ndarray]] = {}
 
     def __len__(self) -> int:
         return len(self.words)
 
-    def complete(self) -> Traces | None:
+    def complete(self) -> "Traces | None":
         """The traces that ended in an answer that could be graded, if there are any."""
         chosen = self.rollouts["outcome"].isin([Outcome.CORRECT, Outcome.WRONG]).to_numpy()
         if chosen.all():
@@ -45,18 +47,16 @@ class Traces:
         """The traces that go on past `depth`; all of them for None, which stands for their end."""
         return self.words > (-1 if depth is None else depth)
 
+    def depths_with(self, needs: Requirement, unit: np.ndarray) -> list[int | None]:
+        """Of None and the prefix depths, those at which enough groups or folds are running."""
+        running = {depth: self.running(depth) for depth in (None, *DEPTHS)}
+        return [depth for depth, rows in running.items() if needs.met(self.wrong[rows], unit[rows])]
+
     def classes(self) -> Iterator[tuple[str, np.ndarray]]:
         """The name and mask of each class that has a trace."""
         for name, members in (("correct", ~self.wrong), ("wrong", self.wrong)):
             if members.any():
                 yield name, members
-
-    def events(self, threshold: int) -> Lines:
-        if threshold not in self._events:
-            lower = max((known for known in self._events if known < threshold), default=None)
-            source = self.lines if lower is None else self._events[lower]
-            self._events[threshold] = source.events(threshold)
-        return self._events[threshold]
 
     def statistics(self, threshold: int, gap: int = GAP) -> dict[str, np.ndarray]:
         """Each trace's burst statistics, and its `rate` of events per 1,000 words."""

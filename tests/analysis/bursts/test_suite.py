@@ -37,8 +37,8 @@ def by_hand():
             trace("b", CORRECT, 3000),
             trace("b", CORRECT, 2000),
             trace("c", TRUNCATED, 8000, [0, 7900, 7950], [0, 30, 30], cut=True),
-            trace("c", CORRECT, 9000, [0, 50], [90, 90], parent_id="r000004"),
-            trace("c", CORRECT, 9000, monitor="loops"),
+            trace("c", CORRECT, 9000, [0, 50], [90, 90], origin="rerun", parent_id="r000004"),
+            trace("c", CORRECT, 9000, origin="monitored", monitor="loops"),
         ]
     )
 
@@ -106,7 +106,7 @@ def test_too_few_questions_give_gaps_and_no_fitted_number():
     [
         [trace("a", CORRECT, 10)],
         [trace("a", TRUNCATED, 0, [], [])],
-        [trace("a", CORRECT, 10, monitor="loops")],
+        [trace("a", CORRECT, 10, origin="monitored", monitor="loops")],
         [trace(f"q{n}", WRONG, 3000 * n + 1) for n in range(12)],
         [trace(f"q{n}", (WRONG, CORRECT)[n % 2], 10, hidden_reasoning=True) for n in range(12)],
     ],

@@ -1,15 +1,15 @@
-"""What a part of the report is given and returns: `build(analysed) -> Section | None`."""
-
-from __future__ import annotations
+"""What a section is given and returns: `build(analysed) -> Section | None`."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import cached_property
+
+import pandas as pd
+from matplotlib.figure import Figure
 
 from satdyn.analysis.contract import Corpus, Findings, Options
+from satdyn.report.wording import PROVISIONAL
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
+_MODEL_COLUMNS = ("model", "wrong_model", "correct_model")
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,17 @@ class Analysed:
     corpus: Corpus
     findings: Findings
     options: Options
+
+    @cached_property
+    def results(self) -> dict[str, pd.DataFrame]:
+        """The results to show: a model whose run is unfinished has that in its name."""
+        return {name: self.mark_unfinished(rows) for name, rows in self.findings.results.items()}
+
+    def mark_unfinished(self, rows: pd.DataFrame) -> pd.DataFrame:
+        rollouts = self.corpus.rollouts
+        unfinished = rollouts.loc[rollouts["provisional"], "model"].unique()
+        names = {model: model + PROVISIONAL for model in unfinished}
+        return rows.replace(dict.fromkeys(_MODEL_COLUMNS, names)) if names else rows
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,10 @@ class Table:
     folded: bool = False
 
 
+# A string is a paragraph.
+Block = str | Plot | Table
+
+
 @dataclass(frozen=True)
 class Section:
     """Every string is plain text; the page escapes it."""
@@ -46,7 +61,6 @@ class Section:
     question: str
     # One or two sentences for the top of the report, with their n and intervals.
     headlines: list[str] = field(default_factory=list)
-    # A string is a paragraph.
-    blocks: list[str | Plot | Table] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
     # The results whose gaps the page lists under this section.
     results: tuple[str, ...] = ()

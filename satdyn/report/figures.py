@@ -7,7 +7,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from satdyn.files import replacing
+from satdyn.files import remove_stale, replacing
 
 DPI = 200
 _FORMATS = ("png", "pdf")
@@ -39,14 +39,8 @@ class Gallery:
 
     def remove_stale(self) -> None:
         """Delete the last report's figures that this one lacks, and nothing of the user's."""
-        listing = self._folder / ".written"
-        before = set(listing.read_text(encoding="utf-8").split()) if listing.exists() else set()
-        for suffix in _FORMATS:
-            for path in self._folder.glob(f"*.{suffix}"):
-                if path.stem in before - self._stems:
-                    path.unlink()
-        with replacing(listing) as partial:
-            partial.write_text("\n".join(sorted(self._stems)), encoding="utf-8")
+        paths = (path for suffix in _FORMATS for path in self._folder.glob(f"*.{suffix}"))
+        remove_stale(self._folder / ".written", self._stems, {path: path.stem for path in paths})
 
     def _stem(self, name: str) -> str:
         """Safe on every file system, and distinct even where case is ignored."""

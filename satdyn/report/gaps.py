@@ -1,10 +1,10 @@
 """Say what the data lack, once for all the models that lack the same."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from satdyn.analysis.contract import Gap
+from satdyn.analysis.requirements import select
 from satdyn.report import wording
 
 # More names than this would bury the point of a sentence that opens with them.
@@ -37,7 +37,7 @@ def needs(gaps: Iterable[Gap], models: Sequence[str]) -> list[Need]:
 def _for_any_model(gap: Gap) -> str:
     if gap.model is None:
         return gap.remedy
-    return gap.remedy.replace(f"select={shlex.quote(gap.model)}", "select=LABEL")
+    return gap.remedy.replace(select(gap.model), "select=LABEL")
 
 
 def _sentence(whose: Sequence[str | None], what: str, models: Sequence[str]) -> str:

@@ -16,10 +16,9 @@ import pandas as pd
 from satdyn.analysis.contract import Gap
 from satdyn.files import replacing
 from satdyn.report import gaps, style, wording
-from satdyn.report.contract import Analysed, Plot, Section, Table
+from satdyn.report.contract import Analysed, Block, Plot, Section
 from satdyn.report.figures import Gallery
 from satdyn.report.sections import (
-    burst_corpora,
     bursts,
     diagnosis,
     early_warning,
@@ -29,12 +28,19 @@ from satdyn.report.sections import (
     outcomes,
     pairs,
 )
-from satdyn.report.viewer import payload as trace_viewer
+from satdyn.report.viewer import payload
 from satdyn.report.viewer.options import ViewerOptions
 from satdyn.study.parsing import OpenTrace
+from satdyn.tasks.contract import Origin
 
 SECTIONS = (outcomes, pairs, early_warning, diagnosis, intervention, bursts, filters, monitors)
 
+_ORIGINS = {
+    Origin.ORIGINAL: ("rollout", "rollouts"),
+    Origin.MONITORED: ("monitored rollout", "monitored rollouts"),
+    Origin.RERUN: ("rerun", "reruns"),
+    Origin.BRANCH: ("branch", "branches"),
+}
 _PIXELS_PER_INCH = 120
 _NUMERIC = re.compile(rf"[-−+<≥≤ ]*\d|{wording.MISSING}$|$")
 
@@ -55,7 +61,7 @@ def write_report(
             {"title": task.corpus.task, "sections": list(_sections(task, gallery))}
             for task in analysed
         ]
-        if across := burst_corpora.across(study_results):
+        if across := bursts.across_tasks(study_results):
             chapters.append({"title": "all tasks", "sections": [_shown(across, "all", gallery)]})
 
     css, js = _asset("page.css"), _asset("viewer.js")
@@ -73,8 +79,8 @@ def write_report(
         policy=f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
         f"style-src {_fingerprint(css)}; script-src {_fingerprint(js)}",
     )
-    taken = len(render(viewer=trace_viewer.Viewer("", 0, [])))
-    html = render(viewer=trace_viewer.build(analysed, open_trace, viewer, taken))
+    taken = len(render(viewer=payload.Viewer("", 0, [])))
+    html = render(viewer=payload.build(analysed, open_trace, viewer, taken))
     path = folder / "report.html"
     with replacing(path) as draft:
         draft.write_bytes(html.lstrip().encode(errors="replace"))
@@ -90,8 +96,9 @@ def _sections(analysed: Analysed, gallery: Gallery) -> Iterator[dict[str, Any]]:
     def shown(section: Section, lacking: Sequence[Gap]) -> dict[str, Any]:
         return _shown(section, task, gallery) | {"needs": gaps.needs(lacking, models)}
 
-    for module in SECTIONS:
-        if section := module.build(analysed):
+    family = analysed.corpus.family
+    for build in (*(module.build for module in SECTIONS), *map(family.load, family.sections)):
+        if section := build(analysed):
             own = [gap for gap in left if gap.analysis in section.results]
             left = [gap for gap in left if gap.analysis not in section.results]
             if section.headlines or section.blocks or own:
@@ -111,7 +118,7 @@ def _shown(section: Section, task: str, gallery: Gallery) -> dict[str, Any]:
     }
 
 
-def _block(block: str | Plot | Table, task: str, gallery: Gallery) -> str | dict[str, Any]:
+def _block(block: Block, task: str, gallery: Gallery) -> str | dict[str, Any]:
     if isinstance(block, str):
         return block
     if isinstance(block, Plot):
@@ -139,13 +146,9 @@ def _kind(cells: Sequence[str]) -> str:
 def _scope(analysed: Sequence[Analysed]) -> str:
     tables = [task.corpus.rollouts for task in analysed]
     models = {model for rollouts in tables for model in rollouts["model"].unique()}
-    n_all = sum(map(len, tables))
-    n_reruns = sum(int(rollouts["parent_id"].notna().sum()) for rollouts in tables)
-    n_originals = sum(len(task.corpus.originals) for task in analysed)
-    n_monitored = n_all - n_reruns - n_originals
-    kinds = {"rollout": n_originals, "monitored rollout": n_monitored, "rerun": n_reruns}
+    n = pd.concat(rollouts["origin"] for rollouts in tables).value_counts()
     sizes = (
-        *(wording.count(n, kind) for kind, n in kinds.items() if n),
+        *(wording.count(n[origin], *nouns) for origin, nouns in _ORIGINS.items() if origin in n),
         wording.count(len(models), "model"),
         wording.count(sum(rollouts["problem_id"].nunique() for rollouts in tables), "problem"),
         *(f"task {task.corpus.task}" for task in analysed),

@@ -2,14 +2,23 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import pandas as pd
+from scipy.special import bdtrc, ndtri
 
 from satdyn.analysis.frames import natural
 from satdyn.stats import ALPHA
 from satdyn.tasks.contract import Outcome
 
+# The columns of a value and its 95% interval. One name stands for NAME, NAME_low and NAME_high.
+Columns = str | tuple[str, str, str]
+ACCURACY = ("accuracy", "low", "high")
+DELTA = ("delta", "low", "high")
+
 MISSING = "–"
+PROVISIONAL = " (provisional)"
+_LENGTHS = {"n_chars": "characters", "n_words": "words", "n_sentences": "sentences"}
 OUTCOME_NAMES: Mapping[str, str] = {
     Outcome.CORRECT: "correct",
     Outcome.WRONG: "wrong",
@@ -39,20 +48,26 @@ def points(value: float | None) -> str:
     return MISSING if value is None or pd.isna(value) else number(100 * value, 1, signed=True)
 
 
-def interval(value: float, low: float, high: float, digits: int | None = None) -> str:
+def interval_columns(columns: Columns) -> tuple[str, str, str]:
+    return (columns, f"{columns}_low", f"{columns}_high") if isinstance(columns, str) else columns
+
+
+def interval(row: Mapping[str, Any], columns: Columns, digits: int | None = 2) -> str:
     """0.71 (0.64 to 0.78)."""
-    return _bounded(number(value, digits), number(low, digits), number(high, digits))
+    return _bounded(*(number(row[column], digits) for column in interval_columns(columns)))
 
 
-def share_interval(value: float, low: float, high: float) -> str:
+def share_interval(row: Mapping[str, Any], columns: Columns) -> str:
     """13.3% (6.9 to 24.2)."""
-    return _bounded(share(value), share(low).rstrip("%"), share(high).rstrip("%"))
+    value, low, high = (share(row[column]) for column in interval_columns(columns))
+    return _bounded(value, low.rstrip("%"), high.rstrip("%"))
 
 
-def points_interval(value: float, low: float, high: float) -> str:
+def points_interval(row: Mapping[str, Any], columns: Columns) -> str:
     """+73.1 points (61.5 to 84.6)."""
-    text = MISSING if pd.isna(value) else f"{points(value)} points"
-    return _bounded(text, points(low).lstrip("+"), points(high).lstrip("+"))
+    value, low, high = (points(row[column]) for column in interval_columns(columns))
+    text = MISSING if value == MISSING else f"{value} points"
+    return _bounded(text, low.lstrip("+"), high.lstrip("+"))
 
 
 def p_value(p: float | None) -> str:
@@ -99,13 +114,34 @@ def in_order(names: Iterable[object]) -> list[str]:
     return sorted(sorted({str(name) for name in names}), key=natural)
 
 
-def model_names(rollouts: pd.DataFrame) -> dict[str, str]:
-    """Each model in order, with the name to show: marked where its run is unfinished."""
-    unfinished = set(rollouts.loc[rollouts["provisional"], "model"])
-    return {
-        model: f"{model} (provisional)" if model in unfinished else model
-        for model in in_order(rollouts["model"].unique())
-    }
+def level(name: str) -> str:
+    """3 is level 3. A level that is a size, such as 25 vars, needs no noun."""
+    return f"level {name}" if name.isdigit() else name
+
+
+def words(name: str) -> str:
+    """A feature, role or other identifier as a phrase."""
+    name = _LENGTHS.get(name, name).removeprefix("fine_")
+    if name.startswith("density_"):
+        name = f"{name.removeprefix('density_')} density"
+    return name.replace("_", " ")
+
+
+def models_above_zero(gain: pd.Series, low: pd.Series) -> str:
+    """For how many models a gain's 95% interval lies above 0, and whether luck would do as well.
+
+    It would not if they pass a binomial test, or if one still clears 0 under Bonferroni's
+    correction.
+    """
+    k, n = int((low > 0).sum()), len(low)
+    if not k:
+        return "neither model" if n == 2 else f"none of {n} models"
+    if k == n:
+        return "both models" if n == 2 else f"all {n} models"
+    tail = ALPHA / 2
+    corrected_low = gain - (gain - low) * ndtri(tail / n) / ndtri(tail)
+    lucky = bdtrc(k - 1, n, tail) >= ALPHA and not (corrected_low > 0).any()
+    return f"{k} of {n} models{' (as many as luck might give)' if lucky else ''}"
 
 
 def _bounded(value: str, low: str, high: str) -> str:

@@ -1,7 +1,8 @@
 import matplotlib
+import pandas as pd
 from matplotlib.figure import Figure
 
-from satdyn.report import style
+from satdyn.report import charts, style
 from satdyn.report.figures import Gallery
 from tests.synthetic import tagger
 
@@ -22,8 +23,9 @@ def test_users_names_stay_text_and_their_settings_come_back(tmp_path):
     name = r"_m $\bad^$ 模型"
     with matplotlib.rc_context({"text.usetex": True}):
         with style.house_style():
-            figure, _ = style.rows([name], [name])
-            style.legend(figure, {name: style.BLUE})
+            rows = pd.DataFrame({"model": [name], "value": [1.0]})
+            panel = charts.Panel(name, rows, "value", charts.Scale(name))
+            figure = charts.dots([panel], "model", "model", charts.palette([name]))
             Gallery(tmp_path).save("figure", figure)
         assert matplotlib.rcParams["text.usetex"]
     assert [text.get_text() for text in figure.legends[0].texts] == [r"_m \$\bad^\$ 模型"]

@@ -1,81 +1,144 @@
-"""Whether wrong traces backtrack more, later and in bursts."""
+"""Whether wrong traces backtrack more, later and in bursts (The Shape of Overthinking)."""
 
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import product
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from satdyn.analysis.bursts.results import RESULTS
 from satdyn.analysis.bursts.traces import BINS
 from satdyn.monitor.bursts import DEPTHS
-from satdyn.report import wording
-from satdyn.report.contract import Analysed, Plot, Section, Table
-from satdyn.report.sections import burst_corpora, burst_figures
-from satdyn.report.sections.burst_series import POPULATIONS, Series, depth_name, where
-from satdyn.traces.bursts import GAP, GAPS
+from satdyn.report import charts, style, tables, wording
+from satdyn.report.charts import Mark, Panel, Scale
+from satdyn.report.contract import Analysed, Block, Plot, Section, Table
+from satdyn.report.scorers import POPULATIONS, ByScorer
+from satdyn.report.tables import table, where
+from satdyn.report.wording import DELTA
+from satdyn.stats import ALPHA
+from satdyn.traces.bursts import GAP, GAPS, THRESHOLDS
 
 _THRESHOLDS = (20, 50)
+_CLASSES = {"correct": Mark("correct", style.CORRECT), "wrong": Mark("wrong", style.WRONG)}
+_STATISTICS = {
+    "k2": "multi-bursts",
+    "s2": "share of events in multi-bursts",
+    "rho": "events per burst",
+    "m_max": "largest burst",
+}
+
+
+def _by_class(column: str, digits: int) -> tables.Cell:
+    """Correct / wrong. `column` has {} where the class goes."""
+    return tables.slashed(*(tables.number(column.format(c), digits=digits) for c in _CLASSES))
+
+
+_CORPUS: tables.Headings = {
+    "Traces": tables.amount("n_traces"),
+    "Questions": tables.amount("n_questions"),
+    "Accuracy": tables.share_interval(wording.ACCURACY),
+    "Cut": tables.amount("n_cut"),
+    "Median segments": tables.amount("median_segments"),
+    "Median words, C / W": _by_class("median_words_{}", 0),
+    "Multi-bursts at 20, C / W": _by_class("k2_20_{}", 2),
+    "Multi-bursts at 50, C / W": _by_class("k2_50_{}", 2),
+}
+_CORPUS_CAPTION = (
+    "C / W is correct / wrong, where wrong is every other outcome. Words are those of the "
+    "thinking. A multi-burst is two or more events, each within 500 words of the last."
+)
 
 
 def build(analysed: Analysed) -> Section | None:
-    series = Series.of(analysed)
+    found = ByScorer(analysed)
     # The higher threshold leads, since at the lower one a liberal scorer chains all its events.
-    cases = product(series.scorers, reversed(_THRESHOLDS))
-    findings = [text for case in cases if (text := _finding(series, *case))]
+    cases = product(found.scorers, reversed(_THRESHOLDS))
+    findings = [text for case in cases if (text := _finding(found, *case))]
     # On short traces this is a side result, and stays off the top of the report.
-    headlines = [] if series.short else findings[:1]
+    headlines = [] if found.short_traces else findings[:1]
     return Section(
         name="backtracking bursts",
         question="Do wrong traces backtrack more, later and in bursts?",
         headlines=headlines,
-        blocks=[*findings[len(headlines) :], *_blocks(series)] if len(series) else [],
+        blocks=[*findings[len(headlines) :], *_blocks(found)] if found.series else [],
         results=tuple(name for name in RESULTS if name.startswith("burst_")),
     )
 
 
-def _blocks(series: Series) -> list[str | Plot | Table]:
-    corpus = series.rows("burst_corpus", population="all")
-    summary = pd.DataFrame({"Model": corpus["series"]} | burst_corpora.signature(corpus))
-    blocks: list[str | Plot | Table] = [
-        *([] if series.short else filter(None, (_later(series, s) for s in series.scorers))),
-        *_left_out(series),
-        Table(summary, f"{burst_corpora.CAPTION} {series.scored_by}", folded=series.short),
+def across_tasks(study_results: Mapping[str, pd.DataFrame]) -> Section | None:
+    """The same question for the whole study, as in the paper's tables 1, 5 and 10."""
+    corpora = study_results.get("burst_corpora")
+    if corpora is None or corpora["task"].nunique() < 2:
+        return None
+    rows = where(corpora, population="all")
+    rows = rows.assign(
+        model=rows["model"].mask(rows["provisional"], rows["model"] + wording.PROVISIONAL)
+    )
+    blocks: list[Block] = [
+        f"With the {scorer} scorer at threshold 50, wrong traces average more multi-bursts in "
+        f"{wording.out_of((own['k2_50_wrong'] > own['k2_50_correct']).sum(), len(own))} pairs of "
+        "task and model. That counts directions only: each task's own section has the intervals."
+        for scorer, own in rows.dropna(subset=["k2_50_correct", "k2_50_wrong"]).groupby("scorer")
     ]
-    if series.rows("burst_statistics")["low"].notna().any():
-        blocks.append(burst_figures.differences(series))
-    tests = series.rows("burst_tests", population="all").dropna(subset="p")
-    blocks += [_tested(series, scorer, rows) for scorer, rows in tests.groupby("scorer")]
-    if series.short:
-        return [
-            *blocks,
+    keys = {"Task": "task", "Model": "model", "Scorer": "scorer"}
+    blocks.append(table(rows, {**keys, **_CORPUS}, _CORPUS_CAPTION))
+    figures = ("hard_accuracy", "prefix_accuracy", "prefix_drop")
+    by_depth = {
+        f"{depth:,} words": tables.slashed(*(tables.share(f"{name}_{depth}") for name in figures))
+        for depth in DEPTHS
+    }
+    caption = (
+        "Accuracy per question under a hard cutoff / under the prefix policy / the share of traces "
+        "that the policy drops."
+    )
+    blocks.append(table(rows, {**keys, **by_depth}, caption, folded=True))
+    question = "Does the burst signature hold from one corpus to the next?"
+    return Section("bursts across tasks", question, blocks=blocks)
+
+
+def _blocks(found: ByScorer) -> Iterator[Block]:
+    if not found.short_traces:
+        yield from filter(None, (_later(found, scorer) for scorer in found.scorers))
+    if left_out := " ".join(_left_out(found)):
+        yield left_out
+    corpus, caption = found.rows("burst_corpus", population="all"), found.caption(_CORPUS_CAPTION)
+    yield table(corpus, {"Model": "series", **_CORPUS}, caption, folded=found.short_traces)
+    if found.rows("burst_statistics")["low"].notna().any():
+        yield _differences(found)
+    tests = found.rows("burst_tests", population="all").dropna(subset="p")
+    yield from (_tested(scorer, rows) for scorer, rows in tests.groupby("scorer"))
+    if found.short_traces:
+        yield (
             f"Few of these traces reach {DEPTHS[0]:,} words, and events up to {GAP} words apart "
             "count as one burst, so bursts say little here that the number of events does not. "
-            "Timing, profiles and tests are in `results/burst_*.csv`.",
-        ]
-    plots = (
-        *(burst_figures.structure, burst_figures.timing, burst_figures.profiles),
-        *(burst_figures.starts, burst_figures.histogram),
-    )
-    blocks += [*(plot(series) for plot in plots), _gaps_table(series)]
-    return [*blocks, _tests_table(series, tests)] if len(tests) else blocks
+            "Timing, profiles and tests are in `results/burst_*.csv`."
+        )
+        return
+    yield from (_structure(found), _timing(found), *_profiles(found), _scores(found))
+    yield _gaps_table(found)
+    if len(tests):
+        yield _tests_table(found, tests)
 
 
-def _finding(series: Series, scorer: str, threshold: int) -> str | None:
+def _finding(found: ByScorer, scorer: str, threshold: int) -> str | None:
     """Multi-bursts in wrong and correct traces, and whether truncation or length explains them."""
-    found = series.rows("burst_statistics", scorer=scorer, threshold=threshold, gap=GAP)
-    found = found.dropna(subset="low").set_index("model")
-    whole, complete = (where(found, statistic="k2", population=name) for name in POPULATIONS)
+    rows = found.rows("burst_statistics", scorer=scorer, threshold=threshold, gap=GAP)
+    rows = rows.dropna(subset="low").set_index("model")
+    whole, complete = (where(rows, statistic="k2", population=name) for name in POPULATIONS)
     if whole.empty:
         return None
-    rate = where(found, statistic="rate", population="all")
-    corpus = series.rows("burst_corpus", scorer=scorer, population="all").set_index("model")
+    rate = where(rows, statistic="rate", population="all")
+    corpus = found.rows("burst_corpus", scorer=scorer, population="all").set_index("model")
     more, fewer = whole.index[whole["low"] > 0], whole.index[whole["high"] < 0]
-    middling = whole.sort_values("delta", kind="stable").iloc[(len(whole) - 1) // 2]
+    median = whole.sort_values("delta", kind="stable").iloc[(len(whole) - 1) // 2]
     effect = (
-        f"a wrong trace of {series.models[middling.name]} has "
-        f"{wording.number(middling['wrong_mean'], 2)} multi-bursts and a correct one "
-        f"{wording.number(middling['correct_mean'], 2)}, a difference of {_delta(middling)} over "
-        f"{wording.count(corpus.at[middling.name, 'n_traces'], 'trace')} on "
-        f"{wording.count(corpus.at[middling.name, 'n_questions'], 'question')}"
+        f"a wrong trace of {median.name} has "
+        f"{wording.number(median['wrong_mean'], 2)} multi-bursts and a correct one "
+        f"{wording.number(median['correct_mean'], 2)}, a difference of "
+        f"{wording.interval(median, DELTA)} over "
+        f"{wording.count(corpus.at[median.name, 'n_traces'], 'trace')} on "
+        f"{wording.count(corpus.at[median.name, 'n_questions'], 'question')}"
     )
     text = (
         f"Counting clusters (multi-bursts) of lines that the {scorer} scorer rates {threshold} or "
@@ -83,9 +146,10 @@ def _finding(series: Series, scorer: str, threshold: int) -> str | None:
     )
     if len(whole) == 1:
         text += f"{effect}{'' if len(more) or len(fewer) else ', which chance could explain'}."
-        if len(complete) and complete.iloc[0]["n_wrong"] < middling["n_wrong"]:
-            text += f" Among complete traces it is {_delta(complete.iloc[0])}."
-        text += f" In events per 1,000 words the difference is {_delta(rate.iloc[0])}."
+        if len(complete) and complete.iloc[0]["n_wrong"] < median["n_wrong"]:
+            text += f" Among complete traces it is {wording.interval(complete.iloc[0], DELTA)}."
+        in_rate = wording.interval(rate.iloc[0], DELTA)
+        text += f" In events per 1,000 words the difference is {in_rate}."
     else:
         text += (
             "wrong traces clearly have more multi-bursts than correct ones for "
@@ -97,28 +161,21 @@ def _finding(series: Series, scorer: str, threshold: int) -> str | None:
     holds = complete.index[complete["low"] > 0]
     if doubtful := [model for model in more if model not in holds and corpus.at[model, "n_cut"]]:
         text += (
-            f" For {series.whose(doubtful)} the finding may be only truncation: complete traces "
+            f" For {wording.listed(doubtful)} the finding may be only truncation: complete traces "
             "alone do not establish it."
         )
     return text
 
 
-def _later(series: Series, scorer: str) -> str | None:
+def _later(found: ByScorer, scorer: str) -> str | None:
     """The paper's two claims on timing: a later first event, and more events near the end."""
     chosen = {"scorer": scorer, "population": "all", "threshold": _THRESHOLDS[-1]}
-    first = series.rows("burst_timing", **chosen).set_index(["model", "class"])
-    bins = series.rows("burst_profiles", **chosen)
-    late = bins[bins["bin"] > 0.75 * BINS].groupby(["model", "class"])
-    both = pd.DataFrame(
-        {
-            "first": first["median_first_depth"],
-            "late": late["n_events"].sum() / late["n_segments"].sum(),
-        }
-    ).dropna()
-    wrong, correct = (
-        both[both.index.get_level_values("class") == name].droplevel("class")
-        for name in ("wrong", "correct")
-    )
+    first = found.rows("burst_timing", **chosen).set_index(["model", "class"])["median_first_depth"]
+    bins = found.rows("burst_profiles", **chosen)
+    last_quarter = bins[bins["bin"] > 0.75 * BINS].groupby(["model", "class"])
+    late = last_quarter["n_events"].sum() / last_quarter["n_segments"].sum()
+    both = pd.DataFrame({"first": first, "late": late}).dropna().reset_index("class")
+    wrong, correct = (both[both["class"] == c].drop(columns="class") for c in ("wrong", "correct"))
     wrong, correct = wrong.align(correct, join="inner")
     if wrong.empty:
         return None
@@ -127,7 +184,7 @@ def _later(series: Series, scorer: str) -> str | None:
         w, c = wrong.iloc[0], correct.iloc[0]
         return (
             f"{opening} after {wording.number(w['first'], 0)} words in the wrong traces of "
-            f"{series.whose(wrong.index)} and {wording.number(c['first'], 0)} in the correct ones. "
+            f"{wrong.index[0]} and {wording.number(c['first'], 0)} in the correct ones. "
             f"In their last quarter, {wording.share(w['late'])} and {wording.share(c['late'])} of "
             "segments are events."
         )
@@ -139,72 +196,167 @@ def _later(series: Series, scorer: str) -> str | None:
     )
 
 
-def _delta(row: pd.Series) -> str:
-    return wording.interval(row["delta"], row["low"], row["high"], 2)
-
-
-def _tested(series: Series, scorer: str, tests: pd.DataFrame) -> str:
-    passed = tests[tests["p_holm"] < wording.ALPHA]
+def _tested(scorer: str, tests: pd.DataFrame) -> str:
+    passed = tests[tests["p_holm"] < ALPHA]
     text = (
         f"With the {scorer} scorer, burst structure adds to the plain count of events in "
         f"{wording.out_of(len(passed), len(tests))} tests over depths and thresholds"
     )
     if len(passed):
-        text += f", for {series.whose(passed['model'].unique())}"
+        text += f", for {wording.listed(passed['model'].unique())}"
     return (
         f"{text} (clustered by question, with Holm's correction for each model). Taking traces as "
         f"independent and correcting nothing, as the paper does, "
-        f"{(tests['p_lr'] < wording.ALPHA).sum()} would pass."
+        f"{(tests['p_lr'] < ALPHA).sum()} would pass."
     )
 
 
-def _left_out(series: Series) -> list[str]:
-    sentences = []
-    for scorer, rows in where(series.results["burst_scorers"], used=True).groupby("scorer"):
+def _left_out(found: ByScorer) -> Iterator[str]:
+    reasons = {
+        "n_hidden": "with hidden reasoning",
+        "n_unscored": "without scores",
+        "n_unreadable": "with most labels unreadable",
+    }
+    for scorer, rows in found.rows("burst_scorers", used=True).groupby("scorer"):
         n = rows.sum(numeric_only=True)
-        reasons = {
-            "n_hidden": "with hidden reasoning",
-            "n_unscored": "without scores",
-            "n_unreadable": "with most labels unreadable",
-        }
-        left = [f"{wording.count(n[k], 'trace')} {why}" for k, why in reasons.items() if n[k]]
-        if left:
-            sentences.append(f"Left out with the {scorer} scorer: {wording.listed(left)}.")
+        if left := [f"{wording.count(n[k], 'trace')} {why}" for k, why in reasons.items() if n[k]]:
+            yield f"Left out with the {scorer} scorer: {wording.listed(left)}."
         if n["n_missing"]:
-            sentences.append(
+            yield (
                 f"{wording.out_of(n['n_missing'], n['n_segments'])} labels from {scorer} could not "
                 "be read. Those segments count neither as events nor as calm."
             )
-    return [" ".join(sentences)] if sentences else []
 
 
-def _gaps_table(series: Series) -> Table:
-    found = series.rows("burst_statistics", population="all", statistic="k2")
-    table = pd.DataFrame({"Model": series.names})
-    for threshold in _THRESHOLDS:
-        for gap in GAPS:
-            means = where(found, threshold=threshold, gap=gap)[["correct_mean", "wrong_mean"]]
-            table[f"Score ≥ {threshold}, gap {gap:,}"] = [
-                " / ".join(wording.number(mean, 2) for mean in both) for both in means.to_numpy()
-            ]
+def _differences(found: ByScorer) -> Plot:
+    names = _STATISTICS | {"rate": "events per 1,000 words"}
+    rows, scale = found.rows("burst_statistics", gap=GAP), Scale("wrong − correct", reference=0)
+    panels = [
+        Panel(
+            f"{names[name]} (≥{score})", where(rows, statistic=name, threshold=score), DELTA, scale
+        )
+        for name, score in (("k2", 20), ("k2", 50), ("m_max", 50), ("rate", 20), ("rate", 50))
+    ]
+    figure = charts.dots(panels, "series", "population", POPULATIONS, order=found.series)
+    caption = (
+        "How wrong traces differ from correct ones, with 95% intervals clustered by question. In "
+        "brackets is the score that makes a segment an event. Complete traces are those with a "
+        "readable answer. Only the rates allow for length. An empty row lacks one class."
+    )
+    return Plot("burst-differences", figure, found.caption(caption))
+
+
+def _structure(found: ByScorer) -> Plot:
+    rows = found.rows("burst_statistics", population="all", gap=GAP)
+    means = pd.concat(rows.assign(mean=rows[f"{c}_mean"], **{"class": c}) for c in _CLASSES)
+    quantities = {title: (where(means, statistic=s), "mean") for s, title in _STATISTICS.items()}
+    figure = _by_threshold(found, quantities, (50,))
+    return Plot("burst-structure", figure, found.caption("Mean burst statistics of a trace."))
+
+
+def _timing(found: ByScorer) -> Plot:
+    rows = found.rows("burst_timing", population="all")
+    quantities = {
+        "share of traces with an event": (rows, "event_rate"),
+        "words before the first event": (rows, "median_first_depth"),
+    }
+    caption = "Whether a trace backtracks, and the median depth at which it first does."
+    return Plot(
+        "burst-timing", _by_threshold(found, quantities, _THRESHOLDS), found.caption(caption)
+    )
+
+
+def _by_threshold(
+    found: ByScorer, quantities: Mapping[str, tuple[pd.DataFrame, str]], chosen: tuple[int, ...]
+) -> Figure:
+    """Each quantity by class: at every threshold, or for many series at those chosen."""
+    panels = []
+    if found.many:
+        for (title, (rows, column)), threshold in product(quantities.items(), chosen):
+            own = where(rows, threshold=threshold)
+            panels.append(Panel(f"{title} (≥{threshold})", own, column, charts.up_to(own[column])))
+        return charts.dots(panels, "series", "class", _CLASSES, order=found.series)
+    x = Scale("threshold", ticks=THRESHOLDS)
+    for series, (title, (rows, column)) in product(found.series, quantities.items()):
+        own = where(rows, series=series)
+        heading = f"{series}: {title}" if len(found.series) > 1 else title
+        panels.append(Panel(heading, own, column, charts.up_to(own[column]), x))
+    return charts.lines(panels, "threshold", "class", _CLASSES, columns=len(quantities))
+
+
+def _profiles(found: ByScorer) -> Iterator[Plot]:
+    caption = (
+        "Backtracking at matched progress, in twentieths of each trace's words. Bands are 95% "
+        "intervals at threshold 20."
+    )
+    figure = _by_progress(found, ("probability", "low", "high"), "events per segment")
+    yield Plot("burst-profiles", figure, found.caption(caption))
+    caption = "Where multi-bursts begin. A longer trace has more room for them in every twentieth."
+    columns = ("burst_starts", "starts_low", "starts_high")
+    figure = _by_progress(found, columns, "multi-bursts begun per trace")
+    yield Plot("burst-starts", figure, found.caption(caption))
+
+
+def _by_progress(found: ByScorer, columns: tuple[str, str, str], label: str) -> Figure:
+    rows = found.rows("burst_profiles", population="all")
+    rows = rows[rows["threshold"].isin(_THRESHOLDS)].assign(progress=(rows["bin"] - 0.5) / BINS)
+    rows["line"] = rows["class"] + ", score ≥ " + rows["threshold"].astype(str)
+    rows.loc[rows["threshold"] != 20, list(columns[1:])] = float("nan")
+    marks = {}
+    for (name, mark), (threshold, line) in product(_CLASSES.items(), ((20, "-"), (50, ":"))):
+        key = f"{name}, score ≥ {threshold}"
+        marks[key] = replace(mark, name=key, marker="", line=line)
+    # The lines set the scale, since one wide band would flatten every panel.
+    y, x = charts.up_to(1.1 * rows[columns[0]], label), charts.shares("progress through the trace")
+    panels = [Panel(series, where(rows, series=series), columns, y, x) for series in found.series]
+    return charts.lines(panels, "progress", "line", marks, height=1.4)
+
+
+def _scores(found: ByScorer) -> Plot:
+    rows = found.rows("burst_scores", population="all")
+    rows = rows[(rows["bucket"] > 0) & (rows["n_segments"] > 0)]
+    parts = {
+        bucket: Mark(f"{bucket}–{100 if bucket == 90 else bucket + 9}", style.ramp(bucket / 90))
+        for bucket in sorted(rows["bucket"].unique())
+    }
+    shares = rows.pivot(index=["class", "series"], columns="bucket", values="share").fillna(0)
+    scale = charts.up_to(shares.sum(axis="columns"), "share of segments", percent=True)
+    panels = {f"{c} traces": where(shares.reset_index(), **{"class": c}) for c in _CLASSES}
+    figure = charts.stacked_bars(panels, "series", parts, scale, order=found.series)
+    caption = (
+        "Segments by backtrack score; the rest score under 10. Scorers spread their scores "
+        "differently, so a threshold does not carry over from one to another."
+    )
+    return Plot("burst-scores", figure, found.caption(caption))
+
+
+def _gaps_table(found: ByScorer) -> Table:
+    rows = found.rows("burst_statistics", population="all", statistic="k2")
+    rows["means"] = list(map(_by_class("{}_mean", 2), rows.to_dict("records")))
+    wide = rows.pivot(index="series", columns=["threshold", "gap"], values="means").loc[
+        found.series
+    ]
+    cells = {f"Score ≥ {t}, gap {g:,}": list(wide[t, g]) for t, g in product(_THRESHOLDS, GAPS)}
     caption = "Mean multi-bursts, correct / wrong, with other gaps between a burst's events."
-    return Table(table, f"{caption} {series.scored_by}", folded=True)
+    return Table(pd.DataFrame({"Model": found.series} | cells), found.caption(caption), folded=True)
 
 
-def _tests_table(series: Series, tests: pd.DataFrame) -> Table:
-    rows = tests[tests["threshold"].isin((20, 40)) | (tests["p_holm"] < wording.ALPHA)]
-    table = {
-        "Model": rows["series"],
-        "Depth": [depth_name(depth) for depth in rows["depth"]],
-        "Threshold": rows["threshold"],
-        "Traces": rows["n_traces"].map(wording.amount),
-        "Likelihood ratio": [wording.number(lr, 2) for lr in rows["lr"]],
-        "p, if independent": rows["p_lr"].map(wording.p_value),
-        "p, clustered": rows["p"].map(wording.p_value),
-        "p, Holm": [wording.p_value(p) + wording.stars(p) for p in rows["p_holm"]],
+def _tests_table(found: ByScorer, tests: pd.DataFrame) -> Table:
+    rows = tests[tests["threshold"].isin((20, 40)) | (tests["p_holm"] < ALPHA)]
+    headings: tables.Headings = {
+        "Model": "series",
+        "Depth": lambda row: (
+            "whole trace" if pd.isna(row["depth"]) else wording.amount(row["depth"])
+        ),
+        "Threshold": "threshold",
+        "Traces": tables.amount("n_traces"),
+        "Likelihood ratio": tables.number("lr", digits=2),
+        "p, if independent": tables.p_value("p_lr"),
+        "p, clustered": tables.p_value("p"),
+        "p, Holm": tables.starred_p("p_holm"),
     }
     caption = (
         "What burst statistics add to the count of events: the tests at thresholds 20 and 40, and "
         "any other that passes."
     )
-    return Table(pd.DataFrame(table), f"{caption} {series.scored_by}", folded=True)
+    return table(rows, headings, found.caption(caption), folded=True)

@@ -1,187 +1,159 @@
 """Why a model claims a solution where there is none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
-from matplotlib.lines import Line2D
 
 from satdyn.analysis.frames import BASELINE
 from satdyn.analysis.roles.diagnosis import VERSIONS
-from satdyn.report import style, wording
-from satdyn.report.contract import Analysed, Plot, Section, Table
-from satdyn.report.sections import dynamics
-from satdyn.report.sections.dynamics import figures, words
+from satdyn.report import charts, heatmaps, style, tables, wording
+from satdyn.report.charts import Mark, Panel
+from satdyn.report.contract import Analysed, Block, Plot, Section
+from satdyn.report.tables import table, where
+from satdyn.report.wording import ACCURACY, DELTA, words
+from satdyn.stats import ALPHA
 from satdyn.tasks.contract import Decision, Outcome
 
 _VERSION_NAMES = dict(
     zip(VERSIONS, ("whole trace", "without the answer", "only before the answer"), strict=True)
 )
-_CLASSES = {Outcome.WRONG.value: style.WRONG, Outcome.CORRECT.value: style.CORRECT}
+_KEYS: tables.Headings = {"Model": "model", "Version": lambda row: _VERSION_NAMES[row["features"]]}
+_AUROC = ("auroc", "low", "high")
 _MOST_TRAJECTORIES = 3
-_ROLES_SHOWN = 4
+_MOST_ROLES = 4
 _MOST_PANELS = 6
-Block = str | Plot | Table
+_OPEN_ROWS = 16
 
 
 def build(analysed: Analysed) -> Section | None:
-    results, decision = analysed.findings.results, analysed.corpus.family.decision
+    results, decision = analysed.results, analysed.corpus.family.decision
     tagger = analysed.corpus.tagger
     if decision is None or tagger is None:
         return None
-    names = wording.model_names(analysed.corpus.rollouts)
     rows, contrasts = results["unsat_diagnosis"], results["unsat_contrasts"]
-    blocks: list[Block] = [*_by_level(results["unsat_by_level"], names, decision)]
-    blocks += _by_condition(results["unsat_by_condition"], names, decision)
-    blocks += _on_the_frontier(results["sat_vs_unsat"], names, decision)
+    blocks: list[Block] = [*_by_level(results["unsat_by_level"], decision)]
+    blocks += _by_condition(results["unsat_by_condition"], decision)
+    blocks += _on_the_frontier(results["sat_vs_unsat"], decision)
     if len(rows):
-        blocks += _separation(rows, names, decision)
+        blocks += _aurocs(rows, decision)
     if len(contrasts):
-        blocks += _contrasts(contrasts, names, decision)
-        blocks += _roles(results, names, decision, tagger.final)
+        blocks += _contrasts(contrasts, decision)
+        blocks += _roles(results, decision, tagger.final)
     about = f"on {decision.unsolvable} problems that are right or claim {decision.solvable}"
     return Section(
         name="diagnosis",
         question=f"Why does a model call {decision.unsolvable} problems {decision.solvable}?",
-        headlines=[_headline(rows, contrasts, names, decision)] if len(rows) else [],
-        blocks=[*blocks, *dynamics.usage(results["unsat_used"], names, about)],
+        headlines=[_headline(rows, contrasts, decision)] if len(rows) else [],
+        blocks=[*blocks, *tables.traces_used(results["unsat_used"], about)],
         results=("unsat_diagnosis", "sat_vs_unsat"),
     )
 
 
-def _headline(
-    rows: pd.DataFrame, contrasts: pd.DataFrame, names: dict[str, str], decision: Decision
-) -> str:
+def _headline(rows: pd.DataFrame, contrasts: pd.DataFrame, decision: Decision) -> str:
     claims = f"false {decision.solvable} claims"
-    control = rows[rows["features"] == "dynamics_only"].set_index("model")
+    control = where(rows, features="dynamics_only").set_index("model")
     if control.empty:
         return (
             f"Too little reasoning is left without the answer to say whether {claims} differ from "
             "correct traces in more than what they answer."
         )
-    best, separated = control["low"].idxmax(), control["low"] > 0.5
+    best = control["low"].idxmax()
     row = control.loc[best]
+    separated = row["low"] > 0.5
     text = (
-        f"With the answer removed, {names[best]}'s {claims} "
-        f"{'can still' if separated[best] else 'cannot'} be told from its correct traces: AUROC "
-        f"{wording.interval(*figures(row, 'auroc'), 2)} on {row['n_wrong']:,} wrong and "
-        f"{row['n_correct']:,} correct traces."
+        f"With the answer removed, {best}'s {claims} {'can still' if separated else 'cannot'} "
+        f"be told from its correct traces: AUROC {wording.interval(row, _AUROC)} on "
+        f"{row['n_wrong']:,} wrong and {row['n_correct']:,} correct traces."
     )
-    if separated[best] and not row["auroc_same_level_low"] > 0.5:
-        same_level = wording.interval(*figures(row, "auroc_same_level"), 2)
-        text += " Difficulty may explain that: " + (
-            "too few levels hold both."
-            if pd.isna(row["auroc_same_level"])
-            else f"within a level it is {same_level}."
-        )
-    own = contrasts[(contrasts["model"] == best) & (contrasts["features"] == "dynamics_only")]
-    # Concluding a proof is all but giving the answer, so it is no finding.
+    if separated and not row["auroc_same_level_low"] > 0.5:
+        within = f"within a level it is {wording.interval(row, 'auroc_same_level')}"
+        why = within if pd.notna(row["auroc_same_level"]) else "too few levels hold both"
+        text += f" Difficulty may explain that: {why}."
+    own = where(contrasts, model=best, features="dynamics_only")
+    # A sentence that concludes a proof gives the answer away, so its density is no finding.
     own = own[own["feature"] != f"fine_density_{decision.proof_role}"]
     clearest = own.sort_values("p", kind="stable").iloc[0]
-    if clearest["p_holm"] < wording.ALPHA:
+    if clearest["p_holm"] < ALPHA:
         text += (
             f" The clearest difference is {words(clearest['feature'])}: "
             f"{wording.number(clearest['wrong_mean'])} against "
             f"{wording.number(clearest['correct_mean'])} (corrected "
             f"{wording.p_phrase(clearest['p_holm'])})."
         )
-    for _, early in rows[(rows["model"] == best) & (rows["features"] == VERSIONS[-1])].iterrows():
+    for early in where(rows, model=best, features=VERSIONS[-1]).to_dict("records"):
         text += (
-            f" What precedes the answer gives {wording.interval(*figures(early, 'auroc'), 2)}"
+            f" What precedes the answer gives {wording.interval(early, _AUROC)}"
             f"{'' if early['low'] > 0.5 else ', no better than chance'}."
         )
     if len(control) > 1:
-        whom = dynamics.among(control["auroc"] - 0.5, control["low"] - 0.5)
+        whom = wording.models_above_zero(control["auroc"] - 0.5, control["low"] - 0.5)
         text += f" Where there are enough traces to test, the difference shows for {whom}."
     return text
 
 
-def _by_level(rows: pd.DataFrame, names: dict[str, str], decision: Decision) -> Iterator[Block]:
+def _by_level(rows: pd.DataFrame, decision: Decision) -> Iterator[Plot]:
     if rows.empty:
         return
-    sizes = rows.groupby("level")["n"].sum()
-    levels, models = (
-        wording.in_order(sizes.nlargest(_MOST_PANELS).index),
-        dynamics.models_in(rows, names),
-    )
-    titles = [f"level {level}" if level.isdigit() else level for level in levels]
-    figure, panels = style.rows(list(models.values()), titles, xlabel="share of rollouts")
-    counts = rows.assign(other=rows[Outcome.WRONG.value] - rows["wrong_sat"])
+    rows = rows.assign(other=rows[Outcome.WRONG.value] - rows["wrong_sat"])
     parts = {
-        Outcome.CORRECT.value: (wording.OUTCOME_NAMES[Outcome.CORRECT], style.CORRECT),
-        "wrong_sat": (f"claims {decision.solvable}", style.WRONG),
-        "other": ("otherwise wrong", style.WINE),
-        **{
-            outcome.value: (wording.OUTCOME_NAMES[outcome], style.OUTCOME_COLOURS[outcome])
-            for outcome in (Outcome.TRUNCATED, Outcome.FORMAT)
-        },
+        Outcome.CORRECT.value: charts.OUTCOMES[Outcome.CORRECT],
+        "wrong_sat": Mark(f"claims {decision.solvable}", style.WRONG),
+        "other": Mark("otherwise wrong", style.WINE),
+        Outcome.TRUNCATED.value: charts.OUTCOMES[Outcome.TRUNCATED],
+        Outcome.FORMAT.value: charts.OUTCOMES[Outcome.FORMAT],
     }
-    parts = {column: part for column, part in parts.items() if counts[column].any()}
-    for axes, level in zip(panels, levels, strict=True):
-        here = counts[counts["level"] == level]
-        places = [list(models).index(model) for model in here["model"]]
-        style.stacked_shares(axes, places, here, {name: part[1] for name, part in parts.items()})
-    style.legend(figure, dict(parts.values()))
+    parts = {column: mark for column, mark in parts.items() if rows[column].any()}
+    levels = tables.fullest(rows, "level", _MOST_PANELS)
+    panels = {wording.level(level): where(rows, level=level) for level in levels}
+    models = wording.in_order(rows["model"])
     caption = f"Outcomes on {decision.unsolvable} problems; small numbers count rollouts."
-    if len(sizes) > len(levels):
+    if rows["level"].nunique() > len(levels):
         caption += f" Shown are the {len(levels)} levels with the most."
+    scale = charts.shares("share of rollouts")
+    figure = charts.stacked_bars(panels, "model", parts, scale, order=models, total="n")
     yield Plot("unsat_outcomes", figure, caption)
 
 
-def _by_condition(rows: pd.DataFrame, names: dict[str, str], decision: Decision) -> Iterator[Block]:
-    sizes = rows.groupby("condition")["n"].sum()
-    if len(sizes) < 2:
+def _by_condition(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
+    conditions = tables.fullest(rows, "condition", _MOST_PANELS)
+    if len(conditions) < 2:
         return
-    conditions = wording.in_order(sizes.nlargest(_MOST_PANELS).index)
-    conditions.sort(key=lambda condition: condition != BASELINE)
-    series = {condition: rows[rows["condition"] == condition] for condition in conditions}
-    models = dynamics.models_in(rows, names)
-    xlabel = f"rollouts that claim {decision.solvable}, with the 95% interval"
-    figure, (axes,) = dynamics.dot_rows(models, [""], len(series), xlabel)
-    style.legend(figure, dynamics.dots(axes, models, series, "wrong_sat_rate"))
-    dynamics.percent(axes)
-    yield Plot("unsat_conditions", figure, f"{decision.unsolvable} problems, by prompt condition.")
-    table = _rates(rows, names, "condition", decision)
-    yield Table(table, f"{decision.unsolvable} problems, by prompt condition.", folded=True)
+    marks = charts.palette(sorted(conditions, key=lambda condition: condition != BASELINE))
+    scale = charts.shares(f"rollouts that claim {decision.solvable}, with the 95% interval")
+    figure = charts.dots([Panel("", rows, "wrong_sat_rate", scale)], "model", "condition", marks)
+    caption = f"{decision.unsolvable} problems, by prompt condition."
+    yield Plot("unsat_conditions", figure, caption)
+    yield table(rows, _rates(decision, Condition="condition"), caption, folded=True)
 
 
-def _on_the_frontier(
-    rows: pd.DataFrame, names: dict[str, str], decision: Decision
-) -> Iterator[Block]:
+def _on_the_frontier(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
     if rows.empty:
         return
-    models = dynamics.models_in(rows, names)
-    yes, no = (rows[rows["label"] == label] for label in (decision.solvable, decision.unsolvable))
-    rate, low, high = figures(no, "wrong_sat_rate")
+    yes, no = decision.solvable, decision.unsolvable
     series = {
-        f"right on {decision.solvable}": yes,
-        f"claims {decision.solvable} on {decision.unsolvable}": no.assign(
-            accuracy=rate, low=low, high=high
-        ),
-        f"right on {decision.unsolvable}": no,
+        f"right on {yes}": (where(rows, label=yes), ACCURACY),
+        f"claims {yes} on {no}": (where(rows, label=no), "wrong_sat_rate"),
+        f"right on {no}": (where(rows, label=no), ACCURACY),
     }
-    xlabel = "share of rollouts, with its 95% interval"
-    figure, (axes,) = dynamics.dot_rows(models, [""], len(series), xlabel)
-    style.legend(figure, dynamics.dots(axes, models, series, "accuracy"))
-    dynamics.percent(axes)
+    scale = charts.shares("share of rollouts, with its 95% interval")
+    panel = Panel("", charts.stack(series), "value", scale)
+    figure = charts.dots([panel], "model", "series", charts.palette(list(series)))
     yield Plot("sat_vs_unsat", figure, "Both kinds of problem, at each model's frontier levels.")
-    table = _rates(rows, names, "label", decision)
-    table.insert(1, "Levels", rows["levels"])
-    yield Table(table, "The same as a table.", folded=True)
+    headings = _rates(decision, Levels="levels", Label="label")
+    yield table(rows, headings, "The same as a table.", folded=True)
 
 
-def _rates(rows: pd.DataFrame, names: dict[str, str], by: str, decision: Decision) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "Model": rows["model"].map(names),
-            by.capitalize(): rows[by],
-            "Rollouts": rows["n"],
-            "Accuracy": dynamics.share_intervals(rows, "accuracy"),
-            f"Wrongly {decision.solvable}": dynamics.share_intervals(rows, "wrong_sat_rate"),
-        }
-    )
+def _rates(decision: Decision, **keys: str) -> tables.Headings:
+    return {
+        "Model": "model",
+        **keys,
+        "Rollouts": "n",
+        "Accuracy": tables.share_interval(ACCURACY),
+        f"Wrongly {decision.solvable}": tables.share_interval("wrong_sat_rate"),
+    }
 
 
-def _separation(rows: pd.DataFrame, names: dict[str, str], decision: Decision) -> Iterator[Block]:
+def _aurocs(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
     yield (
         f"A logistic model on role features tries to tell false {decision.solvable} claims from "
         "correct traces, on problems that it was not fitted on. The whole trace gives the answer "
@@ -189,105 +161,79 @@ def _separation(rows: pd.DataFrame, names: dict[str, str], decision: Decision) -
         f"it and the sentences that lean to {decision.solvable}. The stricter keeps only what "
         f"precedes the answer, and also drops the sentences that conclude {decision.unsolvable}."
     )
-    models = dynamics.models_in(rows, names)
-    series = {name: rows[rows["features"] == version] for version, name in _VERSION_NAMES.items()}
-    figure, (axes,) = dynamics.dot_rows(models, [""], len(series), "AUROC, with its 95% interval")
-    style.legend(figure, dynamics.dots(axes, models, series, "auroc"))
-    dynamics.chance(axes)
+    panel = Panel("", rows, _AUROC, charts.AUROC)
+    figure = charts.dots([panel], "model", "features", charts.palette(_VERSION_NAMES))
     yield Plot("unsat_auroc", figure, "Cross-validated AUROC; 0.5 is guessing.")
-    table = pd.DataFrame(
-        {
-            "Model": rows["model"].map(names),
-            "Version": rows["features"].map(_VERSION_NAMES),
-            f"Claim {decision.solvable}": rows["n_wrong"],
-            "Correct": rows["n_correct"],
-            "Left out": rows["n_left_out"],
-            "AUROC": dynamics.intervals(rows, "auroc"),
-            "Within a level": dynamics.intervals(rows, "auroc_same_level"),
-            "Within a problem": dynamics.intervals(rows, "auroc_within"),
-        }
-    )
-    if rows["auroc_within"].isna().all():
-        del table["Within a problem"]
+    has_within = rows["auroc_within"].notna().any()
+    headings: tables.Headings = {
+        **_KEYS,
+        f"Claim {decision.solvable}": "n_wrong",
+        "Correct": "n_correct",
+        "Left out": "n_left_out",
+        "AUROC": tables.interval(_AUROC),
+        "Within a level": tables.interval("auroc_same_level"),
+        "Within a problem": tables.interval("auroc_within") if has_within else None,
+    }
     caption = "Left out are traces that hide their reasoning, or keep fewer than five sentences."
-    yield Table(table, caption, folded=len(table) > dynamics.OPEN_ROWS)
+    yield table(rows, headings, caption, folded=len(rows) > _OPEN_ROWS)
 
 
-def _contrasts(rows: pd.DataFrame, names: dict[str, str], decision: Decision) -> Iterator[Block]:
-    control = rows[rows["features"] == "dynamics_only"]
-    if len(control):
-        effect = control["delta"] / control["spread"].where(control["spread"] > 0)
-        cells = control.assign(effect=effect, text=dynamics.effect_texts(effect, control["p_holm"]))
-        models, features = dynamics.models_in(control, names), control["feature"].unique()
-        effects, texts = (
-            cells.pivot(index="model", columns="feature", values=column).loc[list(models), features]
-            for column in ("effect", "text")
-        )
-        label = f"claims {decision.solvable} minus correct, in standard deviations"
-        sized = {
-            row.model: f"{names[row.model]} ({row.n_wrong:,} / {row.n_correct:,})"
+def _contrasts(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
+    if len(control := where(rows, features="dynamics_only")):
+        labels = {
+            row.model: f"{row.model} ({row.n_wrong:,} / {row.n_correct:,})"
             for row in control.itertuples()
         }
-        figure = dynamics.heat(effects.rename(index=sized, columns=words), texts, label, reach=2)
+        difference = f"claims {decision.solvable} minus correct"
         caption = (
             "Features of the traces without their answer, over all levels, with the number of "
             "wrong / correct traces. Only a starred cell is significant, by the Holm-corrected p; "
             "a grey cell's feature does not vary."
         )
-        yield Plot("unsat_contrasts", figure, caption)
-    table = pd.DataFrame(
-        {
-            "Model": rows["model"].map(names),
-            "Version": rows["features"].map(_VERSION_NAMES),
-            "Feature": rows["feature"].map(words),
-            f"Claim {decision.solvable}": rows["wrong_mean"].map(wording.number),
-            "Correct": rows["correct_mean"].map(wording.number),
-            "Difference": dynamics.intervals(rows, "delta", None),
-            "Corrected p": dynamics.starred(rows["p_holm"]),
-        }
-    )
-    yield Table(table, "Every feature in every version.", folded=True)
+        yield Plot(
+            "unsat_contrasts", heatmaps.effects(control, "model", labels, difference), caption
+        )
+    headings: tables.Headings = {
+        **_KEYS,
+        "Feature": tables.cell(words, "feature"),
+        f"Claim {decision.solvable}": tables.number("wrong_mean"),
+        "Correct": tables.number("correct_mean"),
+        "Difference": tables.interval(DELTA, None),
+        "Corrected p": tables.starred_p("p_holm"),
+    }
+    yield table(rows, headings, "Every feature in every version.", folded=True)
 
 
-def _roles(
-    results: dict[str, pd.DataFrame], names: dict[str, str], decision: Decision, final: str
-) -> Iterator[Block]:
+def _roles(results: Mapping[str, pd.DataFrame], decision: Decision, final: str) -> Iterator[Plot]:
     """Trajectories for the models whose smaller class is largest, and the first one's matrices."""
-    contrasted = results["unsat_contrasts"].groupby("model", sort=False)
-    smaller = contrasted[["n_wrong", "n_correct"]].max().min(axis="columns")
-    models = smaller.nlargest(_MOST_TRAJECTORIES).index
-    sides = dict(zip(_CLASSES, (f"claims {decision.solvable}", "correct"), strict=True))
-    trajectories, transitions = results["unsat_trajectories"], results["unsat_transitions"]
+    sizes = results["unsat_contrasts"].groupby("model", sort=False)[["n_wrong", "n_correct"]].max()
+    models = sizes.min(axis="columns").nlargest(_MOST_TRAJECTORIES).index
+    marks = {
+        Outcome.WRONG.value: Mark(f"claims {decision.solvable}", style.WRONG),
+        Outcome.CORRECT.value: Mark("correct", style.CORRECT),
+    }
     for model in models:
-        rows = trajectories[(trajectories["model"] == model) & (trajectories["role"] != final)]
-        if rows["outcome"].nunique() == len(sides):
-            yield _trajectories(rows, model, names[model], sides)
-    rows = transitions[transitions["model"] == models[0]]
-    figure = dynamics.matrices({side: rows[rows["outcome"] == o] for o, side in sides.items()})
-    caption = f"{names[models[0]]}: how often, in percent, each role is followed by each."
+        rows = where(results["unsat_trajectories"], model=model)
+        rows = rows[rows["role"] != final]
+        if rows["outcome"].nunique() == len(marks):
+            yield _trajectories(rows, model, marks)
+    rows = where(results["unsat_transitions"], model=models[0])
+    figure = heatmaps.transitions({mark: where(rows, outcome=o) for o, mark in marks.items()})
+    caption = f"{models[0]}: how often, in percent, each role is followed by each."
     yield Plot("unsat_transitions", figure, caption)
 
 
-def _trajectories(rows: pd.DataFrame, model: str, name: str, sides: dict[str, str]) -> Plot:
+def _trajectories(rows: pd.DataFrame, model: str, marks: Mapping[str, Mark]) -> Plot:
     shares = rows.pivot(index=["role", "position"], columns="outcome", values="share")
     apart = shares.diff(axis="columns").iloc[:, -1].abs().fillna(0).groupby("role").mean()
-    roles = apart.nlargest(_ROLES_SHOWN).index
-    figure, panels = style.panels(
-        list(map(words, roles)),
-        xlabel="position in the trace",
-        ylabel="share of sentences",
-        height=1.0,
-    )
-    for axes, role in zip(panels, roles, strict=True):
-        for outcome, colour in _CLASSES.items():
-            axes.plot(shares.loc[role, outcome].dropna(), color=colour, marker=".")
-        axes.set(xlim=(0, 1), xticks=[0, 0.5, 1])
-        style.as_percent(axes.xaxis)
-        style.as_percent(axes.yaxis)
-    panels[0].set_ylim(bottom=0)
+    roles = apart.nlargest(_MOST_ROLES).index
     n = rows.groupby("outcome")["n"].max()
-    key = {name: Line2D([], [], linestyle="")}
-    key |= {f"{sides[o]} (n={n[o]:,})": Line2D([], [], color=c) for o, c in _CLASSES.items()}
-    style.legend(figure, key)
-    caption = f"{name}: the {len(roles)} roles whose course differs most, the answer aside."
-    return Plot(f"unsat_trajectories-{model}", figure, caption)
+    marks = {o: Mark(f"{mark.name} (n={n[o]:,})", mark.colour, ".") for o, mark in marks.items()}
+    rows = rows[rows["role"].isin(roles)].dropna(subset="share")
+    y = charts.up_to(rows["share"], "share of sentences", percent=True)
+    x = charts.shares("position in the trace")
+    panels = [Panel(words(role), where(rows, role=role), "share", y, x) for role in roles]
+    legend = [Mark(model, marker="", line=""), *marks.values()]
+    figure = charts.lines(panels, "position", "outcome", marks, legend=legend, height=1.0)
+    caption = f"{model}: the {len(roles)} roles whose course differs most, the answer aside."
+    return Plot(f"unsat_trajectories-{model.removesuffix(wording.PROVISIONAL)}", figure, caption)

@@ -1,52 +1,104 @@
 """Whether dropping traces by their backtracking beats a length limit, or chance."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
 import pandas as pd
 
 from satdyn.monitor.bursts import DEPTHS, BurstDetector
-from satdyn.report import wording
-from satdyn.report.contract import Analysed, Plot, Section, Table
-from satdyn.report.sections import filter_figures
-from satdyn.report.sections.burst_series import Series, where
-from satdyn.report.sections.filter_figures import NAMES, name_of
+from satdyn.report import charts, style, tables, wording
+from satdyn.report.charts import Mark, Panel, Scale
+from satdyn.report.contract import Analysed, Block, Plot, Section, Table
+from satdyn.report.scorers import POPULATIONS, ByScorer
+from satdyn.report.tables import table, where
+from satdyn.stats import ALPHA
+
+_NAMES = {
+    "none": "no filter",
+    "hard_cutoff": "hard cutoff",
+    "hybrid": "hybrid",
+    "burst_only": "bursts only",
+    "rate_only": "rate only",
+    "count_only": "count only",
+    "prefix": "prefix policy",
+    "prefix_rate_only": "prefix rate only",
+}
+_SIGNALS = {
+    "prob_slope": "profile slope",
+    "prob_late_mean": "late-half mean",
+    "similarity": "profile similarity",
+    "s2": "share in multi-bursts",
+    "rho": "events per burst",
+    "m_max": "largest burst",
+}
+_WHOLE_TRACE = {
+    "hybrid": style.BLUE,
+    "burst_only": style.VERMILION,
+    "rate_only": style.GREEN,
+    "count_only": style.ORANGE,
+}
+_AT_DEPTH = dict(zip(DEPTHS, (style.SKY, style.PURPLE, style.OLIVE, style.WINE), strict=True))
+_ACCURACY = ("accuracy_per_question", "low", "high")
+_WITHIN = ("auroc_within", "within_low", "within_high")
 
 
 def build(analysed: Analysed) -> Section | None:
-    series = Series.of(analysed)
-    findings = [text for scorer in series.scorers if (text := _finding(series, scorer))]
-    headlines = [] if series.short else findings[:1]
-    blocks: list[str | Plot | Table] = [*findings[len(headlines) :]]
-    if findings:
-        blocks += [text for scorer in series.scorers if (text := _ranking(series, scorer))]
-        blocks += [*_few_samples(series), *_policies(analysed), *_plots(series), *_tables(series)]
+    found = ByScorer(analysed)
+    findings = [text for scorer in found.scorers if (text := _finding(found, scorer))]
+    headlines = [] if found.short_traces else findings[:1]
     return Section(
         name="filters",
         question="Does dropping traces by their backtracking beat a length limit, or chance?",
         headlines=headlines,
-        blocks=blocks,
+        blocks=[*findings[len(headlines) :], *_blocks(analysed, found)] if findings else [],
         results=("filters", "filter_curves"),
     )
 
 
-def _finding(series: Series, scorer: str) -> str | None:
-    found = series.rows("filters", scorer=scorer)
-    rows = where(found, population="all")
+def _blocks(analysed: Analysed, found: ByScorer) -> Iterator[Block]:
+    yield from filter(None, (_ranking(found, scorer) for scorer in found.scorers))
+    yield from _few_samples(found)
+    yield from _saved_policies(analysed)
+    if found.short_traces:
+        yield _auroc_plot(found)
+    else:
+        yield from (_words_spent(found), _auroc_plot(found), _kept_accuracy(found))
+    yield from _tables(found)
+
+
+def _name(name: str, depth: Any = None) -> str:
+    if name not in _NAMES:
+        signal, threshold = name.rsplit("_", 1)
+        return f"{_SIGNALS[signal]} (≥ {threshold})"
+    return _NAMES[name] if pd.isna(depth) else f"{_NAMES[name]} at {depth:,}"
+
+
+def _finding(found: ByScorer, scorer: str) -> str | None:
+    every = found.rows("filters", scorer=scorer)
+    rows = where(every, population="all")
     judged = rows.loc[rows["p"].notna() | (rows["filter"] == "hybrid"), "model"]
-    plain = where(rows, filter="none").set_index("model").loc[judged.unique()]
-    if plain.empty:
+    unfiltered = where(rows, filter="none").set_index("model").loc[judged.unique()]
+    if unfiltered.empty:
         return None
-    n = wording.count(plain["n_traces"].sum(), "trace")
-    winners = rows[rows["p_holm"] < wording.ALPHA]
+    n = wording.count(unfiltered["n_traces"].sum(), "trace")
+    winners = rows[rows["p_holm"] < ALPHA]
     if winners.empty:
-        who = series.whose(plain.index) if len(plain) == 1 else f"any of {len(plain)} models"
+        who = (
+            wording.listed(unfiltered.index)
+            if len(unfiltered) == 1
+            else f"any of {len(unfiltered)} models"
+        )
         return (
             f"With the {scorer} scorer, no filter beats dropping as many traces at random, for "
             f"{who} ({n}, accuracy per question, with Holm's correction)."
         )
-    lift = winners["accuracy_per_question"] - winners["model"].map(plain["accuracy_per_question"])
+    before = unfiltered["accuracy_per_question"]
+    lift = winners["accuracy_per_question"] - winners["model"].map(before)
     best, models = winners.loc[lift.idxmax()], winners["model"].unique()
-    who = series.whose(models)
-    if len(plain) > 1:
-        who = f"{wording.out_of(len(models), len(plain))} models"
+    who = wording.listed(models)
+    if len(unfiltered) > 1:
+        who = f"{wording.out_of(len(models), len(unfiltered))} models"
     what = "some filter beats random dropping"
     if set(winners["filter"]) == {"hard_cutoff"}:
         what = "no filter on backtracking beats random dropping. A length limit does,"
@@ -54,131 +106,210 @@ def _finding(series: Series, scorer: str) -> str | None:
     if lift.max() < 1e-9:
         text += ", but is no better than keeping every trace."
     else:
-        text += f". {_best(best, plain.at[best['model'], 'accuracy_per_question'])}"
+        text += f". {_best(best, before[best['model']])}"
     learned = rows[~rows["filter"].isin(("none", "hard_cutoff"))]
     if len(learned) and not learned["n_dropped"].any():
         text += " The learned filters chose to drop nothing, so judge them by their AUROC."
-    complete = where(found, population="complete")
-    holds = set(complete.loc[complete["p_holm"] < wording.ALPHA, "model"])
-    cut = series.rows("burst_corpus", scorer=scorer, population="all").set_index("model")["n_cut"]
+    complete = where(every, population="complete")
+    holds = set(complete.loc[complete["p_holm"] < ALPHA, "model"])
+    cut = found.rows("burst_corpus", scorer=scorer, population="all").set_index("model")["n_cut"]
     if doubtful := [model for model in models if model not in holds and cut[model]]:
         text += (
-            f" For {series.whose(doubtful)} this may be only truncation: among complete traces no "
-            "filter beats random dropping."
+            f" For {wording.listed(doubtful)} this may be only truncation: among complete traces "
+            "no filter beats random dropping."
         )
     return text
 
 
 def _best(row: pd.Series, unfiltered: float) -> str:
-    gain = wording.points_interval(row["gain"], row["gain_low"], row["gain_high"])
+    gain = wording.points_interval(row, "gain")
     return (
-        f"The best, picked after the fact, is “{name_of(row['filter'], row['depth'])}” for "
+        f"The best, picked after the fact, is “{_name(row['filter'], row['depth'])}” for "
         f"{row['series']}: it drops {wording.share(row['drop'])} of traces and leaves "
-        f"{_accuracy(row)} per question, against {wording.share(unfiltered)} with no filter, and "
-        f"gains {gain} over random dropping."
+        f"{wording.share_interval(row, _ACCURACY)} per question, against "
+        f"{wording.share(unfiltered)} with no filter, and gains {gain} over random dropping."
     )
 
 
-def _accuracy(row: pd.Series) -> str:
-    return wording.share_interval(row["accuracy_per_question"], row["low"], row["high"])
-
-
-def _ranking(series: Series, scorer: str) -> str | None:
-    """Bursts against plain length, both named in advance, so that nothing is picked for winning."""
-    rows = series.rows("filters", scorer=scorer, population="all")
+def _ranking(found: ByScorer, scorer: str) -> str | None:
+    """Bursts against length: a pair fixed in advance, so that no winner is picked afterwards."""
+    rows = found.rows("filters", scorer=scorer, population="all")
     bursts = where(rows, filter="burst_only").set_index("model")
     if bursts.empty:
         return None
     length = where(rows, filter="hard_cutoff", depth=DEPTHS[0]).set_index("model").loc[bursts.index]
     if len(bursts) == 1:
-        told = [_aurocs(each.iloc[0]) for each in (bursts, length)]
+        phrases = [_aurocs(each.iloc[0]) for each in (bursts, length)]
         return (
             f"With the {scorer} scorer, bursts rank the wrong traces of "
-            f"{series.whose(bursts.index)} with an AUROC of {told[0]}. Length alone has {told[1]}."
+            f"{bursts.index[0]} with an AUROC of {phrases[0]}. Length alone has {phrases[1]}."
         )
-    told = [
+    phrases = [
         f"{wording.number(each['auroc'].median(), 2)}, clearly above chance for "
         f"{wording.out_of((each['auroc_low'] > 0.5).sum(), len(each))} models"
         for each in (bursts, length)
     ]
     return (
-        f"With the {scorer} scorer, bursts rank wrong traces with a median AUROC of {told[0]}. "
-        f"Length alone, taking longer as worse, has {told[1]}."
+        f"With the {scorer} scorer, bursts rank wrong traces with a median AUROC of {phrases[0]}. "
+        f"Length alone, taking longer as worse, has {phrases[1]}."
     )
 
 
 def _aurocs(row: pd.Series) -> str:
-    text = wording.interval(row["auroc"], row["auroc_low"], row["auroc_high"], 2)
+    text = wording.interval(row, "auroc")
     if pd.isna(row["auroc_within"]):
         return text
-    within = wording.interval(row["auroc_within"], row["within_low"], row["within_high"], 2)
-    return f"{text} pooled and {within} within question"
+    return f"{text} pooled and {wording.interval(row, _WITHIN)} within question"
 
 
-def _few_samples(series: Series) -> list[str]:
-    corpus = series.rows("burst_corpus", population="all")
+def _few_samples(found: ByScorer) -> Iterator[str]:
+    corpus = found.rows("burst_corpus", population="all")
     few = corpus.loc[corpus["traces_per_question"] <= 2, "model"].unique()
     if not len(few):
-        return []
-    who = "every model" if 1 < len(few) == corpus["model"].nunique() else series.whose(few)
-    return [
+        return
+    who = "every model" if 1 < len(few) == corpus["model"].nunique() else wording.listed(few)
+    yield (
         f"There are at most two traces a question for {who}. A question with no trace left counts "
         "as wrong, so a fitted cutoff then drops little or nothing: read the AUROC instead, or run "
         "more `samples=`."
-    ]
+    )
 
 
-def _policies(analysed: Analysed) -> list[str]:
+def _saved_policies(analysed: Analysed) -> Iterator[str]:
     saved = [d for d in analysed.findings.detectors.values() if isinstance(d, BurstDetector)]
     if not saved:
-        return []
+        return
     text = f"`detectors/` holds {wording.count(len(saved), 'prefix policy', 'prefix policies')}"
     text += " for `monitor=FILE`, fitted on cues."
     if idle := sum(detector.cutoff == 1 for detector in saved):
         which = "None ever stops" if idle == len(saved) else f"{idle} of them would never stop"
         text += f" {which} a trace, as no cutoff raised accuracy."
-    return [text]
+    yield text
 
 
-def _plots(series: Series) -> list[Plot]:
-    plots = [filter_figures.aurocs]
-    if not series.short:
-        plots = [filter_figures.words_spent, *plots, filter_figures.kept_accuracy]
-    return [plot(series) for plot in plots]
+def _words_spent(found: ByScorer) -> Plot:
+    fitted, swept = (found.rows(name, population="all") for name in ("filters", "filter_curves"))
+    unfiltered = where(fitted, filter="none").set_index("series")["accuracy_per_question"]
+    fitted, swept = fitted[fitted["filter"] != "none"], swept[swept["filter"] != "none"]
+    whole = Mark("whole-trace filters", style.GREY, "_", line="")
+    looks = {"whole": whole, "hard_cutoff": Mark("hard cutoff", style.INK, "s")}
+    legend = [Mark("no filter", style.GREY, "", "--"), looks["hard_cutoff"], whole]
+    for depth in sorted(where(swept, filter="prefix")["depth"].unique()):
+        looks[f"prefix {depth}"] = Mark(f"prefix at {depth:,}", _AT_DEPTH[depth])
+        looks[f"prefix_rate_only {depth}"] = Mark("", _AT_DEPTH[depth], "^", ":")
+        legend.append(looks[f"prefix {depth}"])
+    if len(looks) > 2:
+        legend.append(Mark("its rate-only twin", style.GREY, "^", ":"))
+    marks = {f"swept {key}": replace(m, marker="") for key, m in looks.items() if key != "whole"}
+    marks |= {f"fitted {key}": replace(mark, line="") for key, mark in looks.items()}
+    rows = pd.concat(
+        [
+            fitted.assign(line="fitted " + _kinds(fitted)),
+            swept.assign(line="swept " + _kinds(swept)),
+        ]
+    )
+    rows["spent"] = 1 - rows["words_saved"]
+    x, panels = charts.shares("words spent"), []
+    for series in found.series:
+        y = charts.shares("accuracy per question", reference=unfiltered[series])
+        panels.append(Panel(series, where(rows, series=series), "accuracy_per_question", y, x))
+    figure = charts.lines(panels, "spent", "line", marks, legend=legend, height=_height(found))
+    caption = (
+        "Accuracy against the share of thinking words that are still generated. A marker is a "
+        "filter at its fitted cutoff, and a line is what other cutoffs would give. A filter on "
+        "whole traces saves no words. A question with no trace left counts as wrong."
+    )
+    return Plot("filter-words", figure, found.caption(caption))
 
 
-def _tables(series: Series) -> list[Table]:
-    found = series.rows("filters")
+def _kinds(rows: pd.DataFrame) -> pd.Series:
+    """Hard cutoffs are drawn as one series, whole-trace filters as one, and the rest by depth."""
+    kinds = (rows["filter"] + " " + rows["depth"].astype(str)).where(rows["depth"].notna(), "whole")
+    return kinds.mask(rows["filter"] == "hard_cutoff", "hard_cutoff")
+
+
+def _kept_accuracy(found: ByScorer) -> Plot:
+    rows = found.rows("filter_curves", population="all", depth=None)
+    # With so few traces kept, accuracy is all noise.
+    rows = rows[rows["drop"] <= 0.9]
+    colours = {"hard_cutoff": style.INK} | _WHOLE_TRACE
+    named = {name: Mark(_NAMES[name], colour, "") for name, colour in colours.items()}
+    single = Mark("single signals", style.FAINT, "")
+    marks = {name: single for name in rows["filter"].unique() if name not in named} | named
+    x, panels = Scale("traces dropped", (0, 0.9), (0, 0.4, 0.8), percent=True), []
+    for series in found.series:
+        own = where(rows, series=series)
+        at_random = where(own, filter="hard_cutoff")["accuracy_pooled"].iloc[0]
+        y = charts.shares("accuracy of the traces kept", reference=at_random)
+        panels.append(Panel(series, own, "accuracy_pooled", y, x))
+    legend = [*named.values(), single, Mark("at random", style.GREY, "", "--")]
+    figure = charts.lines(panels, "drop", "filter", marks, legend=legend, height=_height(found))
+    caption = (
+        "Dropping whole traces, the most suspect first. Pooled accuracy also rises when a filter "
+        "only recognises hard questions."
+    )
+    return Plot("filter-curves", figure, found.caption(caption))
+
+
+def _height(found: ByScorer) -> float:
+    return 1.6 if found.many else 2.5
+
+
+def _auroc_plot(found: ByScorer) -> Plot:
+    rows = found.rows("filters").dropna(subset="auroc")
+    rows = rows[(rows["filter"] != "hard_cutoff") | (rows["depth"] == DEPTHS[0])]
+    rows["name"] = list(map(_name, rows["filter"], rows["depth"]))
+    rows.loc[rows["filter"] == "hard_cutoff", "name"] = "length"
+    names = list(rows["name"].unique())
+    if found.many:
+        shown = ["length", *map(_name, _WHOLE_TRACE), _name("prefix", DEPTHS[1])]
+        panels = [Panel(n, where(rows, name=n), "auroc", charts.AUROC) for n in names if n in shown]
+        figure = charts.dots(panels, "series", "population", POPULATIONS, order=found.series)
+    else:
+        panels = []
+        for series, own in rows.groupby("series", sort=False):
+            panels.append(Panel(f"{series}: pooled", own, "auroc", charts.AUROC))
+            if own["auroc_within"].notna().any():
+                panels.append(Panel(f"{series}: within question", own, _WITHIN, charts.AUROC))
+        figure = charts.dots(panels, "name", "population", POPULATIONS, order=names)
+    caption = (
+        "How well each score ranks wrong traces above correct ones, on questions left out of its "
+        "fit. 0.5 is chance, and a score fitted to noise on few questions can fall far below it. A "
+        "prefix filter ranks only the traces still running at its depth. Length takes longer as "
+        "worse, while the others learn their direction. An empty row lacks the data."
+    )
+    return Plot("filter-auroc", figure, found.caption(caption))
+
+
+def _tables(found: ByScorer) -> Iterator[Table]:
+    rows = found.rows("filters")
     # A limit that no trace reaches is the same as no filter.
-    found = found[(found["filter"] != "hard_cutoff") | (found["n_dropped"] > 0)]
-    main = found["filter"].isin(NAMES)
+    rows = rows[(rows["filter"] != "hard_cutoff") | (rows["n_dropped"] > 0)]
+    main, single = rows[rows["filter"].isin(_NAMES)], rows[~rows["filter"].isin(_NAMES)]
+    several = len(found.series) > 1
+    headings: tables.Headings = {
+        "Model": "series" if several else None,
+        "Filter": tables.cell(_name, "filter", "depth"),
+        "Accuracy": lambda row: (
+            wording.share_interval(row, _ACCURACY) + wording.stars(row["p_holm"])
+        ),
+        "At random": tables.share("accuracy_random"),
+        "Pooled": tables.share("accuracy_pooled"),
+        "Dropped": tables.share("drop"),
+        "Words saved": tables.share("words_saved"),
+        "AUROC": tables.number("auroc", digits=2),
+        "Within question": tables.number("auroc_within", digits=2),
+    }
     caption = (
         "Every filter, on all traces. Accuracy is a mean over questions; a star marks a gain over "
         "dropping as many traces at random, after Holm's correction."
     )
-    tables = [(where(found[main], population="all"), caption, len(series) > 1 or series.short)]
-    if not series.short:
-        tables += [
-            (where(found[main], population="complete"), "The same on complete traces.", True),
-            (where(found[~main], population="all"), "Each single signal, on all traces.", True),
-        ]
-    return [
-        Table(_table(series, rows), f"{text} {series.scored_by}", folded)
-        for rows, text, folded in tables
-        if len(rows)
-    ]
-
-
-def _table(series: Series, rows: pd.DataFrame) -> pd.DataFrame:
-    table = {
-        "Model": rows["series"],
-        "Filter": list(map(name_of, rows["filter"], rows["depth"])),
-        "Accuracy": [_accuracy(row) + wording.stars(row["p_holm"]) for _, row in rows.iterrows()],
-        "At random": rows["accuracy_random"].map(wording.share),
-        "Pooled": rows["accuracy_pooled"].map(wording.share),
-        "Dropped": rows["drop"].map(wording.share),
-        "Words saved": rows["words_saved"].map(wording.share),
-        "AUROC": [wording.number(area, 2) for area in rows["auroc"]],
-        "Within question": [wording.number(area, 2) for area in rows["auroc_within"]],
+    folded = several or found.short_traces
+    yield table(where(main, population="all"), headings, found.caption(caption), folded=folded)
+    details = {
+        "The same on complete traces.": where(main, population="complete"),
+        "Each single signal, on all traces.": where(single, population="all"),
     }
-    return pd.DataFrame(table).iloc[:, int(len(series) == 1) :]
+    for caption, own in details.items():
+        if len(own) and not found.short_traces:
+            yield table(own, headings, found.caption(caption), folded=True)

@@ -2,201 +2,239 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
-from matplotlib.lines import Line2D
 
-from satdyn.analysis.policies.cases import ORIGINAL, first_reruns
-from satdyn.report import style, wording
-from satdyn.report.contract import Analysed, Plot, Section, Table
-from satdyn.report.sections import policies
-from satdyn.report.sections.verdicts import Verdicts, pushes
+from satdyn.analysis.policies.cases import FREE_ARM, ORIGINAL, first_reruns
+from satdyn.analysis.policies.repair import SAMPLED
+from satdyn.report import charts, style, tables, wording
+from satdyn.report.charts import Mark, Panel, Scale
+from satdyn.report.contract import Analysed, Block, Plot, Section, Table
+from satdyn.report.tables import table, where
+from satdyn.report.verdicts import GAIN, Verdicts
 
-# The models that get figures of their own, and the verdicts that lead the report.
+# How many models get figures of their own.
 _MOST_DRAWN = 3
-_MOST_HEADLINES = 2
+_MOST_LABELS = 4
+_METHOD = (
+    "Each arm reruns the same cases in a fresh conversation. The cases to correct were picked for "
+    "being wrong, so even a plain retry corrects some: the evidence for an arm is its gain over "
+    "the other arms."
+)
+_PAIRS: tables.Headings = {
+    "Model": "model",
+    "Arm": "arm",
+    "Other arm": "versus",
+    "Cases": "n_paired",
+    "Both": tables.amount("both"),
+    "Arm only": tables.amount("only_arm"),
+    "Other only": tables.amount("only_versus"),
+    "Neither": tables.amount("neither"),
+    "Gain": tables.points_interval(GAIN),
+    "p": tables.p_value("p"),
+}
 
 
 def build(analysed: Analysed) -> Section | None:
-    corpus, results = analysed.corpus, analysed.findings.results
-    section = Section(
+    result, headlines, blocks = analysed.results["intervention"], [], []
+    if len(result):
+        reruns = first_reruns(analysed.corpus)
+        bases = dict(zip(reruns["arm"], reruns["base_condition"], strict=True))
+        verdicts = Verdicts(analysed.corpus.family, bases)
+        headlines, others = verdicts.summarise(result)
+        blocks = list(_blocks(analysed, verdicts, others))
+    return Section(
         name="intervention",
         question="Does asking again repair the failures?",
+        headlines=headlines,
+        blocks=blocks,
         results=("intervention", "repair"),
     )
-    result = results["intervention"]
-    if result.empty:
-        return section
-    names, reruns = wording.model_names(corpus.rollouts), first_reruns(corpus)
-    verdicts = Verdicts(
-        corpus.family, dict(zip(reruns["arm"], reruns["base_condition"], strict=True))
-    )
-    arms = result[result["versus"] == ORIGINAL]
-    sizes = arms.groupby("model")["n_cases"].sum().sort_values(ascending=False, kind="stable")
-    drawn = list(sizes.index[:_MOST_DRAWN])
 
-    headlines, others = _summaries(result, verdicts, names)
-    section.headlines.extend(headlines)
-    blocks = section.blocks
-    blocks.append(
-        "Each arm reruns the same cases in a fresh conversation. The cases to correct were picked "
-        "for being wrong, so even a plain retry corrects some: the evidence for an arm is its gain "
-        "over the other arms."
-    )
-    blocks += [_effects(arms, verdicts, names), _arm_table(arms, verdicts, names)]
-    if others:
-        frame = pd.DataFrame(others, columns=["Model", "Verdict"])
-        blocks.append(Table(frame, "The other arms, in words.", folded=True))
-    blocks += _pair_table(result, verdicts, names)
-    blocks.append(_outcome_table(results["intervention_outcomes"], names))
-    blocks += policies.blocks(analysed, drawn)
+
+def _blocks(analysed: Analysed, verdicts: Verdicts, others: pd.DataFrame) -> Iterator[Block]:
+    results = analysed.results
+    arms = where(results["intervention"], versus=ORIGINAL)
+    drawn = list(arms.groupby("model")["n_cases"].sum().nlargest(_MOST_DRAWN).index)
+    yield from (_METHOD, _effects(arms, verdicts), _arm_table(arms, verdicts))
+    if len(others):
+        yield Table(others, "The other arms, in words.", folded=True)
+    yield from _pair_table(results["intervention"], verdicts)
+    yield _outcome_table(results["intervention_outcomes"])
+    yield from _policies(analysed, drawn)
+    yield from _unscored_policies(results["repair_coverage"])
     for model in drawn:
-        blocks += _shifts(results["role_shifts"], model, verdicts, names[model])
-    return section
+        yield from _role_shifts(where(results["role_shifts"], model=model), model, verdicts)
 
 
-def _summaries(
-    result: pd.DataFrame, verdicts: Verdicts, names: dict[str, str]
-) -> tuple[list[str], list[tuple[str, str]]]:
-    """The headlines, for the arms under test with the most cases, and the other verdicts."""
-    arms = [rows for _, rows in result.groupby(["model", "arm"], sort=False)]
-    arms.sort(key=lambda rows: -rows.iloc[0]["n_wrong_sat"])
-    tested = [i for i, rows in enumerate(arms) if not verdicts.is_control(rows.iloc[0]["arm"])]
-    leading = (tested or list(range(len(arms))))[:_MOST_HEADLINES]
-    leading += [i for i, rows in enumerate(arms) if i not in leading and pushes(rows.iloc[0])][:1]
-    told = [(names[rows.iloc[0]["model"]], verdicts.of(rows)) for rows in arms]
-    headlines = [f"For {told[i][0]}, {told[i][1]}" for i in leading]
-    return headlines, [pair for i, pair in enumerate(told) if i not in leading]
-
-
-def _effects(arms: pd.DataFrame, verdicts: Verdicts, names: dict[str, str]) -> Plot:
+def _effects(arms: pd.DataFrame, verdicts: Verdicts) -> Plot:
     several = arms["model"].nunique() > 1
-    labels = [f"{names[row.model]}: {row.arm}" if several else row.arm for row in arms.itertuples()]
-    titles = [f"{verdicts.wrong} corrected", f"{verdicts.right} broken"]
-    figure, panels = style.rows(labels, titles, xlabel="share of cases, with its 95% interval")
-    y = np.arange(len(arms))
-    sides = (("corrected", "n_wrong_sat", style.CORRECT), ("broken", "n_right_sat", style.WRONG))
-    for axes, (effect, n, colour) in zip(panels, sides, strict=True):
-        axes.hlines(y, arms[f"{effect}_low"], arms[f"{effect}_high"], color=colour, linewidth=1)
-        axes.plot(arms[effect] / arms[n], y, "o", color=colour)
-        for place in y[arms[n] == 0]:
-            axes.text(0.02, place, "none rerun", va="center", color=style.GREY)
-        axes.set_xlim(-0.03, 1.03)
-        style.as_percent(axes.xaxis)
+    arms = arms.assign(
+        name=arms["model"] + ": " + arms["arm"] if several else arms["arm"],
+        corrected=arms["corrected"] / arms["n_wrong_sat"],
+        broken=arms["broken"] / arms["n_right_sat"],
+        share_flipped=arms["flipped"] / arms["n_right_sat"],
+    )
+    wrong, right = (
+        arms.assign(note=["" if n else "none rerun" for n in arms[column]])
+        for column in ("n_wrong_sat", "n_right_sat")
+    )
+    marks = {"corrected": Mark(colour=style.CORRECT), "broken": Mark(colour=style.WRONG)}
     caption = "What each arm corrects and breaks"
-    caption += "." if several else f", for {names[arms.iloc[0]['model']]}."
+    caption += "." if several else f", for {arms.iloc[0]['model']}."
     if (decision := verdicts.family.decision) and arms["flipped"].notna().any():
-        (cross,) = panels[1].plot(arms["flipped"] / arms["n_right_sat"], y, "x", color=style.INK)
-        style.legend(figure, {f"now claims {decision.unsolvable}": cross})
+        marks["flipped"] = Mark(f"now claims {decision.unsolvable}", style.INK, "x", line="")
         caption += (
             f" Where an arm merely pushes answers toward {decision.unsolvable}, its cross is at "
             "the same share as its blue dot."
         )
+    corrected = charts.stack({"corrected": (wrong, "corrected")})
+    broken = charts.stack({"broken": (right, "broken"), "flipped": (arms, "share_flipped")})
+    scale = charts.shares("share of cases, with its 95% interval")
+    panels = [
+        Panel(f"{verdicts.wrong} corrected", corrected, "value", scale),
+        Panel(f"{verdicts.right} broken", broken, "value", scale),
+    ]
+    figure = charts.dots(panels, "name", "series", marks, order=list(arms["name"]), dodge=False)
     return Plot("intervention", figure, caption)
 
 
-def _arm_table(arms: pd.DataFrame, verdicts: Verdicts, names: dict[str, str]) -> Table:
+def _arm_table(arms: pd.DataFrame, verdicts: Verdicts) -> Table:
     decision = verdicts.family.decision
-    cases = f"{decision.unsolvable} cases" if decision else "Cases"
-    after = map(
-        wording.share_interval, arms["accuracy"], arms["accuracy_low"], arms["accuracy_high"]
-    )
-    frame = pd.DataFrame(
-        {
-            "Model": arms["model"].map(names),
-            "Arm": arms["arm"],
-            cases: arms["n"],
-            "Right before": arms["accuracy_before"].map(wording.share),
-            "Right after": list(after),
-            "Corrected": list(map(wording.out_of, arms["corrected"], arms["n_wrong_sat"])),
-            "Broken": list(map(wording.out_of, arms["broken"], arms["n_right_sat"])),
-        }
-    )
+    cases = f"{decision.unsolvable} cases" if decision else "cases"
+    headings: dict[str, str | tables.Cell] = {
+        "Model": "model",
+        "Arm": "arm",
+        cases if decision else "Cases": "n",
+        "Right before": tables.share("accuracy_before"),
+        "Right after": tables.share_interval("accuracy"),
+        "Corrected": tables.out_of("corrected", "n_wrong_sat"),
+        "Broken": tables.out_of("broken", "n_right_sat"),
+    }
     caption = (
-        f"Accuracy on the {cases if decision else cases.lower()} that were rerun, "
-        f"{verdicts.wrong} corrected, and {verdicts.right} broken."
+        f"Accuracy on the {cases} that were rerun, {verdicts.wrong} corrected, and "
+        f"{verdicts.right} broken."
     )
     if decision and arms["separation"].notna().any():
-        bounds = (arms[f"separation{end}"] for end in ("", "_low", "_high"))
-        frame["Separation"] = list(map(wording.points_interval, *bounds))
+        headings["Separation"] = tables.points_interval("separation")
         caption += (
             f" Separation is how much more often the arm claims {decision.unsolvable} on the wrong "
             "answers than on the right ones: 0 for a prompt that is merely obeyed."
         )
     if arms["tokens_per_case"].notna().any():
-        frame["Tokens a rerun"] = [wording.number(n, 0) for n in arms["tokens_per_case"]]
+        headings["Tokens a rerun"] = tables.number("tokens_per_case", digits=0)
     if arms["n_missing"].any():
-        frame["Reruns missing"] = arms["n_missing"]
-    return Table(frame, caption)
+        headings["Reruns missing"] = "n_missing"
+    return table(arms, headings, caption)
 
 
-def _pair_table(result: pd.DataFrame, verdicts: Verdicts, names: dict[str, str]) -> Iterator[Table]:
+def _pair_table(result: pd.DataFrame, verdicts: Verdicts) -> Iterator[Table]:
     """Each pair of arms once, the better one first."""
     rows = result[(result["versus"] != ORIGINAL) & (result["n_paired"] > 0)]
     rows = rows[(rows["gain"] > 0) | ((rows["gain"] == 0) & (rows["arm"] > rows["versus"]))]
+    if len(rows):
+        caption = (
+            f"Which arm corrected each of the {verdicts.wrong} that both reran. p is an exact sign "
+            "test over problems, not corrected for the number of pairs."
+        )
+        yield table(rows, _PAIRS, caption, folded=len(rows) > 12)
+
+
+def _outcome_table(rows: pd.DataFrame) -> Table:
+    headings: tables.Headings = {
+        "Model": "model",
+        "Arm": "arm",
+        "Label": "label" if rows["label"].notna().any() else None,
+        "Parent was": lambda row: wording.OUTCOME_NAMES[row["outcome_before"]],
+        "Cases": "n",
+        **{f"Now {name}": tables.amount(key) for key, name in wording.OUTCOME_NAMES.items()},
+    }
+    return table(rows, headings, "The outcome of each rerun, by that of its parent.", folded=True)
+
+
+def _policies(analysed: Analysed, drawn: list[str]) -> Iterator[Block]:
+    rows = analysed.results["repair"]
+    rows = rows[~rows["trigger"].isin(SAMPLED)]
     if rows.empty:
         return
-    counts = {"Both": "both", "Arm only": "only_arm", "Other only": "only_versus"}
-    frame = pd.DataFrame(
-        {
-            "Model": rows["model"].map(names),
-            "Arm": rows["arm"],
-            "Other arm": rows["versus"],
-            "Cases": rows["n_paired"],
-            **{heading: rows[key].map(wording.amount) for heading, key in counts.items()},
-            "Neither": rows["neither"].map(wording.amount),
-            "Gain": list(map(wording.points_interval, rows["gain"], rows["low"], rows["high"])),
-            "p": rows["p"].map(wording.p_value),
-        }
+    text = (
+        "As a policy, a trigger replaces the rollouts that it picks with their reruns. One that "
+        "picks by the ground truth shows what could be corrected, and hides an arm's harm; one "
+        "that does not, such as witness or monitor, can be used on new problems."
     )
-    caption = (
-        f"Which arm corrected each of the {verdicts.wrong} that both reran. p is an exact sign "
-        "test over problems, not corrected for the number of pairs."
-    )
-    yield Table(frame, caption, folded=len(frame) > 12)
-
-
-def _outcome_table(rows: pd.DataFrame, names: dict[str, str]) -> Table:
-    frame = pd.DataFrame(
-        {
-            "Model": rows["model"].map(names),
-            "Arm": rows["arm"],
-            "Label": rows["label"],
-            "Parent was": rows["outcome_before"].map(wording.OUTCOME_NAMES),
-            "Cases": rows["n"],
-            **{
-                f"Now {name}": rows[str(outcome)].map(wording.amount)
-                for outcome, name in wording.OUTCOME_NAMES.items()
-            },
-        }
-    )
-    return Table(
-        frame.dropna(axis=1, how="all"), "The outcome of each rerun, by that of its parent.", True
-    )
-
-
-def _shifts(shifts: pd.DataFrame, model: str, verdicts: Verdicts, name: str) -> Iterator[Plot]:
-    shifts = shifts[(shifts["model"] == model) & (shifts["n"] > 0)]
-    if shifts.empty:
-        return
-    roles, colours = list(shifts["role"].unique()), style.colours(shifts["arm"])
-    figure, (axes,) = style.rows(
-        [role.replace("_", " ") for role in roles],
-        xlabel="change in the share of sentences, in points, with its 95% interval",
-        row_height=0.1 + 0.06 * len(colours),
-    )
-    axes.axvline(0, color=style.GREY, linewidth=0.8)
-    key = {}
-    for index, (arm, rows) in enumerate(shifts.groupby("arm", sort=False)):
-        y = np.arange(len(roles)) + 0.7 * ((index + 0.5) / len(colours) - 0.5)
-        marker = style.MARKERS[index % len(style.MARKERS)]
-        axes.hlines(y, 100 * rows["low"], 100 * rows["high"], color=colours[arm], linewidth=0.9)
-        axes.plot(100 * rows["shift"], y, marker, color=colours[arm], markersize=3)
-        key[f"{arm} (n={rows['n'].iloc[0]})"] = Line2D([], [], color=colours[arm], marker=marker)
-    style.legend(figure, key)
-    caption = f"How the reruns of {name} reason, against the {verdicts.wrong} that they replace."
-    if left_out := shifts.drop_duplicates("arm")["n_left_out"].sum():
-        caption += (
-            f" Left out, with too little visible reasoning: {wording.count(left_out, 'case')}."
+    if decision := analysed.corpus.family.decision:
+        text += (
+            f" The arm {FREE_ARM} answers {decision.unsolvable} for every pick and costs nothing, "
+            "so a prompt is worth its tokens only where it does better than that."
         )
-    yield Plot(f"role-shifts-{model}", figure, caption)
+    yield text
+    for model, own in rows[rows["model"].isin(drawn)].groupby("model", sort=False):
+        yield _policy_plot(own, model)
+    headings: tables.Headings = {
+        "Model": "model",
+        "Trigger": "trigger",
+        "Arm": "arm",
+        "Label": "label" if rows["label"].notna().any() else None,
+        "Picked": tables.out_of("n_picked", "n"),
+        "Before": tables.share("accuracy_before"),
+        "After": tables.share_interval(("accuracy_after", "low", "high")),
+        "Broken": tables.amount("broken"),
+        "Tokens": tables.number("tokens", digits=0),
+        "Added cost": tables.share("added_cost"),
+    }
+    rows = rows.assign(added_cost=rows["tokens"] / rows["tokens_before"])
+    caption = "Each policy's accuracy, and the tokens that its reruns generated."
+    yield table(rows, headings, caption, folded=len(rows) > 20)
+
+
+def _policy_plot(rows: pd.DataFrame, model: str) -> Plot:
+    rows = rows.assign(policy=rows["trigger"] + ": " + rows["arm"])
+    free = rows["arm"] == FREE_ARM
+    # In place of an interval, each dot has a line back to where it started.
+    change = ("accuracy_after", "accuracy_before", "accuracy_after")
+    series = {"after": (rows[~free], change), "free": (rows[free], change)}
+    long = charts.stack({"before": (rows, "accuracy_before"), **series})
+    marks = {"before": Mark("before", style.GREY, line="", hollow=True), "after": Mark("after")}
+    if free.any():
+        marks["free"] = Mark("after, without asking the model", style.ORANGE)
+    by_label = list(tables.by_label(long).items())[:_MOST_LABELS]
+    panels = [Panel(title, own, "value", charts.shares("accuracy")) for title, own in by_label]
+    figure = charts.dots(panels, "policy", "series", marks, order=list(rows["policy"]), dodge=False)
+    name = f"repair-{model.removesuffix(wording.PROVISIONAL)}"
+    return Plot(name, figure, f"Accuracy of {model} under each trigger and arm.")
+
+
+def _unscored_policies(coverage: pd.DataFrame) -> Iterator[Table]:
+    rows = coverage[~coverage["trigger"].isin(SAMPLED) & (coverage["n_missing"] > 0)]
+    if rows.empty:
+        return
+    rows = rows.assign(
+        name=rows["trigger"] + (" (" + rows["monitor"].astype("str") + ")").fillna("")
+    )
+    missing = tables.out_of("n_missing", "n_picked")
+    headings: tables.Headings = {
+        "Model": "model",
+        "Trigger": "name",
+        "Arm": "arm",
+        "Missing": missing,
+    }
+    caption = (
+        "Policies that are not scored, as some of their picks have no rerun. "
+        "`python -m satdyn.intervene trigger=…` adds those."
+    )
+    yield table(rows, headings, caption, folded=True)
+
+
+def _role_shifts(rows: pd.DataFrame, model: str, verdicts: Verdicts) -> Iterator[Plot]:
+    rows = rows[rows["n"] > 0]
+    if rows.empty:
+        return
+    arms, columns = rows.drop_duplicates("arm"), ("shift", "low", "high")
+    marks = charts.palette({row.arm: f"{row.arm} (n={row.n})" for row in arms.itertuples()})
+    scale = Scale("change in the share of sentences, in points, with its 95% interval", reference=0)
+    panel = Panel("", rows.assign(**100 * rows[list(columns)]), columns, scale)
+    roles = {role: wording.words(role) for role in rows["role"]}
+    figure = charts.dots([panel], "role", "arm", marks, order=roles)
+    caption = f"How the reruns of {model} reason, against the {verdicts.wrong} that they replace."
+    if n := arms["n_left_out"].sum():
+        caption += f" Left out, with too little visible reasoning: {wording.count(n, 'case')}."
+    yield Plot(f"role-shifts-{model.removesuffix(wording.PROVISIONAL)}", figure, caption)

@@ -1,21 +1,32 @@
 """Whether a live monitor buys more accuracy for its tokens than stopping blindly does."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import cycle
 
 import pandas as pd
-from matplotlib.lines import Line2D
 
 from satdyn.analysis.policies.monitors import CAP, MONITOR, NONE, RANDOM
-from satdyn.report import style, wording
-from satdyn.report.contract import Analysed, Plot, Section, Table
+from satdyn.report import charts, style, tables, wording
+from satdyn.report.charts import Mark, Panel
+from satdyn.report.contract import Analysed, Block, Plot, Section
+from satdyn.report.wording import ACCURACY
+from satdyn.tasks.contract import Origin
 
-_NAMES = {MONITOR: "monitor", NONE: "no monitor", CAP: "token cap", RANDOM: "random stopping"}
-_LOOKS = {
-    MONITOR: (style.BLUE, "o"),
-    NONE: (style.INK, "s"),
-    CAP: (style.ORANGE, "^"),
-    RANDOM: (style.GREY, "v"),
+_POLICIES = {
+    MONITOR: Mark("monitor", style.BLUE, "o", line=""),
+    NONE: Mark("no monitor", style.INK, "s", line=""),
+    CAP: Mark("token cap", style.ORANGE, "^", line=""),
+    RANDOM: Mark("random stopping", style.GREY, "v", line=""),
+}
+_HEADINGS: tables.Headings = {
+    "Model and monitor": "title",
+    "Reruns": "arm",
+    "Policy": lambda row: _POLICIES[row["policy"]].name,
+    "Rollouts": tables.amount("n"),
+    "Accuracy": tables.share_interval(ACCURACY),
+    "Cost per rollout": lambda row: f"{wording.number(row['tokens'])} {row['unit']}",
+    "Saved": tables.share_interval("saved"),
+    "Gain": tables.points_interval("gain"),
 }
 _ARM_COLOURS = (style.GREEN, style.PURPLE, style.SKY, style.WINE, style.INDIGO, style.OLIVE)
 _MOST_PANELS = 16
@@ -30,16 +41,15 @@ _METHOD = (
 
 
 def build(analysed: Analysed) -> Section | None:
-    if analysed.corpus.rollouts["monitor"].isna().all():
+    if analysed.corpus.of_origin(Origin.MONITORED).empty:
         return None
-    result = analysed.findings.results["monitors"]
-    names = wording.model_names(analysed.corpus.rollouts)
-    result = result.assign(title=result["model"].map(names) + ", " + result["monitor"])
+    result = analysed.results["monitors"]
+    result = result.assign(title=result["model"] + ", " + result["monitor"])
     findings = list(_findings(result))
-    blocks: list[str | Plot | Table] = []
+    blocks: list[Block] = []
     if len(result):
         caption = "The gain is the monitor's accuracy less that of the row's policy."
-        table = Table(_table(result), caption, folded=len(result) > 24)
+        table = tables.table(result, _HEADINGS, caption, folded=len(result) > 24)
         blocks = [_METHOD, *findings[1:], _plot(result), table]
     return Section(
         "Live monitor",
@@ -69,7 +79,7 @@ def _what_it_did(policies: pd.DataFrame, repaired: str) -> str:
     row = policies.loc[MONITOR]
     text = (
         f"{row['title']}{repaired}: {wording.out_of(row['n_flagged'], row['n'])} rollouts flagged, "
-        f"accuracy {wording.share_interval(row['accuracy'], row['low'], row['high'])}"
+        f"accuracy {wording.share_interval(row, ACCURACY)}"
     )
     if NONE not in policies.index:
         return f"{text}."
@@ -89,56 +99,33 @@ def _verdict(policies: pd.DataFrame) -> str:
     if policies["gain_low"].isna().all():
         return f"{wording.count(row['n_problems'], 'problem')} cannot show that it is any better."
     # A budget that lets every rollout finish makes all three baselines the same.
-    rivals = policies.loc[[CAP, RANDOM] if row["saved"] > 0 else [NONE]]
-    verdicts = [
-        f"{'better' if rival.gain_low > 0 else 'worse' if rival.gain_high < 0 else 'no better'} "
-        f"than {'a ' * (rival.Index == CAP)}{_NAMES[rival.Index]}, "
-        f"at {wording.points_interval(rival.gain, rival.gain_low, rival.gain_high)}"
-        for rival in rivals.itertuples()
-    ]
+    verdicts = []
+    for policy, rival in policies.loc[[CAP, RANDOM] if row["saved"] > 0 else [NONE]].iterrows():
+        how = (
+            "better"
+            if rival["gain_low"] > 0
+            else "worse"
+            if rival["gain_high"] < 0
+            else "no better"
+        )
+        name = "a token cap" if policy == CAP else _POLICIES[policy].name
+        verdicts.append(f"{how} than {name}, at {wording.points_interval(rival, 'gain')}")
     return f"For its budget, the monitor is {', and '.join(verdicts)}."
 
 
 def _plot(result: pd.DataFrame) -> Plot:
-    panels = list(result.groupby("title", sort=False))[:_MOST_PANELS]
-    figure, axes = style.panels(
-        [title for title, _ in panels],
-        xlabel=f"{' or '.join(result['unit'].unique())} per rollout",
-        ylabel="accuracy",
-        columns=3,
-        sharex=False,
-    )
-    arms = wording.in_order(result["arm"].dropna())
-    looks = {_NAMES[policy]: look for policy, look in _LOOKS.items()}
-    looks |= {f"monitor, then {arm}": (c, "D") for arm, c in zip(arms, cycle(_ARM_COLOURS))}
-    for axis, (_, rows) in zip(axes, panels, strict=True):
-        repaired = (rows["policy"] == MONITOR) & rows["arm"].notna()
-        names = rows["policy"].map(_NAMES).mask(repaired, "monitor, then " + rows["arm"].map(str))
-        for name, (colour, marker) in reversed(looks.items()):
-            shown = rows[names == name]
-            axis.vlines(shown["tokens"], shown["low"], shown["high"], colour, linewidth=0.7)
-            axis.plot(shown["tokens"], shown["accuracy"], marker, color=colour)
-        axis.set(xlim=(0, 1.1 * max(1, rows["tokens"].max())), ylim=(-0.03, 1.03))
-        style.as_percent(axis.yaxis)
-    key = {name: Line2D([], [], color=c, marker=m, ls="") for name, (c, m) in looks.items()}
-    style.legend(figure, key)
-    caption = "Accuracy against cost, follow-ups included, with 95% intervals."
-    return Plot("monitors", figure, caption)
-
-
-def _table(result: pd.DataFrame) -> pd.DataFrame:
-    def intervals(form: Callable[..., str], *columns: str) -> list[str]:
-        return [form(*values) for values in result[list(columns)].to_numpy(dtype=float)]
-
-    return pd.DataFrame(
-        {
-            "Model and monitor": result["title"],
-            "Reruns": result["arm"].fillna(wording.MISSING),
-            "Policy": result["policy"].map(_NAMES),
-            "Rollouts": result["n"].map(wording.amount),
-            "Accuracy": intervals(wording.share_interval, "accuracy", "low", "high"),
-            "Cost per rollout": result["tokens"].map(wording.number) + " " + result["unit"],
-            "Saved": intervals(wording.share_interval, "saved", "saved_low", "saved_high"),
-            "Gain": intervals(wording.points_interval, "gain", "gain_low", "gain_high"),
-        }
+    repaired = (result["policy"] == MONITOR) & result["arm"].notna()
+    rows = result.assign(series=result["policy"].mask(repaired, "then " + result["arm"].map(str)))
+    arms = zip(wording.in_order(rows.loc[repaired, "series"]), cycle(_ARM_COLOURS))
+    marks = _POLICIES | {arm: Mark(f"monitor, {arm}", colour, "D", line="") for arm, colour in arms}
+    y, label = charts.shares("accuracy"), f"{' or '.join(rows['unit'].unique())} per rollout"
+    panels = [
+        Panel(title, own, ACCURACY, y, charts.up_to(own["tokens"], label))
+        for title, own in rows.groupby("title", sort=False)
+    ][:_MOST_PANELS]
+    # In reverse, so that the monitor is drawn over its baselines.
+    drawn = dict(reversed(marks.items()))
+    figure = charts.lines(panels, "tokens", "series", drawn, legend=marks.values(), columns=3)
+    return Plot(
+        "monitors", figure, "Accuracy against cost, follow-ups included, with 95% intervals."
     )

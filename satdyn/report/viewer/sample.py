@@ -7,11 +7,11 @@ import pandas as pd
 
 from satdyn.hashing import digest
 from satdyn.report.viewer.options import ViewerOptions
-from satdyn.tasks.contract import Outcome
+from satdyn.tasks.contract import Origin, Outcome
 
 COLUMNS = (
     *("rollout_id", "source_id", "task", "model", "stratum", "condition", "outcome"),
-    *("problem_id", "parent_id", "monitor", "has_dynamics"),
+    *("problem_id", "origin", "parent_id", "monitor", "has_dynamics"),
 )
 _STRATA = ["task", "model", "stratum", "condition", "outcome", "monitor"]
 # From the closest match for a failed rollout to the loosest.
@@ -30,7 +30,9 @@ class Sample:
         self._rollouts = rollouts = rollouts.assign(lot=lots).sort_values("lot")
         self._options = options
         self._matches = _matches(rollouts)
-        reruns = rollouts[rollouts["parent_id"].notna()].sort_values("condition", kind="stable")
+        reruns = rollouts[rollouts["origin"] == Origin.RERUN].sort_values(
+            "condition", kind="stable"
+        )
         self._parents = dict(zip(reruns["rollout_id"], reruns["parent_id"], strict=True))
         self._reruns: dict[str, list[str]] = defaultdict(list)
         for rerun, parent in self._parents.items():
@@ -81,9 +83,9 @@ class Sample:
 
 
 def _matches(rollouts: pd.DataFrame) -> dict[str, str]:
-    """For each rollout that failed, a correct original on the same problem."""
+    """For each rollout that failed, a correct first attempt at the same problem."""
     is_correct = rollouts["outcome"] == Outcome.CORRECT.value
-    correct = rollouts[is_correct & rollouts["parent_id"].isna()]
+    correct = rollouts[is_correct & rollouts["origin"].isin([Origin.ORIGINAL, Origin.MONITORED])]
     # One that shows its reasoning is the more instructive.
     correct = correct.sort_values("has_dynamics", ascending=False, kind="stable")
     found: dict[str, str] = {}

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from satdyn.errors import UserError
+from satdyn.monitor.contract import Context
 from satdyn.monitor.dynamics import DynamicsDetector
 from satdyn.report.contract import Analysed
 from satdyn.study.parsing import OpenTrace
@@ -82,7 +83,7 @@ def view(
     if corpus.tagger is not None:
         codes = {role: code for code, role in enumerate(corpus.tagger.roles)}
         shown["roles"] = [codes[role] for role in trace.roles]
-        shown["warning"] = _warning(analysed, row, trace.roles)
+        shown["warning"] = _warning(analysed, row, trace)
     return shown
 
 
@@ -157,20 +158,19 @@ def _backtracks(
     }
 
 
-def _warning(
-    analysed: Analysed, row: Mapping[str, Any], roles: Sequence[str]
-) -> dict[str, Any] | None:
+def _warning(analysed: Analysed, row: Mapping[str, Any], trace: OpenTrace) -> dict[str, Any] | None:
     """The causal score after each sentence, and the first that is over the threshold."""
     detector = analysed.findings.detectors.get((row["model"], "dynamics"))
     if not isinstance(detector, DynamicsDetector):
         return None
-    scores = list(map(detector.stream(row["stratum"]), roles))
-    over = (i for i, score in enumerate(scores) if score is not None and score > detector.threshold)
+    corpus, problem = analysed.corpus, trace.rollout.problem
+    context = Context(corpus.family, corpus.tagger, problem, row["stratum"])
+    units, flag = detector.scan(context, trace.parts.trace)
     return {
-        "scores": [None if score is None else round(score, 2) for score in scores],
+        "scores": [None if unit.score is None else round(unit.score, 2) for unit in units],
         "threshold": detector.threshold,
-        "flag": next(over, None),
-        "fitted": row["group"] in detector.fitted_groups,
+        "flag": flag,
+        "fitted": detector.was_fitted_on(problem),
     }
 
 

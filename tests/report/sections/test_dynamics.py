@@ -1,11 +1,10 @@
 """The sections on matched comparisons, early warning and diagnosis."""
 
-import pandas as pd
 import pytest
 
 from satdyn.report import style, wording
 from satdyn.report.contract import Plot
-from satdyn.report.sections import diagnosis, dynamics, early_warning, pairs
+from satdyn.report.sections import diagnosis, early_warning, pairs
 from tests.dynamics import analyse
 from tests.synthetic import draw, from_traces, generate
 
@@ -28,7 +27,7 @@ def test_a_planted_collapse_is_stated_with_its_figures_and_drawn():
     assert "differ from correct ones in 4 of 4 pairs" in compared and "its own" in compared
     causal = analysed.findings.results["early_warning"].query("detector == 'causal'")
     best = causal.loc[causal["auroc_low"].idxmax()]
-    assert wording.interval(*best[["auroc", "auroc_low", "auroc_high"]], 2) in warned
+    assert wording.interval(best, "auroc") in warned
     assert "is better than length alone, whose AUROC is 0." in warned
     assert "can still be told" in diagnosed
     plots = {b.name: b for section in sections for b in section.blocks if isinstance(b, Plot)}
@@ -54,13 +53,3 @@ def test_a_difference_of_style_is_not_passed_off_as_failure():
     assert "Within one model, no feature differs" in section.headlines[0]
     assert "terse (provisional)" in section.headlines[0]
     assert any("1 is left out" in block for block in section.blocks if isinstance(block, str))
-
-
-def test_one_success_among_many_models_is_called_luck():
-    def among(*leads):
-        lead = pd.Series([*leads, *[0] * (16 - len(leads))])
-        return dynamics.among(lead, lead - 0.1)
-
-    assert "luck" in among(0.12)
-    assert among(0.12, 0.12, 0.12) == "3 of 16 models"
-    assert among(0.4) == "1 of 16 models"

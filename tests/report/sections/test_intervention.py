@@ -4,12 +4,14 @@ from satdyn.analysis.contract import Options
 from satdyn.analysis.policies import intervention, repair
 from satdyn.report.contract import Analysed, Plot
 from satdyn.report.sections.intervention import build
+from satdyn.tasks.sat.family import Sat
 from tests.reruns import CAPABLE, OBEDIENT, PAPER, parent, rerun, study
 from tests.synthetic import Deciding, Plain, from_traces
 
 
 class WithArms(Deciding):
     arms = ("generic_retry", "placebo", "hint_only", "proof_search")
+    controls = Sat.controls
 
 
 def section(rows, family=None):

@@ -8,9 +8,8 @@ from satdyn.report import wording
 from satdyn.stats import ALPHA
 from satdyn.tasks.contract import Family
 
-# The arms that are controls, and what the report calls them.
-PLACEBO, HINT, RETRY = "placebo", "hint_only", "generic_retry"
-CONTROLS = {PLACEBO: "the placebo", HINT: "the bare hint", RETRY: "a plain retry"}
+GAIN = ("gain", "low", "high")
+_MOST_HEADLINES = 2
 _UNDECIDED = "is not shown to beat"
 
 
@@ -30,26 +29,39 @@ class Verdicts:
         decision = self.family.decision
         return f"right {decision.solvable} answers" if decision else "right answers"
 
-    def is_control(self, arm: str) -> bool:
-        return self.bases[arm] in CONTROLS
+    def summarise(self, result: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
+        """Headlines for the tested arms with the most cases, and a table of the other verdicts."""
+        groups = [rows for _, rows in result.groupby(["model", "arm"], sort=False)]
+        groups.sort(key=lambda rows: -rows.iloc[0]["n_wrong_sat"])
+        arms = dict(enumerate(rows.iloc[0] for rows in groups))
+        tested = [i for i, arm in arms.items() if not self._is_control(arm["arm"])]
+        leading = (tested or list(arms))[:_MOST_HEADLINES]
+        leading += [i for i, arm in arms.items() if i not in leading and _pushes(arm)][:1]
+        verdicts = [(rows.iloc[0]["model"], self._verdict(rows)) for rows in groups]
+        frame = pd.DataFrame(verdicts, columns=["Model", "Verdict"])
+        return [f"For {m}, {text}" for m, text in frame.loc[leading].to_numpy()], frame.drop(
+            leading
+        )
 
-    def of(self, rows: pd.DataFrame) -> str:
+    def _is_control(self, arm: str) -> bool:
+        return self.bases[arm] in self.family.controls
+
+    def _verdict(self, rows: pd.DataFrame) -> str:
         """The verdict on one model's arm, from its rows against each other arm."""
         arm = rows.iloc[0]
         if not arm["n_wrong_sat"]:
             solved = wording.out_of(arm["cases_right"], arm["n_cases"])
-            told = f"{arm['arm']} gets {solved} cases right, but had no {self.wrong} to correct."
-            return f"{told} {self._harm(arm)}"
-        rate = wording.share_interval(
-            arm["corrected"] / arm["n_wrong_sat"], arm["corrected_low"], arm["corrected_high"]
-        )
+            text = f"{arm['arm']} gets {solved} cases right, but had no {self.wrong} to correct."
+            return f"{text} {self._harm(arm)}"
+        share = {**arm, "corrected": arm["corrected"] / arm["n_wrong_sat"]}
+        rate = wording.share_interval(share, "corrected")
         fixed = f"{wording.out_of(arm['corrected'], arm['n_wrong_sat'])} {self.wrong}, {rate}"
         decision = self.family.decision
-        if decision is None or not pushes(arm):
-            told = f"{arm['arm']} corrects {fixed}{self._accuracy(arm)}."
-            sentences = (told, self._controls(rows), self._harm(arm))
+        if decision is None or not _pushes(arm):
+            text = f"{arm['arm']} corrects {fixed}{self._accuracy(arm)}."
+            sentences = (text, self._controls(rows), self._harm(arm))
             return " ".join(filter(None, sentences))
-        gap = wording.points_interval(*arm[["separation", "separation_low", "separation_high"]])
+        gap = wording.points_interval(arm, "separation")
         how = "mostly" if arm["separation_low"] > 0 else "merely"
         return (
             f"{arm['arm']} {how} pushes answers toward {decision.unsolvable}. It corrects {fixed}, "
@@ -68,19 +80,19 @@ class Verdicts:
         )
 
     def _controls(self, rows: pd.DataFrame) -> str:
-        if self.is_control(rows.iloc[0]["arm"]):
+        if self._is_control(rows.iloc[0]["arm"]):
             return ""
         rows = rows.assign(base=rows["versus"].map(self.bases))[rows["n_paired"] > 0]
-        compared = rows[rows["base"].isin([PLACEBO, HINT])]
-        absent = [
-            c for c in (PLACEBO, HINT) if c in self.family.arms and c not in set(rows["base"])
-        ]
+        names = {arm: control.description for arm, control in self.family.controls.items()}
+        strong = [arm for arm, control in self.family.controls.items() if not control.weak]
+        compared = rows[rows["base"].isin(strong)]
+        absent = [arm for arm in strong if arm not in set(rows["base"])]
         if absent or compared.empty:
-            compared = rows[rows["base"].isin(list(CONTROLS))]
+            compared = rows[rows["base"].isin(list(names))]
         by_standing: dict[str, list[str]] = {}
         for _, row in compared.sort_values("gain", ascending=False, kind="stable").iterrows():
-            name = CONTROLS.get(row["versus"], row["versus"])
-            gain = wording.points_interval(row["gain"], row["low"], row["high"])
+            name = names.get(row["versus"], row["versus"])
+            gain = wording.points_interval(row, GAIN)
             evidence = f"{gain}, {wording.p_phrase(row['p'])}"
             if row["n_paired"] != row["n_wrong_sat"]:
                 evidence += f", on {wording.count(row['n_paired'], 'shared case')}"
@@ -90,7 +102,7 @@ class Verdicts:
             for verb, whom in by_standing.items()
         ]
         if absent:
-            lacking = " or ".join(CONTROLS[control] for control in absent)
+            lacking = " or ".join(names[control] for control in absent)
             sentences.append(f"It was not compared with {lacking}.")
         return " ".join(sentences)
 
@@ -104,7 +116,7 @@ class Verdicts:
         return f"{text}."
 
 
-def pushes(arm: pd.Series) -> bool:
+def _pushes(arm: pd.Series) -> bool:
     """Whether an arm calls solvable problems unsolvable at least half as often as the others.
 
     That must have happened three times or more, and surely to more than a tenth of them.

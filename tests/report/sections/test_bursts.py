@@ -4,7 +4,7 @@ import pytest
 from satdyn.analysis.bursts.suite import across, analyse
 from satdyn.analysis.contract import Options
 from satdyn.report.contract import Analysed, Plot, Table
-from satdyn.report.sections import burst_corpora, bursts, filters
+from satdyn.report.sections import bursts, filters
 from tests.bursty import corpus_of, draw
 from tests.synthetic import CORRECT, TRUNCATED, WRONG
 
@@ -84,7 +84,7 @@ def test_tasks_are_compared_only_where_there_are_several():
             name: pd.concat(frame.assign(task=task, provisional=False) for task in tasks)
             for name, frame in found.items()
         }
-        return burst_corpora.across(across(results))
+        return bursts.across_tasks(across(results))
 
     assert section("a") is None
     table = next(block for block in section("a", "b").blocks if isinstance(block, Table))

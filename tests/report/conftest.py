@@ -32,7 +32,7 @@ def write(tmp_path_factory):
         store = Store(tmp_path_factory.mktemp("study"))
         store.add(rollouts)
         index = Index.of(store)
-        reader = Reader(index.reading)
+        reader = Reader(index.parse_settings)
         analysed = []
         for corpus in corpora(build_tables(index, lambda sentences: None), reader):
             findings = outcomes.analyse(corpus, Options())

@@ -1,13 +1,12 @@
 """Real commands in processes of their own, against a scripted server."""
 
 import os
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 from satdyn.study.index import Index
 from satdyn.study.store import Store
+from tests.commands import served, spawn
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -19,21 +18,12 @@ def answer(body):
 
 
 def run_keys(server, study, problems):
-    return [
-        *("model=custom", "model.id=scripted", "backend=openai", f"backend.base_url={server.url}"),
-        *(f"study={study}", "level=2", f"problems={problems}", "backend.concurrency=4"),
-    ]
+    return [*served(server, study), "level=2", f"problems={problems}", "backend.concurrency=4"]
 
 
 def start(command, *keys, **options):
-    return subprocess.Popen(
-        [sys.executable, "-m", f"satdyn.{command}", *keys],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        env=os.environ | {"PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1"},
-        **options,
-    )
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1"}
+    return spawn(command, *keys, env=environment, **options)
 
 
 def finish(process, status=0):

@@ -26,7 +26,6 @@ from hydra.plugins.search_path_plugin import SearchPathPlugin
 from hydra.types import RunMode
 from omegaconf import MISSING, DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
-from pydantic_core import to_jsonable_python
 
 from satdyn.cli.arguments import GROUPS, groups_of, options_of, quote, refuse_secret, to_override
 from satdyn.cli.slurm import SlurmLauncher
@@ -40,7 +39,6 @@ def make_config(command: str, config_dir: str | Path | None = None, **keys: Any)
 
     A dict sets the keys below its name, as `sampling={"top_p": 0.9}` does. So does a dotted name.
     """
-    keys = to_jsonable_python(keys)
     for name, value in _leaves(keys):
         refuse_secret(name, value)
     options = {name: keys.pop(name) for name in GROUPS if isinstance(keys.get(name), str)}
@@ -202,7 +200,7 @@ def _escaped(value: Any) -> Any:
     """Text from Python is literal, but OmegaConf would expand `${...}` in it."""
     if isinstance(value, dict):
         return {key: _escaped(item) for key, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_escaped(item) for item in value]
     return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
 

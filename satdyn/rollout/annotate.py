@@ -35,7 +35,7 @@ class Labelling(Work):
     ) -> None:
         self._index, self._rollout_ids, self._seed, self._setup = index, rollout_ids, seed, setup
         self._variant = setup.variant() | {"prompt": prompt_hash(), "context_words": context_words}
-        self._reader = Reader(index.reading)
+        self._reader = Reader(index.parse_settings)
         # Replies wait here for a moment, so that many share one record.
         self._buffer: dict[str, Labels] = {}
         self._n_buffered = 0

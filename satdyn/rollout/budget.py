@@ -1,15 +1,10 @@
 """A cap on the tokens of one run, for servers that charge for them."""
 
-from collections.abc import Iterator
-from typing import TypeVar
-
 from satdyn.backends.contract import Request
 from satdyn.rollout.drive import Reply
 
-Item = TypeVar("Item")
-
-# What a request is expected to cost until one has ended, where no limit says.
-_FIRST_GUESS = 4096
+# What a request is expected to cost where no `max_tokens` bounds it.
+_DEFAULT_COST = 4096
 
 
 def cost_of(request: Request, reply: Reply) -> int:
@@ -28,31 +23,16 @@ class TokenBudget:
 
     def __init__(self, cap: int | None, max_tokens: int | None) -> None:
         self._cap = cap
-        self._guess = max_tokens or _FIRST_GUESS
-        self._largest_cost = self._spent = self._in_flight = 0
-
-    def admit(self, items: Iterator[Item]) -> Iterator[Item]:
-        """Ends for a consumer that finds no room, but not for the others that share it."""
-        return items if self._cap is None else _Admitted(self, items)
+        self._expected_cost = max_tokens or _DEFAULT_COST
+        self._spent = self._in_flight = 0
 
     def reserve(self) -> bool:
-        assert self._cap is not None
-        held = self._in_flight * max(self._largest_cost, self._guess)
-        room = self._spent + held < self._cap
+        """Hold room for one more request, if there is any."""
+        room = self._cap is None or self._spent + self._in_flight * self._expected_cost < self._cap
         self._in_flight += room
         return room
 
     def settle(self, cost: int) -> None:
         self._spent += cost
-        self._largest_cost = max(self._largest_cost, cost)
+        self._expected_cost = max(self._expected_cost, cost)
         self._in_flight -= 1
-
-
-class _Admitted(Iterator[Item]):
-    def __init__(self, budget: TokenBudget, items: Iterator[Item]) -> None:
-        self._budget, self._items = budget, items
-
-    def __next__(self) -> Item:
-        if not self._budget.reserve():
-            raise StopIteration
-        return next(self._items)

@@ -25,10 +25,10 @@ class Appeal(NamedTuple):
 
 def open_appeals(index: Index, rollout_ids: Sequence[str]) -> list[Appeal]:
     """The answers that neither the grader nor a stored verdict has settled."""
-    reader = Reader(index.reading)
+    reader = Reader(index.parse_settings)
     appeals = []
     for rollout in map(index.rollout, rollout_ids):
-        grade = reader.grade(rollout, reader.parts(rollout), index.verdicts.get(rollout.id, ()))
+        grade = reader.grade(rollout, reader.parts(rollout), index.judgements.get(rollout.id, ()))
         if grade.appeal is not None:
             family = reader.family(rollout.task)
             appeals.append(Appeal(rollout.id, rollout.text_hash(), grade.appeal, family, grade))
@@ -76,5 +76,5 @@ class Judging(Work):
 
     def _asked_before(self, appeal: Appeal) -> bool:
         asked = (appeal.text_hash, digest(appeal.messages), self._variant)
-        verdicts = self._index.verdicts.get(appeal.rollout_id, ())
+        verdicts = self._index.judgements.get(appeal.rollout_id, ())
         return any((each.text_hash, each.appeal_hash, each.variant) == asked for each in verdicts)

@@ -58,8 +58,10 @@ class Runner:
     shard: Shard
     dry_run: bool
 
-    def known_revision(self, model: Model) -> Model:
-        return known_revision(self.index, model, self.backend)
+    def known_setup(self, setup: Setup) -> Setup:
+        """The setup as identities record it, as far as is known without asking a hub."""
+        model = known_revision(self.index, setup.model, self.backend)
+        return setup.model_copy(update={"model": model})
 
     def pin_revision(self, model: Model) -> tuple[Model, Model]:
         return pin_revision(self.store, self.index, model, self.backend)
@@ -69,11 +71,11 @@ class Runner:
 
         No hub is asked and no model is loaded unless something is missing.
         """
-        known = setup.model_copy(update={"model": self.known_revision(setup.model)})
+        known = self.known_setup(setup)
         work = plan(known)
         work.announce()
-        if self.dry_run:
-            self._show_request(known, work.example())
+        if self.dry_run and (messages := work.example()):
+            self._show_request(known, messages)
         sys.stdout.flush()
         if self.dry_run or not work.n_missing:
             return work
@@ -90,21 +92,20 @@ class Runner:
     def _send(self, work: Work, model: Model, max_tokens: int | None) -> None:
         backend = self.backend.open(model)
         budget = TokenBudget(self.backend.max_total_tokens, max_tokens)
-        with self.store.writer() as writer, Tally(work.n_missing, model.name, budget) as tally:
+        tally = Tally(work.jobs(), work.n_missing, model.name, budget)
+        with self.store.writer() as writer, tally:
 
             def started() -> None:
                 work.start(writer, backend.made_with())
                 tally.restart_clock()
 
             try:
-                drive(backend, budget.admit(map(tally.count, work.jobs())), started)
+                drive(backend, tally, started)
             finally:
                 work.flush()
         tally.conclude(work.noun)
 
     def _show_request(self, setup: Setup, messages: list[Message]) -> None:
-        if not messages:
-            return
         settings = (f"{key}={value}" for key, value in setup.variant().items() if value is not None)
         print(f"Backend {self.backend.name}; {', '.join(settings)}")
         for message in messages:

@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterator
 from typing import Self
 
 from satdyn.errors import UserError
@@ -16,9 +17,11 @@ _FAILURES_SHOWN = 10
 _CAUSES_SHOWN = 5
 
 
-class Tally:
-    def __init__(self, total: int, title: str, budget: TokenBudget) -> None:
-        self._total, self._title, self._budget = total, title, budget
+class Tally(Iterator[Job]):
+    """Hands out jobs while the budget has room, and counts how each one ends."""
+
+    def __init__(self, jobs: Iterator[Job], total: int, title: str, budget: TokenBudget) -> None:
+        self._jobs, self._total, self._title, self._budget = jobs, total, title, budget
         self._stored = self._unreadable = self._tokens = self._failed = 0
         self._causes: Counter[str] = Counter()
         self._terminal = sys.stderr.isatty()
@@ -40,8 +43,11 @@ class Tally:
         """So that loading the model does not count against the rate."""
         self._start = time.monotonic()
 
-    def count(self, job: Job) -> Job:
-        """The same job, but its end is counted and charged to the budget."""
+    def __next__(self) -> Job:
+        # This ends the worker that asked. One that asks later may find room again.
+        if not self._budget.reserve():
+            raise StopIteration
+        job = next(self._jobs)
 
         def done(reply: Reply) -> bool:
             readable = job.done(reply)
@@ -61,8 +67,8 @@ class Tally:
 
     def conclude(self, noun: str) -> None:
         """Raises unless every request got a reply."""
-        print(f"{self._stored:,} {noun} stored", end="")
-        print(f", {self._unreadable:,} of them unreadable." if self._unreadable else ".")
+        if self._unreadable:
+            print(f"{self._stored:,} {noun} stored, {self._unreadable:,} of them unreadable.")
         missing = self._total - self._stored
         if not missing:
             return

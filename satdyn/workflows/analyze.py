@@ -20,7 +20,7 @@ from satdyn.study.index import Index
 from satdyn.study.parsing import Reader
 from satdyn.study.store import Store
 from satdyn.study.tables.build import Tables, build_tables
-from satdyn.study.tables.measure import SENTENCES
+from satdyn.study.tables.schema import SENTENCES
 from satdyn.workflows.common.studies import require_rollouts, update_parse_settings
 from satdyn.workflows.config import StudyConfig
 
@@ -47,8 +47,8 @@ def analyze(config: StudyConfig) -> Analysis:
         index = Index.of(store)
         require_rollouts(store, index)
         if update_parse_settings(config, index):
-            store.add([index.reading])
-        reader = Reader(index.reading)
+            store.add([index.parse_settings])
+        reader = Reader(index.parse_settings)
         with (
             replacing(store.folder / "tables" / "sentences.parquet") as partial,
             pq.ParquetWriter(partial, SENTENCES) as sentences,
@@ -67,7 +67,7 @@ def analyze(config: StudyConfig) -> Analysis:
             [Analysed(corpus, findings[corpus.task], config.options()) for corpus in by_task],
             study_results=results,
             notices=tables.notices,
-            open_trace=lambda key: reader.open(index.rollout(key), index.verdicts.get(key, ())),
+            open_trace=lambda key: reader.open(index.rollout(key), index.judgements.get(key, ())),
             viewer=config.viewer,
         )
         return Analysis(store.folder, results, tables.notices, page)

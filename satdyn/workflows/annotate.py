@@ -48,9 +48,7 @@ def _rollout_ids(config: AnnotateConfig, runner: Runner) -> list[str]:
 
 def _annotator(config: AnnotateConfig, runner: Runner, default_max_tokens: int) -> Setup:
     """The model with thinking off, and without a system prompt, which may ask for thinking."""
+    model = config.model.model_copy(update={"thinking": False, "system_prompt": None})
     max_tokens = config.sampling.max_tokens or default_max_tokens
-    return Setup(
-        model=config.model.model_copy(update={"thinking": False, "system_prompt": None}),
-        sampling=config.sampling.model_copy(update={"max_tokens": max_tokens}),
-        extra=runner.backend.identity_settings(),
-    )
+    sampling = config.sampling.model_copy(update={"max_tokens": max_tokens})
+    return Setup(model=model, sampling=sampling, extra=runner.backend.identity_settings())

@@ -54,7 +54,7 @@ def intervene(config: InterveneConfig) -> None:
 
 def _rerun(config: InterveneConfig, runner: Runner) -> None:
     index = runner.index
-    tables, reader = build_tables(index), Reader(index.reading)
+    tables, reader = build_tables(index), Reader(index.parse_settings)
     labels = selected_models(config, runner, tables)
     chosen = _of_one_task(config, [c for c in corpora(tables, reader) if c.task in labels])
     if not config.run_first and (config.level or config.problems):
@@ -140,5 +140,5 @@ def _check_reproducible(parent: Setup, runner: Runner) -> None:
             f"command has {runner.backend.identity_settings()}. Give the same."
         )
     model = parent.model
-    if Path(model.id).is_dir() and runner.known_revision(model) != model:
+    if Path(model.id).is_dir() and runner.known_setup(parent) != parent:
         raise UserError(f"The weights in {model.id} are not those that made these rollouts.")

@@ -62,18 +62,18 @@ def _monitor(
         return None
     from satdyn.monitor.live import load_monitor
 
-    model = runner.known_revision(config.model)
-    if model.revision is None and not config.dry_run:
+    setup = configured_setup(config, runner)
+    if runner.known_setup(setup).model.revision is None and not config.dry_run:
         # The detector knows the revision that fitted it, so ours must be known too.
-        runner.backend.check(model)
-        model, _ = runner.pin_revision(model)
+        runner.backend.check(config.model)
+        runner.pin_revision(config.model)
     monitor = load_monitor(
         config.monitor,
         config.on_flag,
         task=family.name,
         family=family,
-        setup=configured_setup(config, runner).model_copy(update={"model": model}),
-        reader=Reader(runner.index.reading),
+        setup=runner.known_setup(setup),
+        reader=Reader(runner.index.parse_settings),
     )
     # A level that the detector never saw is refused before any model loads.
     for problem in {problem.level: problem for problem in problems}.values():

@@ -155,8 +155,8 @@ def test_huge_lines_give_a_bounded_prompt(line):
 
 def details(store):
     index = Index.of(store)
-    reader = Reader(index.reading)
-    return [reader.open(each, index.verdicts[each.id]).grade.detail for each in index.rollouts()]
+    reader = Reader(index.parse_settings)
+    return [reader.open(each, index.judgements[each.id]).grade.detail for each in index.rollouts()]
 
 
 def test_the_judge_hears_each_open_appeal_once(tmp_path):

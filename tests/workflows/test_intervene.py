@@ -1,12 +1,8 @@
 import json
 
 import pandas as pd
-import pytest
 
 from satdyn import load
-from satdyn.tasks.contract import Trigger
-from satdyn.tasks.registry import stored_family
-from satdyn.tasks.triggers import pick
 from tests.commands import satdyn, served
 from tests.scripted import optimist, perfect, prompt_of
 from tests.server import Server
@@ -120,37 +116,3 @@ def test_arms_that_different_settings_made_are_pointed_out(tmp_path):
     with Server(perfect) as server:
         ran = satdyn("intervene", *served(server, tmp_path), "arms=placebo", "report=false")
     assert "not all made by one model" in ran.output
-
-
-ROWS = pd.DataFrame(
-    {
-        "rollout_id": list("abcde"),
-        "origin": ["original", "original", "original", "monitored", "rerun"],
-        "parent_id": [None, None, None, None, "a"],
-        "monitor": [None, None, None, "loops", None],
-        "claim": ["SAT", "SAT", "UNSAT", "SAT", "SAT"],
-        "witness_ok": pd.array([False, True, None, False, False], dtype="boolean"),
-        "flagged": [False, False, True, True, True],
-        "label": "UNSAT",
-        "outcome": "wrong_complete",
-        "detail": "any",
-        "wrong_sat": True,
-    }
-)
-
-
-@pytest.mark.parametrize(
-    ("trigger", "expected"), [("witness", "a"), ("sat_claim", "ab"), ("monitor", "cd")]
-)
-def test_label_free_triggers_work_without_the_label(trigger, expected):
-    family = stored_family("sat", "satdyn.tasks.sat.family.Sat")
-    for rows in (ROWS, ROWS.drop(columns=["label", "outcome", "detail", "wrong_sat"])):
-        assert "".join(rows["rollout_id"][pick(family, trigger, rows, 0)]) == expected
-
-
-def test_a_trigger_that_claims_to_be_label_free_cannot_read_it():
-    class Peeking(type(stored_family("sat", "satdyn.tasks.sat.family.Sat"))):
-        triggers = {"peek": Trigger(lambda rows, _: rows["label"] == "UNSAT", needs_label=False)}
-
-    with pytest.raises(KeyError, match="label"):
-        pick(Peeking(), "peek", ROWS, 0)

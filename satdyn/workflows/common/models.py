@@ -41,8 +41,7 @@ def selected_models(
 
     The default is the configured model or, where it has variants, the one with these settings.
     """
-    model = runner.known_revision(config.model)
-    own = configured_setup(config, runner).model_copy(update={"model": model}).variant()
+    own = runner.known_setup(configured_setup(config, runner)).variant()
     name = config.select or config.model.name
     chosen = {}
     for task, (_, setups) in tables.tasks.items():

@@ -23,18 +23,30 @@ def open_study(config: AppendConfig, *, write: bool = True) -> tuple[Store, Inde
     if not config.ends_in_analysis():
         print_notices(index.damage)
     if update_parse_settings(config, index) and write:
-        store.add([index.reading])
+        store.add([index.parse_settings])
     return store, index
 
 
 def update_parse_settings(config: StudyConfig, index: Index) -> bool:
     """Apply `tagger=`, `features=` and `markers=` to the index. Returns whether it changed."""
-    settings = _parse_settings(config, index.reading)
-    if settings.model_dump(exclude={"time"}) == index.reading.model_dump(exclude={"time"}):
+    stored = index.parse_settings
+    rules, markers = stored.rules, stored.markers
+    if config.tagger == _DEFAULT:
+        rules = {}
+    elif config.tagger is not None:
+        text = read_text(Path(config.tagger).expanduser(), "the tagger rules")
+        rules = rules | {Tagger.parse(text, config.tagger).task or ANY_TASK: text}
+    if config.markers == _DEFAULT:
+        markers = []
+    elif config.markers is not None:
+        markers = list(read_markers(Path(config.markers).expanduser()))
+    features = stored.features if config.features is None else config.features
+    settings = ParseSettings(rules=rules, markers=markers, features=features)
+    if settings.model_dump(exclude={"time"}) == stored.model_dump(exclude={"time"}):
         return False
     # Loading them now keeps a mistyped name out of the study.
     Reader(settings).features  # noqa: B018
-    index.reading = settings
+    index.parse_settings = settings
     return True
 
 
@@ -52,18 +64,3 @@ def print_notices(notices: list[str]) -> None:
         print(f"Note: {notice}", file=sys.stderr)
     if len(notices) > _NOTICES_SHOWN:
         print(f"Note: and {len(notices) - _NOTICES_SHOWN:,} more like these.", file=sys.stderr)
-
-
-def _parse_settings(config: StudyConfig, stored: ParseSettings) -> ParseSettings:
-    rules, markers = stored.rules, stored.markers
-    if config.tagger == _DEFAULT:
-        rules = {}
-    elif config.tagger is not None:
-        text = read_text(Path(config.tagger).expanduser(), "the tagger rules")
-        rules = rules | {Tagger.parse(text, config.tagger).task or ANY_TASK: text}
-    if config.markers == _DEFAULT:
-        markers = []
-    elif config.markers is not None:
-        markers = list(read_markers(Path(config.markers).expanduser()))
-    features = stored.features if config.features is None else config.features
-    return ParseSettings(rules=rules, markers=markers, features=features)

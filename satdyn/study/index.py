@@ -54,18 +54,6 @@ class Index:
                     index.parse_settings = record
         return index
 
-    @property
-    def verdicts(self) -> dict[str, list[Judgement]]:
-        return self.judgements
-
-    @property
-    def reading(self) -> ParseSettings:
-        return self.parse_settings
-
-    @reading.setter
-    def reading(self, value: ParseSettings) -> None:
-        self.parse_settings = value
-
     def rollout(self, rollout_id: str) -> Rollout:
         return read_rollouts([self.places[rollout_id]])[0]
 

@@ -183,9 +183,11 @@ def _unwrapped(document: Mapping[str, Any], wanted: list[str]) -> Any:
     """The rows of a file that is one object: a table by columns, a wrapped list, or one row."""
     cells = list(document.values())
     if not wanted or set(wanted) & set(map(column_key, document)):
+        # {"column": {"0": value}}, as pandas writes a table.
         if cells and all(isinstance(cell, dict) for cell in cells):
             keys = dict.fromkeys(chain.from_iterable(cells))
             return [{name: cell.get(key) for name, cell in document.items()} for key in keys]
+        # {"column": [value]}
         if len(cells) > 1 and all(type(c) is list and len(c) == len(cells[0]) for c in cells):
             return [dict(zip(document, row, strict=True)) for row in zip(*cells, strict=True)]
         if wanted:
@@ -223,7 +225,8 @@ def _csv(path: Path, file: TextIO, wanted: list[str]) -> Iterator[Row]:
             )
         pairs = list(zip(header, cells, strict=False))
         # Files that were joined end to end repeat their header.
-        if any(map(str.strip, cells)) and any(cell.strip().lower() != name for name, cell in pairs):
+        is_header = all(cell.strip().lower() == name for name, cell in pairs)
+        if any(map(str.strip, cells)) and not is_header:
             yield Row(where, {name: cell.replace("\r\n", "\n") for name, cell in pairs if name})
 
 
@@ -236,9 +239,9 @@ def _header(top: list[str], wanted: list[str]) -> tuple[int, str, list[str]]:
         for cells in csv.reader([line[:65536]], delimiter=delimiter, skipinitialspace=True)
     ]
 
-    def fit(candidate: tuple[int, str, list[str]]) -> tuple[int, int, int, int]:
+    def rank(candidate: tuple[int, str, list[str]]) -> tuple[int, int, int, int]:
         index, _, names = candidate
         width = sum(map(bool, names))
         return len(set(wanted) & set(names)), min(width, 2), -index, width
 
-    return max(candidates, key=fit)
+    return max(candidates, key=rank)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from satdyn.errors import UserError
 from satdyn.hashing import digest
-from satdyn.tasks.contract import Family, Outcome, Trigger
+from satdyn.tasks.contract import Family, Origin, Outcome, Trigger
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,9 +34,8 @@ def pick(family: Family, name: str, rollouts: pd.DataFrame, seed: int) -> pd.Ser
     trigger = _triggers(family).get(name)
     if trigger is None:
         raise UserError(f"trigger={name} is not one of {', '.join(trigger_names(family))}.")
-    eligible = rollouts[
-        rollouts["parent_id"].isna() & (rollouts["monitor"].isna() | (name == MONITOR))
-    ]
+    origins = [Origin.ORIGINAL, Origin.MONITORED] if name == MONITOR else [Origin.ORIGINAL]
+    eligible = rollouts[rollouts["origin"].isin(origins)]
     if not trigger.needs_label:
         eligible = eligible.drop(columns=_TRUTH, errors="ignore")
     picked = trigger.pick(eligible, seed).astype("boolean").fillna(False).astype(bool)
@@ -44,30 +43,29 @@ def pick(family: Family, name: str, rollouts: pd.DataFrame, seed: int) -> pd.Ser
 
 
 def _triggers(family: Family) -> Mapping[str, Trigger]:
-    common = {
+    decision = family.decision
+
+    def wrong(rows: pd.DataFrame, _: int) -> pd.Series:
+        return rows["wrong_sat"] if decision else rows["outcome"] == Outcome.WRONG
+
+    def right(rows: pd.DataFrame, seed: int) -> pd.Series:
+        pool = rows[rows["label"] == decision.solvable] if decision else rows
+        return _sample(pool, wrong(rows, seed).sum(), seed)
+
+    if decision is None:
+        own = {"wrong": Trigger(wrong, True), "right": Trigger(right, True)}
+    else:
+        own = {
+            "wrong_sat": Trigger(wrong, True),
+            "right_sat": Trigger(right, True),
+            "unsat": Trigger(lambda rows, _: rows["label"] == decision.unsolvable, True),
+            "sat_claim": Trigger(lambda rows, _: rows["claim"] == decision.solvable, False),
+        }
+    return own | {
         "witness": Trigger(lambda rows, _: ~rows["witness_ok"].astype("boolean"), False),
         MONITOR: Trigger(lambda rows, _: rows["flagged"], False),
         **family.triggers,
     }
-    decision = family.decision
-    if decision is None:
-        return {
-            "wrong": Trigger(lambda rows, _: rows["outcome"] == Outcome.WRONG, True),
-            "right": Trigger(
-                lambda rows, seed: _sample(rows, (rows["outcome"] == Outcome.WRONG).sum(), seed),
-                True,
-            ),
-        } | common
-
-    def right_sat(rows: pd.DataFrame, seed: int) -> pd.Series:
-        return _sample(rows[rows["label"] == decision.solvable], rows["wrong_sat"].sum(), seed)
-
-    return {
-        "wrong_sat": Trigger(lambda rows, _: rows["wrong_sat"], True),
-        "right_sat": Trigger(right_sat, True),
-        "unsat": Trigger(lambda rows, _: rows["label"] == decision.unsolvable, True),
-        "sat_claim": Trigger(lambda rows, _: rows["claim"] == decision.solvable, False),
-    } | common
 
 
 def _sample(rows: pd.DataFrame, size: int, seed: int) -> pd.Series:

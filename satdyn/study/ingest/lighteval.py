@@ -43,14 +43,8 @@ def _since_0_11(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
         "n_prompt_tokens": len(output.get("input_tokens") or ()) or None,
         **prompt_fields(output.get("input")),
     }
-    texts = output["text"]
-    if not texts:
-        yield {"error": "no text was generated"}
-        return
-    reasonings = _one_for_each(output.get("reasonings") or [], texts)
-    tokens = _one_for_each(_lengths(output.get("output_tokens")), texts)
-    for text, reasoning, n_tokens in zip(texts, reasonings, tokens, strict=True):
-        yield shared | {"response": text, "reasoning": reasoning, "n_tokens": n_tokens}
+    n_tokens = _lengths(output.get("output_tokens"))
+    return _samples(shared, output["text"], n_tokens=n_tokens, reasoning=output.get("reasonings"))
 
 
 def _before_0_11(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -67,13 +61,19 @@ def _before_0_11(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
         "n_prompt_tokens": next(iter(_lengths(row.get("input_tokens"))), None),
         **prompt_fields(row["full_prompt"]),
     }
-    texts = _flat(row["predictions"])
-    if not texts or not all(isinstance(text, str) for text in texts):
+    predictions = _flat(row["predictions"])
+    texts = predictions if all(isinstance(text, str) for text in predictions) else []
+    return _samples(shared, texts, n_tokens=_lengths(row.get("cont_tokens")))
+
+
+def _samples(shared: dict[str, Any], texts: Any, **lists: Any) -> Iterator[dict[str, Any]]:
+    """A row for each text. Another list is used only if it has one value for each."""
+    if not texts:
         yield {"error": "no text was generated"}
         return
-    tokens = _one_for_each(_lengths(row.get("cont_tokens")), texts)
-    for text, n_tokens in zip(texts, tokens, strict=True):
-        yield shared | {"response": text, "n_tokens": n_tokens}
+    usable = {field: values for field, values in lists.items() if len(values or ()) == len(texts)}
+    for i, text in enumerate(texts):
+        yield shared | {"response": text} | {field: values[i] for field, values in usable.items()}
 
 
 def _gold(choices: Any, index: Any) -> Any:
@@ -92,7 +92,3 @@ def _lengths(tokens: Any) -> list[int | None]:
     if isinstance(tokens, list) and tokens and isinstance(tokens[0], list | range):
         return [length for part in tokens for length in _lengths(part)]
     return [len(tokens) or None] if isinstance(tokens, list | range) else []
-
-
-def _one_for_each(values: list[Any], texts: list[Any]) -> list[Any]:
-    return values if len(values) == len(texts) else [None] * len(texts)

@@ -64,7 +64,7 @@ def example(tmp_path_factory):
             satdyn(name, "task=colouring", *arguments, *served(server, folder / "study"))
             asked.append(len(server.requests))
     study = load(folder / "study")
-    first_tries = study.rollouts[study.rollouts["parent_id"].isna()]
+    first_tries = study.rollouts.query("origin == 'original'")
     return SimpleNamespace(folder=folder, asked=asked, study=study, first_tries=first_tries)
 
 
@@ -137,16 +137,47 @@ def test_the_example_grades(family, answer, outcome, witness_ok):
     assert (grade.outcome, grade.witness_ok) == (outcome, witness_ok)
 
 
-def test_the_guides_minimal_family_runs_by_its_import_path(tmp_path, monkeypatch):
-    source = re.search(r"```python\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL)[1]
-    (tmp_path / "squares.py").write_text(source)
+@pytest.fixture
+def squares(tmp_path, monkeypatch):
+    """Runs the guide's smallest family, with its analysis and section after an edit to them."""
+    blocks = re.findall(r"```python\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL)
     monkeypatch.syspath_prepend(tmp_path)
-    with Server(lambda body: "Let me think.\nWait, it is 121") as server:
-        target = "task._target_=squares.Squares"
-        satdyn("run", target, "problems=3", *served(server, tmp_path / "study"))
-    rollouts = load(tmp_path / "study").rollouts
-    assert set(rollouts["task"]) == {"squares"}
-    assert Counter(rollouts["outcome"]) == {"correct_complete": 1, "wrong_complete": 2}
+
+    def run(old="", new="", ok=True):
+        (tmp_path / "squares.py").write_text((blocks[0] + blocks[-2]).replace(old, new))
+        (tmp_path / "squares_parity.py").write_text(blocks[-1].replace(old, new))
+        with Server(lambda body: "Let me think.\nWait, it is 121") as server:
+            keys = ("task._target_=squares.Squares", "problems=3")
+            return satdyn("run", *keys, *served(server, tmp_path / "study"), ok=ok)
+
+    yield run
+    for name in ("squares", "squares_parity"):
+        sys.modules.pop(name, None)
+
+
+def test_the_guides_family_runs_by_its_import_path_and_brings_an_analysis(squares, tmp_path):
+    squares()
+    study = load(tmp_path / "study")
+    assert set(study.rollouts["task"]) == {"squares"}
+    assert Counter(study.rollouts["outcome"]) == {"correct_complete": 1, "wrong_complete": 2}
+    parity = study.results["parity"][["task", "odd", "n", "accuracy", "provisional"]]
+    assert parity.to_numpy().tolist() == [
+        ["squares", False, 2, 0, False],
+        ["squares", True, 1, 1, False],
+    ]
+    page = (tmp_path / "study" / "report.html").read_text(encoding="utf-8")
+    assert "Are odd numbers harder to square?" in page
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"parity"', '"outcomes"', "returns outcomes, a name already in use"),
+        (":analyse", ":analyze", "squares_parity:analyze, of the task squares, failed to load"),
+    ],
+)
+def test_a_familys_faulty_analysis_is_named(squares, old, new, words):
+    assert words in squares(old, new, ok=False).output
 
 
 def test_a_plugin_that_fails_to_load_is_named(tmp_path, monkeypatch):

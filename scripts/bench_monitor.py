@@ -18,6 +18,7 @@ from satdyn.monitor.loops import LoopDetector
 from satdyn.study.parsing import Reader
 from satdyn.study.records import ParseSettings, Task, Watch
 from satdyn.tasks.contract import Problem
+from satdyn.traces.cues import cues_fingerprint
 
 N_WORDS = 200_000
 SENTENCES = ["Set x{} to true.", "Clause {} holds.", "Wait, x{} gives a conflict.", "Undo x{}."]
@@ -28,16 +29,23 @@ def streams(reader: Reader) -> dict[str, Stream]:
     task = Task(name="sat", target="satdyn.tasks.sat.family.Sat")
     tagger = reader.tagger(task)
     assert tagger is not None
-    origin = {"task": "", "model": "", "setup": {}, "tagger": "", "fitted_groups": []}
+    origin = {"task": "", "model": "", "setup": {}, "fitted_groups": []}
     origin |= {"held_out": {}}
     pooled = Reference(mean=[[0]], spread=[[1]])
     score = Score(features=["cycle_rate"], signs=[1], levels={}, pooled=pooled)
-    roles = {"coarse": tagger.coarse, "final": tagger.final, "strata": []}
+    roles = {
+        "tagger": tagger.fingerprint,
+        "coarse": tagger.coarse,
+        "final": tagger.final,
+        "strata": [],
+    }
     dynamics = DynamicsDetector.parse(
         origin | roles | {"score": score, "target": 0, "threshold": 2}
     )
     fit = {"intercept": 0, "weights": dict.fromkeys(PREFIX_FEATURES, 0), "cutoff": 1}
-    bursts = BurstDetector.parse(origin | fit | {"depth": 2 * N_WORDS})
+    bursts = BurstDetector.parse(
+        origin | fit | {"tagger": cues_fingerprint(), "depth": 2 * N_WORDS}
+    )
     context = Context(reader.family(task), tagger, Problem(problem_id="", data={}), "all")
     return {d.name().split("-")[0]: d.start(context) for d in (LoopDetector(), dynamics, bursts)}
 

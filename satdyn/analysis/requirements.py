@@ -24,7 +24,7 @@ class Requirement:
 
     def met(self, wrong: np.ndarray | pd.Series, groups: np.ndarray | pd.Series) -> bool:
         wrong, groups = np.asarray(wrong, dtype=bool), np.asarray(groups)
-        fewest = min(len(pd.unique(groups[side])) for side in (wrong, ~wrong))
+        fewest = stats.fewest_groups(groups, wrong)
         return fewest >= self.per_class and len(pd.unique(groups)) >= self.total
 
     def __str__(self) -> str:

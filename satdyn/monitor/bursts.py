@@ -12,7 +12,6 @@ from pydantic import Field, FiniteFloat, field_validator
 from satdyn.monitor.contract import Context, FittedDetector, Stream, Unit, mismatch
 from satdyn.traces.bursts import Lines, burst_statistics
 from satdyn.traces.cues import cue_score, cues_fingerprint
-from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.thinking import Visible
 
 DEPTHS = (2000, 5000, 8000, 12000)
@@ -65,11 +64,9 @@ class BurstDetector(FittedDetector):
     def name(self) -> str:
         return f"{self.kind}-{self.depth}"
 
-    def check_tagger(self, tagger: Tagger | None) -> None:
+    def start(self, context: Context) -> Stream:
         if self.tagger != cues_fingerprint():
             raise mismatch("on other cues than these", "Use the satdyn that wrote it")
-
-    def start(self, context: Context) -> Stream:
         return _Stream(self)
 
     def replay(self, lines: Lines) -> tuple[np.ndarray, np.ndarray]:

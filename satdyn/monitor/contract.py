@@ -62,7 +62,8 @@ class Detector(Frozen):
         """A hash of all that decides its flags. It enters the ids of monitored rollouts."""
 
     @abstractmethod
-    def start(self, context: Context) -> Stream: ...
+    def start(self, context: Context) -> Stream:
+        """A stream for one trace. It raises `mismatch` if it was fitted for another context."""
 
     def was_fitted_on(self, problem: Problem) -> bool:
         return False
@@ -87,10 +88,6 @@ class FittedDetector(Detector):
     # The problem groups that fitted it or set its threshold.
     fitted_groups: list[str]
     held_out: dict[str, float | int | None]
-
-    @abstractmethod
-    def check_tagger(self, tagger: Tagger | None) -> None:
-        """Refuse a study that reads text differently from the one that fitted it."""
 
     def key(self) -> str:
         return digest(self.model_dump(exclude={"held_out", "task", "model"}))

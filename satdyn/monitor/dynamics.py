@@ -77,13 +77,11 @@ class DynamicsDetector(FittedDetector):
     def name(self) -> str:
         return self.kind
 
-    def check_tagger(self, tagger: Tagger | None) -> None:
+    def start(self, context: Context) -> Stream:
+        tagger = context.tagger
         if not tagger or tagger.fingerprint != self.tagger or tagger.coarse != self.coarse:
             raise mismatch("with another tagger than this study's", "Give the same tagger=")
-
-    def start(self, context: Context) -> Stream:
-        assert context.tagger is not None
-        return _Stream(self, context.tagger, context.stratum or self._stratum(context.problem))
+        return _Stream(self, tagger, context.stratum or self._stratum(context.problem))
 
     def _stratum(self, problem: Problem) -> str:
         """Traces that were ingested without a level are known by their size, or not told apart."""

@@ -78,10 +78,10 @@ class Watcher:
         text, end = "".join(self._texts), 0
         for unit in self._units[: index + 1]:
             end = text.find(unit, end) + len(unit)
-        flag = Flag(n_chars=end, n_words=len(text[:end].split()))
-        return (
-            flag if score == CERTAIN else flag.model_copy(update={"index": index, "score": score})
-        )
+        n_words = len(text[:end].split())
+        if score == CERTAIN:
+            return Flag(n_chars=end, n_words=n_words)
+        return Flag(index=index, n_chars=end, n_words=n_words, score=score)
 
 
 class Monitor:
@@ -105,7 +105,6 @@ def load_monitor(
         return Monitor(_BUILT_IN[spec](), on_flag, family, reader)
     detector = _read_detector(Path(spec).expanduser())
     _check_task_and_model(detector, task, setup)
-    detector.check_tagger(reader.tagger(task_of(family)))
     return Monitor(detector, on_flag, family, reader)
 
 

@@ -65,7 +65,7 @@ class Grade:
     claim: str | None = None
     # Whether the solution offered holds, checked without the label. None: it needs none.
     witness_ok: bool | None = None
-    # Further columns of the rollouts table. The core's column names are refused.
+    # Further columns of the rollouts table. The core's names are refused, but for `assignment`.
     columns: Mapping[str, Any] = field(default_factory=dict)
     # A question for a judge model, where the grader could not confirm the answer.
     appeal: list[Message] | None = None

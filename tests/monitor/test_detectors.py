@@ -11,7 +11,7 @@ from satdyn.monitor.bursts import PREFIX_FEATURES, BurstDetector
 from satdyn.monitor.live import Watcher
 from satdyn.monitor.loops import LoopDetector
 from satdyn.study.records import Watch
-from satdyn.traces.cues import cue_scores
+from satdyn.traces.cues import cue_scores, cues_fingerprint
 from satdyn.traces.segments import split_segments
 from satdyn.traces.thinking import default_markers, split_thinking
 
@@ -20,7 +20,7 @@ DETECTOR = BurstDetector(
     task="math",
     model="m",
     setup={},
-    tagger="",
+    tagger=cues_fingerprint(),
     fitted_groups=[],
     held_out={},
     depth=DEPTH,

@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from satdyn.monitor.contract import FittedDetector
     from satdyn.traces.roles.tagger import Tagger
 
-# The old name of FittedDetector, until analysis/bursts has moved to it.
-Detector = Any
-
 
 class Options(Frozen):
     seed: int = 0
@@ -50,7 +47,7 @@ class Corpus:
     @cached_property
     def originals(self) -> pd.DataFrame:
         """The benchmark itself: no rerun, and nothing that ran under a monitor."""
-        return self.rollouts[self.rollouts["parent_id"].isna() & self.rollouts["monitor"].isna()]
+        return self.of_origin(Origin.ORIGINAL)
 
     def of_origin(self, origin: Origin) -> pd.DataFrame:
         return self.rollouts[self.rollouts["origin"] == origin.value]

@@ -72,13 +72,6 @@ def models(corpus: Corpus) -> list[str]:
     return sorted(corpus.originals["model"].unique(), key=natural)
 
 
-def remedy(corpus: Corpus, model: str, keys: str, traces: str = "such traces") -> str:
-    """How to get more of a model: `keys` for one that was run here, else ingesting `traces`."""
-    if corpus.setups.get(model):
-        return f"Repeat its `python -m satdyn.run` command with {keys}."
-    return f"Add {traces} with `python -m satdyn.ingest input=FILE`."
-
-
 def usage(corpus: Corpus, answered: pd.DataFrame) -> pd.DataFrame:
     """For each model, the traces used and those left out for too little visible reasoning."""
     rows = []

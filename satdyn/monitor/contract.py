@@ -28,8 +28,9 @@ class Context(NamedTuple):
     family: Family
     tagger: Tagger | None
     problem: Problem
-    # The trace's level in the tables. A live trace has none yet.
+    # A finished trace's level in the tables, and its sentences' roles. A live one has neither.
     stratum: str | None = None
+    roles: Sequence[str] = ()
 
 
 class Unit(NamedTuple):

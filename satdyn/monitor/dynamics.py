@@ -5,7 +5,7 @@ some trace's score. Live and batch scores must therefore agree to the last bit: 
 counts, and do the same floating-point operations in the same order.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Literal, Self
 
 from pydantic import Field, FiniteFloat, model_validator
@@ -81,7 +81,8 @@ class DynamicsDetector(FittedDetector):
         tagger = context.tagger
         if not tagger or tagger.fingerprint != self.tagger or tagger.coarse != self.coarse:
             raise mismatch("with another tagger than this study's", "Give the same tagger=")
-        return _Stream(self, tagger, context.stratum or self._stratum(context.problem))
+        stratum = context.stratum or self._stratum(context.problem)
+        return _Stream(self, stratum, tagger, context.roles)
 
     def _stratum(self, problem: Problem) -> str:
         """Traces that were ingested without a level are known by their size, or not told apart."""
@@ -92,31 +93,28 @@ class DynamicsDetector(FittedDetector):
         fitted = f"on level {', '.join(self.strata)}, not {level or problem.size}"
         raise mismatch(fitted, "Keep to those")
 
-    def stream(self, stratum: str) -> Callable[[str], float | None]:
-        """A function that takes one trace's fine roles in turn, and gives the score after each.
-
-        It gives None where there is no score, and from the first finalization sentence on.
-        """
-        prefix = RunningFeatures(self.coarse.values())
-        answered = False
-
-        def score_after(role: str) -> float | None:
-            nonlocal answered
-            answered = answered or role == self.final
-            if answered:
-                return None
-            prefix.add(self.coarse[role])
-            return self.score.at(stratum, prefix.length - 1, prefix.features())
-
-        return score_after
-
 
 class _Stream(Stream):
-    def __init__(self, detector: DynamicsDetector, tagger: Tagger, stratum: str) -> None:
+    """Gives no score from the first finalization sentence on."""
+
+    def __init__(
+        self, detector: DynamicsDetector, stratum: str, tagger: Tagger, known_roles: Sequence[str]
+    ) -> None:
         self.threshold = detector.threshold
+        self._detector, self._stratum = detector, stratum
         self._splitter = SentenceStream()
-        self._role_of, self._score_after = tagger.stream(), detector.stream(stratum)
+        self._known_roles, self._role_of = iter(known_roles), tagger.stream()
+        self._prefix = RunningFeatures(detector.coarse.values())
+        self._answered = False
 
     def feed(self, part: Visible) -> list[Unit]:
-        sentences = self._splitter.feed(part.text)
-        return [Unit(text, self._score_after(self._role_of(text))) for text in sentences]
+        return [Unit(text, self._score_after(text)) for text in self._splitter.feed(part.text)]
+
+    def _score_after(self, sentence: str) -> float | None:
+        detector, prefix = self._detector, self._prefix
+        role = next(self._known_roles, None) or self._role_of(sentence)
+        self._answered = self._answered or role == detector.final
+        if self._answered:
+            return None
+        prefix.add(detector.coarse[role])
+        return detector.score.at(self._stratum, prefix.length - 1, prefix.features())

@@ -9,8 +9,9 @@ from satdyn.analysis.early_warning import suite as early_warning
 from satdyn.analysis.early_warning.scoring import conformal_thresholds
 from satdyn.analysis.early_warning.suite import part_of
 from satdyn.errors import UserError
+from satdyn.monitor.contract import Context
 from satdyn.monitor.dynamics import DynamicsDetector
-from tests.synthetic import CORRECT, LETTERS, WRONG, draw, from_traces
+from tests.synthetic import CORRECT, LETTERS, WRONG, draw, from_traces, tagger
 
 
 def analyse(rows, **options):
@@ -22,7 +23,9 @@ def at_target(findings):
 
 
 def scores_of(detector, trace, stratum="3"):
-    return list(map(detector.stream(stratum), (LETTERS[letter] for letter in trace)))
+    context = Context(None, tagger(), None, stratum, [LETTERS[letter] for letter in trace])
+    units, _ = detector.scan(context, "A sentence\n" * len(trace))
+    return [unit.score for unit in units]
 
 
 @pytest.fixture(scope="module")

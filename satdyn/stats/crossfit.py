@@ -1,8 +1,5 @@
 """How well a logistic model tells two classes apart, on groups that it was not fitted on."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -36,7 +33,7 @@ def crossfit_aurocs(
     a training set poor in them, so pooling all folds' scores would fall below 0.5 on noise.
     """
     y, group = np.asarray(positive, dtype=bool), np.asarray(groups)
-    fold, design = stratified_folds(y, group, seed), x.T[None].astype(float)
+    fold, design = deal_folds(group, FOLDS, (seed, "fold"), balance=y), x.T[None].astype(float)
     logits = fit_logistic(design, y, fold != np.arange(FOLDS)[:, None]).logits(design)
     # Rounded, so that rows which are equal but for rounding error tie.
     scores = logits[fold, np.arange(len(y))].round(9)
@@ -49,13 +46,12 @@ def crossfit_aurocs(
     return pooled, within, auroc(scores, y, group, strata=cell, inflation=_INFLATION)
 
 
-def stratified_folds(positive: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
-    """Each row's fold. Groups are dealt out by their share of positives, so every fold has both."""
-    shares = pd.Series(positive).groupby(groups).mean()
-    keys = [(share, digest(seed, "fold", name)) for name, share in shares.items()]
-    return deal_folds(keys, FOLDS)[codes(groups)]
+def deal_folds(groups: ArrayLike, n_folds: int, seed: tuple, balance: ArrayLike = 0) -> np.ndarray:
+    """Each row's fold. Whole groups are dealt out like cards, in the order of a seeded hash.
 
-
-def deal_folds(keys: Sequence[Any], n_folds: int) -> np.ndarray:
-    """A fold for each key, dealt like cards in the keys' sorted order."""
-    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__)) % n_folds
+    With a class to `balance` they go first by their share of it, so every fold gets both classes.
+    """
+    shares = pd.DataFrame({"group": groups, "share": balance}).groupby("group")["share"].mean()
+    keys = [(share, digest(*seed, name)) for name, share in shares.items()]
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    return (np.argsort(order) % n_folds)[codes(groups)]

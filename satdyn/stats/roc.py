@@ -101,7 +101,7 @@ def _outscored(scores: ArrayLike, positive: np.ndarray, stratum: np.ndarray) -> 
     score = np.asarray(scores, dtype=float)
     # One sort serves all strata: the key orders by stratum, and then by score.
     start = stratum * len(score)
-    key = start + codes(np.where(np.isnan(score), -np.inf, score))
+    key = start + np.unique(np.where(np.isnan(score), -np.inf, score), return_inverse=True)[1]
     counts = np.empty(len(score))
     for side in (positive, ~positive):
         rivals = np.sort(key[~side])

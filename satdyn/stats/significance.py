@@ -31,7 +31,7 @@ def t_test(differences: np.ndarray) -> float:
     """Is the mean difference 0? With no spread t is undefined, and a sign test stands in."""
     n = len(differences)
     if _constant(differences):
-        return sign_test(np.count_nonzero(differences), 0)
+        return sign_test(int(np.count_nonzero(differences)), 0)
     t = differences.mean() / differences.std(ddof=1) * np.sqrt(n)
     return float(2 * stdtr(n - 1, -abs(t)))
 

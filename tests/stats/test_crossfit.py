@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from satdyn import stats
-from satdyn.stats.crossfit import FOLDS, stratified_folds
+from satdyn.stats.crossfit import FOLDS
 
 
 def aurocs(x, wrong, problem, seed=0):
@@ -19,7 +19,7 @@ def test_the_pooled_auroc_is_the_mean_of_scikit_learns_over_equal_folds():
     wrong = problem < 30
     x = np.random.default_rng(0).normal(size=(100, 4)) + wrong[:, None] * [1, 0.5, 0, 0]
     model, areas = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-10)), []
-    for test in stratified_folds(wrong, problem, 0) == np.arange(FOLDS)[:, None]:
+    for test in stats.deal_folds(problem, FOLDS, (0, "fold"), wrong) == np.arange(FOLDS)[:, None]:
         scores = model.fit(x[~test], wrong[~test]).decision_function(x[test])
         areas.append(roc_auc_score(wrong[test], scores))
     pooled, within_problem, _ = aurocs(x, wrong, problem)
@@ -42,6 +42,6 @@ def test_cross_validation_is_unbiased_and_its_interval_honest_on_clustered_noise
 
 def test_folds_keep_a_group_together_and_hold_both_classes():
     wrong = np.arange(80) < 20
-    fold = stratified_folds(wrong, np.repeat(np.arange(40), 2).astype(str), 0)
+    fold = stats.deal_folds(np.repeat(np.arange(40), 2).astype(str), FOLDS, (0,), wrong)
     assert (fold[::2] == fold[1::2]).all()
     assert np.bincount(fold, wrong).tolist() == [4] * FOLDS

@@ -8,7 +8,7 @@ import numpy as np
 from satdyn import stats
 from satdyn.analysis.bursts.results import Rows
 from satdyn.analysis.bursts.traces import BINS, Traces
-from satdyn.traces.bursts import GAPS, STATISTICS, THRESHOLDS
+from satdyn.traces.bursts import GAPS, THRESHOLDS
 
 _BUCKETS = np.arange(0, 100, 10)
 
@@ -89,11 +89,11 @@ def contrasts(traces: Traces) -> Iterator[Rows]:
 
     Longer traces have more of everything, so `rate`, per 1,000 words, stands beside them.
     """
-    names = np.array([*STATISTICS, "rate"])
     n_correct, n_wrong = np.bincount(traces.wrong, minlength=2)
     for threshold, gap in product(THRESHOLDS, GAPS):
-        values = np.column_stack([traces.statistics(threshold, gap)[name] for name in names])
+        statistics = traces.statistics(threshold, gap)
+        values = np.array([*statistics.values()]).T
         found = stats.mean_differences(values, traces.wrong, traces.group)
         row = {"threshold": threshold, "gap": gap, "n_correct": n_correct, "n_wrong": n_wrong}
         means = {"wrong_mean": found.first_mean, "correct_mean": found.second_mean}
-        yield row | means | {"statistic": names, **found._asdict()}
+        yield row | means | {"statistic": np.array(list(statistics)), **found._asdict()}

@@ -51,8 +51,8 @@ def completed_filters(traces: Traces) -> Iterator[Filter]:
         signals[f"prob_late_mean_{threshold}"] = late_mean(profile)
         signals[f"similarity_{threshold}"] = similarity(profile, traces.wrong, traces.group)
     for threshold in BURST_THRESHOLDS:
-        for name in ("s2", "rho", "m_max"):
-            signals[f"{name}_{threshold}"] = traces.statistics(threshold)[name]
+        statistics = traces.statistics(threshold)
+        signals |= {f"{name}_{threshold}": statistics[name] for name in ("s2", "rho", "m_max")}
     at_20 = traces.statistics(20)
     features = signals | {"rate_20": at_20["rate"], "count_20": at_20["n_events"]}
     rows, everything = np.arange(len(traces)), np.ones(len(traces), dtype=bool)

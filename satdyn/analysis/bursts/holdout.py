@@ -9,7 +9,6 @@ from satdyn import stats
 from satdyn.analysis.bursts.features import Filter
 from satdyn.analysis.bursts.retained_accuracy import Questions
 from satdyn.analysis.bursts.traces import Traces
-from satdyn.hashing import digest
 
 MAX_LEAVE_ONE_OUT = 100
 N_FOLDS = 20
@@ -66,8 +65,7 @@ def folds_of(traces: Traces, seed: int) -> np.ndarray:
     """Each trace's fold: its group, or past 100 groups one of 20 that a seeded hash deals out."""
     if len(traces.group_names) <= MAX_LEAVE_ONE_OUT:
         return traces.group
-    keys = [digest(seed, "folds", name) for name in traces.group_names.tolist()]
-    return stats.deal_folds(keys, N_FOLDS)[traces.group]
+    return stats.deal_folds(traces.rollouts["group"], N_FOLDS, (seed, "folds"))
 
 
 def hold_out(spec: Filter, traces: Traces, folds: np.ndarray) -> Decisions:

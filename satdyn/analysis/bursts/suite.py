@@ -39,8 +39,9 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     for model in frames.models(corpus):
         for scorer, traces in suite.usable(model, rollouts, scorings):
             suite.analyse(model, scorer, traces)
-    decisions = pd.concat(suite.decisions or [pd.DataFrame()], ignore_index=True)
-    decisions = decisions.reindex(columns=policy.DECISION_TYPES).astype(policy.DECISION_TYPES)
+    columns = list(policy.DECISION_TYPES)
+    decided = pd.concat(suite.decisions or [pd.DataFrame(columns=columns)], ignore_index=True)
+    decisions = decided[columns].astype(policy.DECISION_TYPES)
     return Findings(
         results={name: results.frame(name, suite.parts[name]) for name in results.RESULTS},
         tables={"bursts": _bursts(rollouts, scorings), "prefix_decisions": decisions},
@@ -110,31 +111,28 @@ class _Suite:
     def analyse(self, model: str, scorer: str, traces: Traces) -> None:
         """Both populations: all the traces, and the complete ones."""
         whole, complete = _Population(traces, self.options.seed), traces.complete()
-        self._keep(whole, model=model, scorer=scorer, population="all")
         self._fit_policies(whole, model, scorer, traces)
-        for name, depths in whole.depths.items():
-            self._check_depths(name, model, "traces", depths)
+        self._keep(whole, whole, model=model, scorer=scorer, population="all")
         if complete is None:
             lacks = "a trace that ends in a readable answer"
             remedy = "a higher `sampling.max_tokens=`", "finished traces"
             self.gaps.append(requirements.gap(self.corpus, "burst_corpus", model, lacks, *remedy))
-            return
-        found = whole if complete is traces else _Population(complete, self.options.seed)
-        self._keep(found, model=model, scorer=scorer, population="complete")
-        for name, depths in found.depths.items():
-            if depths != whole.depths[name]:
-                self._check_depths(name, model, "complete traces", depths)
+        else:
+            found = whole if complete is traces else _Population(complete, self.options.seed)
+            self._keep(found, whole, model=model, scorer=scorer, population="complete")
 
-    def _keep(self, found: _Population, **keys: str) -> None:
+    def _keep(self, found: _Population, whole: _Population, **keys: str) -> None:
+        """Keep a population's results, and a gap for each that lacked the data at some depth."""
         for name, parts in found.parts.items():
             self.parts[name] += [keys | part for part in parts]
-
-    def _check_depths(self, name: str, model: str, traces: str, depths: list[int | None]) -> None:
-        """Note a gap unless the result `name` had its data at every depth."""
-        if DEPTHS[-1] not in depths:
-            where = "the greater depths" if DEPTHS[0] in depths else "any depth"
-            lacks = f"enough long traces for a prefix at {where}" if depths else f"enough {traces}"
-            remedy = "more `samples=` or `problems=`", "more traces"
+        for name, depths in found.depths.items():
+            if DEPTHS[-1] in depths:
+                continue
+            lacks = "enough complete traces" if whole.depths[name] else "enough traces"
+            if depths:
+                where = "the greater depths" if DEPTHS[0] in depths else "any depth"
+                lacks = f"enough long traces for a prefix at {where}"
+            remedy, model = ("more `samples=` or `problems=`", "more traces"), keys["model"]
             gap = requirements.gap(self.corpus, name, model, lacks, *remedy, needs=_NEEDS[name])
             self.gaps.append(gap)
 
@@ -169,7 +167,7 @@ def across(results: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     if "burst_corpus" not in results:
         return {}
     keys = ["task", "model", "scorer", "population"]
-    table, filters = results["burst_corpus"], results["filters"]
+    table, scored = results["burst_corpus"], results["filters"]
     table = table[[*keys, *(c for c in table.columns if c not in keys)]]
     shown = (
         ("hard_cutoff", "accuracy_per_question", "hard_accuracy"),
@@ -177,8 +175,6 @@ def across(results: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         ("prefix", "drop", "prefix_drop"),
     )
     for depth, (name, column, heading) in product(DEPTHS, shown):
-        rows = filters.loc[
-            (filters["filter"] == name) & (filters["depth"] == depth), [*keys, column]
-        ]
+        rows = scored.loc[(scored["filter"] == name) & (scored["depth"] == depth), [*keys, column]]
         table = table.merge(rows.rename(columns={column: f"{heading}_{depth}"}), "left", keys)
     return {"burst_corpora": table}

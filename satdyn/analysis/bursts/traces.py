@@ -11,7 +11,7 @@ from satdyn.analysis.bursts.retained_accuracy import Questions
 from satdyn.analysis.requirements import Requirement
 from satdyn.monitor.bursts import DEPTHS
 from satdyn.tasks.contract import Outcome
-from satdyn.traces.bursts import GAP, Lines, burst_statistics
+from satdyn.traces.bursts import GAP, THRESHOLDS, Lines, burst_statistics
 
 BINS = 20
 # The columns of the rollouts table that `Traces` reads.
@@ -30,8 +30,7 @@ class Traces:
         self.group, self.group_names = pd.factorize(rollouts["group"], sort=True)
         self.question = stats.codes(self.group * len(self) + stats.codes(rollouts["problem_id"]))
         self.questions = Questions(self.question, self.wrong)
-        self.events = cache(lines.events)
-        self._statistics: dict[tuple[int, int], dict[str, np.ndarray]] = {}
+        self.events = cache(lines.events(THRESHOLDS[0]).events)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -60,11 +59,8 @@ class Traces:
 
     def statistics(self, threshold: int, gap: int = GAP) -> dict[str, np.ndarray]:
         """Each trace's burst statistics, and its `rate` of events per 1,000 words."""
-        if (threshold, gap) not in self._statistics:
-            found = burst_statistics(self.events(threshold), gap)
-            found["rate"] = found["n_events"] / np.maximum(self.words, 1) * 1000
-            self._statistics[threshold, gap] = found
-        return self._statistics[threshold, gap]
+        found = burst_statistics(self.events(threshold), gap)
+        return found | {"rate": found["n_events"] / np.maximum(self.words, 1) * 1000}
 
     def binned(self, lines: Lines) -> np.ndarray:
         """Traces × 20: the lines that start in each twentieth of a trace's words."""

@@ -35,7 +35,7 @@ class Labelling(Work):
     ) -> None:
         self._index, self._rollout_ids, self._seed, self._setup = index, rollout_ids, seed, setup
         self._variant = setup.variant() | {"prompt": prompt_hash(), "context_words": context_words}
-        self._reader = Reader(index.parse_settings)
+        self._reader, self._context_words = Reader(index.parse_settings), context_words
         # Replies wait here for a moment, so that many share one record.
         self._buffer: dict[str, Labels] = {}
         self._n_buffered = 0
@@ -49,7 +49,7 @@ class Labelling(Work):
 
     def jobs(self) -> Iterator[Job]:
         for rollout, texts, header, missing in self._unlabelled():
-            prompts = LabelPrompts(self._question(rollout), texts, self._variant["context_words"])
+            prompts = LabelPrompts(self._question(rollout), texts, self._context_words)
             for segment in missing:
                 key, messages = f"{rollout.id}-{segment}", prompts.messages(segment)
                 seed = seed_from(self._seed, key)

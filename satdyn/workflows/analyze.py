@@ -25,6 +25,8 @@ from satdyn.workflows.common.studies import require_rollouts, update_parse_setti
 from satdyn.workflows.config import StudyConfig
 
 _DERIVED = ("tables/*.parquet", "tables/results/*.parquet", "results/*.csv", "detectors/*.json")
+# A dictionary or statistics of the sentences' text would only cost time.
+_SENTENCE_OPTIONS = {"use_dictionary": ["rollout_id", "role", "field"], "write_statistics": False}
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def analyze(config: StudyConfig) -> Analysis:
         reader = Reader(index.parse_settings)
         with (
             replacing(store.folder / "tables" / "sentences.parquet") as partial,
-            pq.ParquetWriter(partial, SENTENCES) as sentences,
+            pq.ParquetWriter(partial, SENTENCES, **_SENTENCE_OPTIONS) as sentences,
         ):
             tables = build_tables(index, sentences.write_table)
             by_task = corpora(tables, reader)

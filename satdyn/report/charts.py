@@ -13,20 +13,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from satdyn.report import layout, style, wording
+from satdyn.report.style import Mark
 
 # Values of a column in the order to draw them, or a mapping from each to the name to show.
 Names = Iterable[str] | Mapping[Any, str]
-
-
-@dataclass(frozen=True)
-class Mark:
-    """How one series looks. One without a name stays out of the legend."""
-
-    name: str = ""
-    colour: str = style.BLUE
-    marker: str = "o"
-    line: str = "-"
-    hollow: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,8 +30,8 @@ class Scale:
     # A dashed line, such as chance, and a shaded range, such as the frontier.
     reference: float | None = None
     band: tuple[float, float] | None = None
-    # For an x axis of names, evenly spaced: each value, with its label.
-    categories: Mapping[Any, str] | None = None
+    # For an x axis of names, such as levels, which are evenly spaced.
+    names: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -56,10 +46,6 @@ class Panel:
 
 
 AUROC = Scale("AUROC, with its 95% interval", (0, 1), (0, 0.5, 1), reference=0.5)
-OUTCOMES = {
-    str(outcome): Mark(name, style.OUTCOME_COLOURS[outcome])
-    for outcome, name in wording.OUTCOME_NAMES.items()
-}
 
 
 def up_to(values: pd.Series, label: str = "", **options: Any) -> Scale:
@@ -128,9 +114,7 @@ def dots(
             for key, note in panel.rows[[y, "note"]].dropna().to_numpy():
                 axes.text(0.02, places[key], note, va="center", color=style.GREY)
         _set_scale(axes, "x", panel.scale, len(panels))
-    layout.label_x(figure, [panel.scale.label for panel in panels])
-    layout.legend(figure, {m.name: Line2D([], [], **_look(m)) for m in marks.values()})
-    return figure
+    return layout.finish(figure, [panel.scale.label for panel in panels], _lines(marks.values()))
 
 
 def lines(
@@ -148,13 +132,13 @@ def lines(
     sharey = _same_limits([panel.scale for panel in panels])
     figure, all_axes = layout.grid([p.title for p in panels], columns, height, sharex, sharey)
     for axes, panel in zip(all_axes, panels, strict=True):
-        series = dict(list(panel.rows.groupby(hue)))
+        series = dict(list(panel.rows.groupby(hue, sort=False)))
         for (key, mark), shift in zip(marks.items(), _shifts(len(marks), 0.05), strict=True):
             if (rows := series.get(key)) is None:
                 continue
             at = rows[x].to_numpy()
-            if categories := panel.x_scale.categories:
-                rows = rows.set_index(x).reindex(list(categories))
+            if panel.x_scale.names:
+                rows = rows.set_index(x).reindex(panel.x_scale.names)
                 at = np.arange(len(rows)) + shift
             value, bounds = _values(rows, panel.value)
             if bounds and mark.marker:
@@ -164,42 +148,41 @@ def lines(
             axes.plot(at, value, **_look(mark))
         _set_scale(axes, "x", panel.x_scale, min(columns, len(panels)))
         _set_scale(axes, "y", panel.scale, 1)
-    layout.label_x(figure, [panel.x_scale.label for panel in panels])
     figure.supylabel(panels[0].scale.label)
-    layout.legend(figure, {m.name: Line2D([], [], **_look(m)) for m in legend or marks.values()})
-    return figure
+    xlabels = [panel.x_scale.label for panel in panels]
+    return layout.finish(figure, xlabels, _lines(legend or marks.values()))
 
 
 def stacked_bars(
-    panels: Mapping[str, pd.DataFrame],
-    y: str,
-    parts: Mapping[Any, Mark],
-    scale: Scale,
-    *,
-    order: Names,
-    total: str | None = None,
+    panels: Mapping[str, pd.DataFrame], parts: Mapping[Any, Mark], scale: Scale, order: Names
 ) -> Figure:
-    """In each titled panel, a bar for each value of `y`, made of the columns `parts`.
-
-    Given the column `total`, the parts are drawn as shares of it, and it is written beside them.
-    """
+    """In each titled panel, a bar of the columns `parts` for each row that is named in `order`."""
     labels = labels_of(order)
     figure, all_axes = layout.rows(labels.values(), list(panels))
     for axes, rows in zip(all_axes, panels.values(), strict=True):
-        at, left = [list(labels).index(key) for key in rows[y]], np.zeros(len(rows))
+        left = np.zeros(len(labels))
         for column, mark in parts.items():
-            widths = (rows[column] / (rows[total] if total else 1)).to_numpy(dtype=float)
-            axes.barh(at, widths, 0.7, left, color=mark.colour)
+            widths = rows[column].reindex(list(labels), fill_value=0).to_numpy(dtype=float)
+            axes.barh(range(len(labels)), widths, 0.7, left, color=mark.colour)
             left = left + widths
         _set_scale(axes, "x", scale, len(panels))
-        if total:
-            for place, n in zip(at, rows[total], strict=True):
-                axes.text(1.02, place, f"{n:,}", va="center", size=6, color=style.GREY)
-            axes.set(xlim=(0, 1.05 + 0.06 * len(panels)))
-            axes.set_xticks([0, 0.5, 1] if len(panels) < 3 else [0, 1])
-            axes.spines["bottom"].set_bounds(0, 1)
-    layout.label_x(figure, [scale.label] * len(panels))
-    layout.legend(figure, {mark.name: Patch(color=mark.colour) for mark in parts.values()})
+    return layout.finish(figure, [scale.label] * len(panels), _patches(parts.values()))
+
+
+def outcome_bars(panels: Mapping[str, pd.DataFrame], parts: Mapping[str, Mark]) -> Figure:
+    """Each model's `parts` as shares of its `n` rollouts, with `n` beside the bar."""
+    counts = {title: rows.set_index("model") for title, rows in panels.items()}
+    models = wording.in_order(model for rows in counts.values() for model in rows.index)
+    fractions = {title: rows[list(parts)].div(rows["n"], axis=0) for title, rows in counts.items()}
+    scale = Scale(
+        "share of rollouts", ticks=(0, 0.5, 1) if len(panels) < 3 else (0, 1), percent=True
+    )
+    figure = stacked_bars(fractions, parts, scale, models)
+    for axes, rows in zip(figure.axes, counts.values(), strict=True):
+        for model, n in rows["n"].items():
+            axes.text(1.02, models.index(model), f"{n:,}", va="center", size=6, color=style.GREY)
+        axes.set_xlim(0, 1.05 + 0.06 * len(panels))
+        axes.spines["bottom"].set_bounds(0, 1)
     return figure
 
 
@@ -212,8 +195,15 @@ def mean_bars(rows: pd.DataFrame, title: str, marks: Mapping[str, Mark], ylabel:
         axes.bar_label(bars, [wording.number(mean) for mean in means], size=7)
         axes.margins(y=0.2)
     figure.supylabel(ylabel)
-    layout.legend(figure, {mark.name: Patch(color=mark.colour) for mark in marks.values()})
-    return figure
+    return layout.finish(figure, [""] * len(rows), _patches(marks.values()))
+
+
+def _lines(marks: Iterable[Mark]) -> dict[str, Line2D]:
+    return {mark.name: Line2D([], [], **_look(mark)) for mark in marks}
+
+
+def _patches(marks: Iterable[Mark]) -> dict[str, Patch]:
+    return {mark.name: Patch(color=mark.colour) for mark in marks}
 
 
 def _values(rows: pd.DataFrame, columns: wording.Columns) -> tuple[np.ndarray, list[np.ndarray]]:
@@ -245,9 +235,8 @@ def _set_scale(axes: Axes, along: str, scale: Scale, n_across: int) -> None:
         line(scale.reference, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
     if scale.band:
         span(*scale.band, color=style.FAINT, alpha=0.6, linewidth=0, zorder=0)
-    if scale.categories:
-        width = 80 // len(scale.categories)
-        names = [layout.literal(name, width) for name in scale.categories.values()]
+    if scale.names:
+        names = [layout.literal(name, 80 // len(scale.names)) for name in scale.names]
         axis.set_ticks(range(len(names)), names)
         set_limits(-0.4, len(names) - 0.6)
     elif scale.ticks:

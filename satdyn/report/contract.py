@@ -1,5 +1,6 @@
 """What a section is given and returns: `build(analysed) -> Section | None`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -49,7 +50,11 @@ class Table:
     folded: bool = False
 
 
-# A string is a paragraph.
+class Headline(str):
+    """One or two sentences for the top of the report, with their n and intervals."""
+
+
+# Any other string is a paragraph.
 Block = str | Plot | Table
 
 
@@ -59,8 +64,15 @@ class Section:
 
     name: str
     question: str
-    # One or two sentences for the top of the report, with their n and intervals.
     headlines: list[str] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     # The results whose gaps the page lists under this section.
     results: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, name: str, question: str, parts: Iterable[Block], *results: str) -> "Section":
+        """From headlines and blocks in one sequence."""
+        section = cls(name, question, results=results)
+        for part in parts:
+            (section.headlines if isinstance(part, Headline) else section.blocks).append(part)
+        return section

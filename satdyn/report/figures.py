@@ -1,6 +1,5 @@
 """Save each plot as PDF and PNG."""
 
-import io
 import re
 import warnings
 from pathlib import Path
@@ -10,7 +9,8 @@ from matplotlib.figure import Figure
 from satdyn.files import remove_stale, replacing
 
 DPI = 200
-_FORMATS = ("png", "pdf")
+# With the metadata of each. Without a date, the same figure gives the same bytes.
+_FORMATS = {"png": {}, "pdf": {"CreationDate": None}}
 
 
 class Gallery:
@@ -30,12 +30,10 @@ class Gallery:
             if engine := figure.get_layout_engine():
                 engine.execute(figure)
                 figure.set_layout_engine(None)
-            png = _render(figure, "png", {})
-            pdf = _render(figure, "pdf", {"CreationDate": None})
-        for suffix, content in zip(_FORMATS, (png, pdf), strict=True):
-            with replacing(self._folder / f"{stem}.{suffix}") as partial:
-                partial.write_bytes(content)
-        return stem, png
+            for suffix, metadata in _FORMATS.items():
+                with replacing(self._folder / f"{stem}.{suffix}") as partial:
+                    figure.savefig(partial, format=suffix, dpi=DPI, metadata=metadata)
+        return stem, (self._folder / f"{stem}.png").read_bytes()
 
     def remove_stale(self) -> None:
         """Delete the last report's figures that this one lacks, and nothing of the user's."""
@@ -51,9 +49,3 @@ class Gallery:
             stem = f"{base}-{copies}"
         self._stems.add(stem)
         return stem
-
-
-def _render(figure: Figure, suffix: str, metadata: dict[str, None]) -> bytes:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format=suffix, dpi=DPI, metadata=metadata)
-    return buffer.getvalue()

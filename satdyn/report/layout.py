@@ -34,9 +34,8 @@ def grid(
     width = 0.65 * WIDTH if n_columns == 1 and titles[0] else WIDTH
     tall = n_rows * height + (1.1 if n_rows == 1 else 0.7)
     figure = Figure(figsize=(width, tall), layout="constrained")
-    axes = list(
-        figure.subplots(n_rows, n_columns, sharex=sharex, sharey=sharey, squeeze=False).flat
-    )
+    every = figure.subplots(n_rows, n_columns, sharex=sharex, sharey=sharey, squeeze=False)
+    axes = list(every.flat)
     for panel, title in zip(axes, titles, strict=False):
         panel.set_title(literal(title, int(14 * width / n_columns)))
     for index in range(len(titles), len(axes)):
@@ -63,24 +62,19 @@ def rows(
     return figure, axes
 
 
-def label_x(figure: Figure, labels: Sequence[str]) -> None:
-    """A label for each panel's x axis. One that several panels all have is written once."""
-    labels = [literal(label, 100) for label in labels]
-    if len(labels) > 1 and len(set(labels)) == 1:
-        figure.supxlabel(labels[0])
+def finish(figure: Figure, xlabels: Sequence[str], legend: Mapping[str, Artist]) -> Figure:
+    """Label each panel's x axis, or all at once if alike, and put a legend of the named on top."""
+    xlabels = [literal(label, 100) for label in xlabels]
+    if len(xlabels) > 1 and len(set(xlabels)) == 1 and xlabels[0]:
+        figure.supxlabel(xlabels[0])
     else:
-        for panel, label in zip(figure.axes, labels, strict=True):
+        for panel, label in zip(figure.axes, xlabels, strict=True):
             panel.set_xlabel(label)
-
-
-def legend(figure: Figure, entries: Mapping[str, Artist]) -> None:
-    """One legend above the panels, without the entries that have no name."""
-    named = {name: artist for name, artist in entries.items() if name}
-    if not named:
-        return
-    names = [literal(name, 40) for name in named]
-    # In characters, each with room for its symbol.
-    widths = sorted((max(map(len, name.split("\n"))) + 7 for name in names), reverse=True)
-    fitting = sum(total <= 16 * figure.get_figwidth() for total in accumulate(widths))
-    # Passed explicitly, a name that starts with an underscore is shown like any other.
-    figure.legend(named.values(), names, loc="outside upper center", ncols=min(5, fitting) or 1)
+    if names := [literal(name, 40) for name in legend if name]:
+        # In characters, each with room for its symbol.
+        widths = sorted((max(map(len, name.split("\n"))) + 7 for name in names), reverse=True)
+        fitting = sum(total <= 16 * figure.get_figwidth() for total in accumulate(widths))
+        # Passed explicitly, a name that starts with an underscore is shown like any other.
+        artists = [artist for name, artist in legend.items() if name]
+        figure.legend(artists, names, loc="outside upper center", ncols=min(5, fitting) or 1)
+    return figure

@@ -13,7 +13,6 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from satdyn.analysis.contract import Gap
 from satdyn.files import replacing
 from satdyn.report import gaps, style, wording
 from satdyn.report.contract import Analysed, Block, Plot, Section
@@ -57,12 +56,9 @@ def write_report(
     """Write report.html and figures/ in a study's folder."""
     gallery = Gallery(folder / "figures")
     with style.house_style():
-        chapters = [
-            {"title": task.corpus.task, "sections": list(_sections(task, gallery))}
-            for task in analysed
-        ]
+        chapters = [(task.corpus.task, list(_sections(task, gallery))) for task in analysed]
         if across := bursts.across_tasks(study_results):
-            chapters.append({"title": "all tasks", "sections": [_shown(across, "all", gallery)]})
+            chapters.append(("all tasks", [_shown(across, "all", gallery, [])]))
 
     css, js = _asset("page.css"), _asset("viewer.js")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
@@ -72,7 +68,7 @@ def write_report(
         scope=_scope(analysed),
         provisional=any(task.corpus.rollouts["provisional"].any() for task in analysed),
         notices=notices,
-        chapters=chapters,
+        chapters=[{"title": title, "sections": sections} for title, sections in chapters],
         version=version("satdyn"),
         css=css,
         js=js,
@@ -89,25 +85,22 @@ def write_report(
 
 
 def _sections(analysed: Analysed, gallery: Gallery) -> Iterator[dict[str, Any]]:
-    """Each section that has something to say. Gaps that none claims get one of their own."""
+    """Each section that has something to say. Gaps that belong to none get a last one."""
     task, left = analysed.corpus.task, analysed.findings.gaps
     models = list(analysed.corpus.rollouts["model"].unique())
-
-    def shown(section: Section, lacking: Sequence[Gap]) -> dict[str, Any]:
-        return _shown(section, task, gallery) | {"needs": gaps.needs(lacking, models)}
-
     family = analysed.corpus.family
     for build in (*(module.build for module in SECTIONS), *map(family.load, family.sections)):
         if section := build(analysed):
             own = [gap for gap in left if gap.analysis in section.results]
             left = [gap for gap in left if gap.analysis not in section.results]
             if section.headlines or section.blocks or own:
-                yield shown(section, own)
+                yield _shown(section, task, gallery, gaps.needs(own, models))
     if left:
-        yield shown(Section("further analyses", "What else could more data show?"), left)
+        further = Section("further analyses", "What else could more data show?")
+        yield _shown(further, task, gallery, gaps.needs(left, models))
 
 
-def _shown(section: Section, task: str, gallery: Gallery) -> dict[str, Any]:
+def _shown(section: Section, task: str, gallery: Gallery, needs: list[gaps.Need]) -> dict[str, Any]:
     title = section.name.replace("_", " ")
     return {
         "title": title[:1].upper() + title[1:],
@@ -115,6 +108,7 @@ def _shown(section: Section, task: str, gallery: Gallery) -> dict[str, Any]:
         "question": section.question,
         "headlines": section.headlines,
         "blocks": [_block(block, task, gallery) for block in section.blocks],
+        "needs": needs,
     }
 
 

@@ -1,19 +1,18 @@
 """The results on backtracking, which have a series of rows for each model and scorer."""
 
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from satdyn.monitor.bursts import DEPTHS
-from satdyn.report import style, wording
-from satdyn.report.charts import Mark
-from satdyn.report.contract import Analysed
+from satdyn.report import wording
+from satdyn.report.contract import Analysed, Block, Headline
+from satdyn.report.style import GREEN, INK, Mark
 from satdyn.report.tables import where
 
-POPULATIONS = {
-    "all": Mark("all traces", style.INK),
-    "complete": Mark("complete traces", style.GREEN),
-}
+POPULATIONS = {"all": Mark("all traces", INK), "complete": Mark("complete traces", GREEN)}
 # Up to this many series, a figure can give each one a row of panels.
 _FEW = 2
 # Where fewer of a model's traces reach the first checkpoint, figures by depth say nothing.
@@ -37,8 +36,21 @@ class ByScorer:
         rows = where(self._results[result], **values)
         return rows.assign(series=self._series(rows))
 
-    def caption(self, text: str) -> str:
-        return f"{text} Scorer: {wording.listed(self.scorers, None)}."
+    def parts(self, findings: Sequence[str], blocks: Iterable[Block]) -> Iterator[Block]:
+        """A section's findings, then its blocks with the scorers named in every caption."""
+        for place, finding in enumerate(findings):
+            # On short traces this is a side result, and stays off the top of the report.
+            yield finding if place or self.short_traces else Headline(finding)
+        scorers = f" Scorer: {wording.listed(self.scorers, None)}."
+        for block in blocks:
+            yield (
+                block if isinstance(block, str) else replace(block, caption=block.caption + scorers)
+            )
+
+    def truncation_doubts(self, scorer: str, found: Iterable[str], holds: Collection[str]) -> str:
+        """The models with cut traces whose finding does not hold among complete ones, as a list."""
+        cut = self.rows("burst_corpus", scorer=scorer, population="all").set_index("model")["n_cut"]
+        return wording.listed(model for model in found if model not in holds and cut[model])
 
     def _series(self, rows: pd.DataFrame) -> list[str]:
         if len(self.scorers) > 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from itertools import cycle
 
 import matplotlib.style
@@ -18,11 +19,24 @@ INK, GREY, SILVER, FAINT = "#222222", "#8A8A8A", "#C4C4C4", "#E4E4E4"
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 
 CORRECT, WRONG = BLUE, VERMILION
-OUTCOME_COLOURS: Mapping[str, str] = {
-    Outcome.CORRECT: CORRECT,
-    Outcome.WRONG: WRONG,
-    Outcome.TRUNCATED: ORANGE,
-    Outcome.FORMAT: GREY,
+
+
+@dataclass(frozen=True)
+class Mark:
+    """How one series looks. One without a name stays out of the legend."""
+
+    name: str = ""
+    colour: str = BLUE
+    marker: str = "o"
+    line: str = "-"
+    hollow: bool = False
+
+
+OUTCOMES: Mapping[str, Mark] = {
+    Outcome.CORRECT.value: Mark("correct", CORRECT),
+    Outcome.WRONG.value: Mark("wrong", WRONG),
+    Outcome.TRUNCATED.value: Mark("truncated or looping", ORANGE),
+    Outcome.FORMAT.value: Mark("format failure", GREY),
 }
 
 _SETTINGS = {

@@ -25,7 +25,7 @@ def where(rows: pd.DataFrame, **values: Any) -> pd.DataFrame:
 
 def fullest(rows: pd.DataFrame, column: str, most: int) -> list[str]:
     """The values of a column that have the greatest `n`, in natural order."""
-    return wording.in_order(rows.groupby(column)["n"].sum().astype(int).nlargest(most).index)
+    return wording.in_order(rows.groupby(column)["n"].sum().nlargest(most).index)
 
 
 def by_label(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -35,12 +35,13 @@ def by_label(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def table(rows: pd.DataFrame, headings: Headings, caption: str, *, folded: bool = False) -> Table:
-    records = rows.to_dict("records")
-    cells = {
-        heading: rows[source] if isinstance(source, str) else list(map(source, records))
-        for heading, source in headings.items()
-        if source is not None
-    }
+    """A column that is shown as it is, such as `label`, is left out where it has no values."""
+    records, cells = rows.to_dict("records"), {}
+    for heading, source in headings.items():
+        if callable(source):
+            cells[heading] = list(map(source, records))
+        elif source and rows[source].notna().any():
+            cells[heading] = rows[source]
     return Table(pd.DataFrame(cells), caption, folded)
 
 
@@ -49,29 +50,34 @@ def cell(write: Callable[..., str], *columns: str, **options: Any) -> Cell:
     return lambda row: write(*(row[column] for column in columns), **options)
 
 
+def _of_row(write: Callable[..., str], columns: wording.Columns, **options: Any) -> Cell:
+    return lambda row: write(row, columns, **options)
+
+
 number = partial(cell, wording.number)
 amount = partial(cell, wording.amount)
 share = partial(cell, wording.share)
 out_of = partial(cell, wording.out_of)
 p_value = partial(cell, wording.p_value)
 starred_p = partial(cell, lambda p: f"{wording.p_value(p)} {wording.stars(p)}".strip())
-
-
-def interval(columns: wording.Columns, digits: int | None = 2) -> Cell:
-    return partial(wording.interval, columns=columns, digits=digits)
-
-
-def share_interval(columns: wording.Columns) -> Cell:
-    return partial(wording.share_interval, columns=columns)
-
-
-def points_interval(columns: wording.Columns) -> Cell:
-    return partial(wording.points_interval, columns=columns)
+interval = partial(_of_row, wording.interval)
+share_interval = partial(_of_row, wording.share_interval)
+points_interval = partial(_of_row, wording.points_interval)
 
 
 def slashed(*cells: Cell) -> Cell:
     """Several figures in one cell: 1.10 / 2.80."""
     return lambda row: " / ".join(write(row) for write in cells)
+
+
+def contrast(wrong: str) -> Headings:
+    """A feature's mean in wrong and in correct traces. `wrong` is the heading of the first."""
+    return {
+        wrong: number("wrong_mean"),
+        "Correct": number("correct_mean"),
+        "Difference": interval(wording.DELTA, digits=None),
+        "Corrected p": starred_p("p_holm"),
+    }
 
 
 def traces_used(used: pd.DataFrame, about: str) -> Iterator[Block]:

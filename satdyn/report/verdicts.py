@@ -1,7 +1,5 @@
 """What the `intervention` result says of each arm, in plain words."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from satdyn.report import wording
@@ -13,21 +11,12 @@ _MOST_HEADLINES = 2
 _UNDECIDED = "is not shown to beat"
 
 
-@dataclass(frozen=True)
 class Verdicts:
-    family: Family
-    # Each arm's label without its variant.
-    bases: dict[str, str]
-
-    @property
-    def wrong(self) -> str:
-        decision = self.family.decision
-        return f"wrong {decision.solvable} answers" if decision else "wrong answers"
-
-    @property
-    def right(self) -> str:
-        decision = self.family.decision
-        return f"right {decision.solvable} answers" if decision else "right answers"
+    def __init__(self, family: Family, bases: dict[str, str]) -> None:
+        """`bases` gives each arm's label without its variant."""
+        self.family, self._bases = family, bases
+        answers = f"{family.decision.solvable} answers" if family.decision else "answers"
+        self.wrong, self.right = f"wrong {answers}", f"right {answers}"
 
     def summarise(self, result: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
         """Headlines for the tested arms with the most cases, and a table of the other verdicts."""
@@ -39,12 +28,11 @@ class Verdicts:
         leading += [i for i, arm in arms.items() if i not in leading and _pushes(arm)][:1]
         verdicts = [(rows.iloc[0]["model"], self._verdict(rows)) for rows in groups]
         frame = pd.DataFrame(verdicts, columns=["Model", "Verdict"])
-        return [f"For {m}, {text}" for m, text in frame.loc[leading].to_numpy()], frame.drop(
-            leading
-        )
+        headlines = [f"For {model}, {text}" for model, text in frame.loc[leading].to_numpy()]
+        return headlines, frame.drop(leading)
 
     def _is_control(self, arm: str) -> bool:
-        return self.bases[arm] in self.family.controls
+        return self._bases[arm] in self.family.controls
 
     def _verdict(self, rows: pd.DataFrame) -> str:
         """The verdict on one model's arm, from its rows against each other arm."""
@@ -82,7 +70,7 @@ class Verdicts:
     def _controls(self, rows: pd.DataFrame) -> str:
         if self._is_control(rows.iloc[0]["arm"]):
             return ""
-        rows = rows.assign(base=rows["versus"].map(self.bases))[rows["n_paired"] > 0]
+        rows = rows.assign(base=rows["versus"].map(self._bases))[rows["n_paired"] > 0]
         names = {arm: control.description for arm, control in self.family.controls.items()}
         strong = [arm for arm, control in self.family.controls.items() if not control.weak]
         compared = rows[rows["base"].isin(strong)]

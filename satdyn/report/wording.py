@@ -9,7 +9,6 @@ from scipy.special import bdtrc, ndtri
 
 from satdyn.analysis.frames import natural
 from satdyn.stats import ALPHA
-from satdyn.tasks.contract import Outcome
 
 # The columns of a value and its 95% interval. One name stands for NAME, NAME_low and NAME_high.
 Columns = str | tuple[str, str, str]
@@ -19,12 +18,6 @@ DELTA = ("delta", "low", "high")
 MISSING = "–"
 PROVISIONAL = " (provisional)"
 _LENGTHS = {"n_chars": "characters", "n_words": "words", "n_sentences": "sentences"}
-OUTCOME_NAMES: Mapping[str, str] = {
-    Outcome.CORRECT: "correct",
-    Outcome.WRONG: "wrong",
-    Outcome.TRUNCATED: "truncated or looping",
-    Outcome.FORMAT: "format failure",
-}
 
 
 def number(value: float | None, digits: int | None = None, *, signed: bool = False) -> str:

@@ -151,3 +151,17 @@ def test_an_unfinished_run_is_marked(write):
     path = write([plan, rollout("right", RIGHT, setup=setup)])
     assert "provisional: a run is unfinished" in path.read_text(encoding="utf-8")
     assert embedded(path)["right"]["provisional"]
+
+
+def test_sentences_are_cut_where_they_lie_in_either_field(write):
+    parts = {"reasoning": "  So. So.\nSo it is.", "response": " So. <think>Hm.</think>\n\nSo."}
+    trace = embedded(write([rollout("r", **parts)]))["r"]
+    assert [unit.strip() for unit in trace["head"]] == [
+        "So.",
+        "So.",
+        "So it is.",
+        "So.",
+        "Hm.",
+        "So.",
+    ]
+    assert trace["answerAt"] == 5

@@ -1,7 +1,6 @@
 """Whether wrong traces backtrack more, later and in bursts (The Shape of Overthinking)."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import product
 
 import pandas as pd
@@ -55,15 +54,10 @@ def build(analysed: Analysed) -> Section | None:
     # The higher threshold leads, since at the lower one a liberal scorer chains all its events.
     cases = product(found.scorers, reversed(_THRESHOLDS))
     findings = [text for case in cases if (text := _finding(found, *case))]
-    # On short traces this is a side result, and stays off the top of the report.
-    headlines = [] if found.short_traces else findings[:1]
-    return Section(
-        name="backtracking bursts",
-        question="Do wrong traces backtrack more, later and in bursts?",
-        headlines=headlines,
-        blocks=[*findings[len(headlines) :], *_blocks(found)] if found.series else [],
-        results=tuple(name for name in RESULTS if name.startswith("burst_")),
-    )
+    parts = found.parts(findings, _blocks(found)) if found.series else ()
+    question = "Do wrong traces backtrack more, later and in bursts?"
+    results = (name for name in RESULTS if name.startswith("burst_"))
+    return Section.of("backtracking bursts", question, parts, *results)
 
 
 def across_tasks(study_results: Mapping[str, pd.DataFrame]) -> Section | None:
@@ -72,9 +66,7 @@ def across_tasks(study_results: Mapping[str, pd.DataFrame]) -> Section | None:
     if corpora is None or corpora["task"].nunique() < 2:
         return None
     rows = where(corpora, population="all")
-    rows = rows.assign(
-        model=rows["model"].mask(rows["provisional"], rows["model"] + wording.PROVISIONAL)
-    )
+    rows.loc[rows["provisional"], "model"] += wording.PROVISIONAL
     blocks: list[Block] = [
         f"With the {scorer} scorer at threshold 50, wrong traces average more multi-bursts in "
         f"{wording.out_of((own['k2_50_wrong'] > own['k2_50_correct']).sum(), len(own))} pairs of "
@@ -102,8 +94,8 @@ def _blocks(found: ByScorer) -> Iterator[Block]:
         yield from filter(None, (_later(found, scorer) for scorer in found.scorers))
     if left_out := " ".join(_left_out(found)):
         yield left_out
-    corpus, caption = found.rows("burst_corpus", population="all"), found.caption(_CORPUS_CAPTION)
-    yield table(corpus, {"Model": "series", **_CORPUS}, caption, folded=found.short_traces)
+    corpus = found.rows("burst_corpus", population="all")
+    yield table(corpus, {"Model": "series", **_CORPUS}, _CORPUS_CAPTION, folded=found.short_traces)
     if found.rows("burst_statistics")["low"].notna().any():
         yield _differences(found)
     tests = found.rows("burst_tests", population="all").dropna(subset="p")
@@ -118,7 +110,7 @@ def _blocks(found: ByScorer) -> Iterator[Block]:
     yield from (_structure(found), _timing(found), *_profiles(found), _scores(found))
     yield _gaps_table(found)
     if len(tests):
-        yield _tests_table(found, tests)
+        yield _tests_table(tests)
 
 
 def _finding(found: ByScorer, scorer: str, threshold: int) -> str | None:
@@ -158,10 +150,9 @@ def _finding(found: ByScorer, scorer: str, threshold: int) -> str | None:
             f"words for {wording.out_of((rate['low'] > 0).sum(), len(whole))}. In the middle of "
             f"the range, {effect}."
         )
-    holds = complete.index[complete["low"] > 0]
-    if doubtful := [model for model in more if model not in holds and corpus.at[model, "n_cut"]]:
+    if doubtful := found.truncation_doubts(scorer, more, complete.index[complete["low"] > 0]):
         text += (
-            f" For {wording.listed(doubtful)} the finding may be only truncation: complete traces "
+            f" For {doubtful} the finding may be only truncation: complete traces "
             "alone do not establish it."
         )
     return text
@@ -232,10 +223,8 @@ def _differences(found: ByScorer) -> Plot:
     names = _STATISTICS | {"rate": "events per 1,000 words"}
     rows, scale = found.rows("burst_statistics", gap=GAP), Scale("wrong − correct", reference=0)
     panels = [
-        Panel(
-            f"{names[name]} (≥{score})", where(rows, statistic=name, threshold=score), DELTA, scale
-        )
-        for name, score in (("k2", 20), ("k2", 50), ("m_max", 50), ("rate", 20), ("rate", 50))
+        Panel(f"{names[name]} (≥{at})", where(rows, statistic=name, threshold=at), DELTA, scale)
+        for name, at in (("k2", 20), ("k2", 50), ("m_max", 50), ("rate", 20), ("rate", 50))
     ]
     figure = charts.dots(panels, "series", "population", POPULATIONS, order=found.series)
     caption = (
@@ -243,7 +232,7 @@ def _differences(found: ByScorer) -> Plot:
         "brackets is the score that makes a segment an event. Complete traces are those with a "
         "readable answer. Only the rates allow for length. An empty row lacks one class."
     )
-    return Plot("burst-differences", figure, found.caption(caption))
+    return Plot("burst-differences", figure, caption)
 
 
 def _structure(found: ByScorer) -> Plot:
@@ -251,7 +240,7 @@ def _structure(found: ByScorer) -> Plot:
     means = pd.concat(rows.assign(mean=rows[f"{c}_mean"], **{"class": c}) for c in _CLASSES)
     quantities = {title: (where(means, statistic=s), "mean") for s, title in _STATISTICS.items()}
     figure = _by_threshold(found, quantities, (50,))
-    return Plot("burst-structure", figure, found.caption("Mean burst statistics of a trace."))
+    return Plot("burst-structure", figure, "Mean burst statistics of a trace.")
 
 
 def _timing(found: ByScorer) -> Plot:
@@ -261,9 +250,7 @@ def _timing(found: ByScorer) -> Plot:
         "words before the first event": (rows, "median_first_depth"),
     }
     caption = "Whether a trace backtracks, and the median depth at which it first does."
-    return Plot(
-        "burst-timing", _by_threshold(found, quantities, _THRESHOLDS), found.caption(caption)
-    )
+    return Plot("burst-timing", _by_threshold(found, quantities, _THRESHOLDS), caption)
 
 
 def _by_threshold(
@@ -290,11 +277,11 @@ def _profiles(found: ByScorer) -> Iterator[Plot]:
         "intervals at threshold 20."
     )
     figure = _by_progress(found, ("probability", "low", "high"), "events per segment")
-    yield Plot("burst-profiles", figure, found.caption(caption))
+    yield Plot("burst-profiles", figure, caption)
     caption = "Where multi-bursts begin. A longer trace has more room for them in every twentieth."
     columns = ("burst_starts", "starts_low", "starts_high")
     figure = _by_progress(found, columns, "multi-bursts begun per trace")
-    yield Plot("burst-starts", figure, found.caption(caption))
+    yield Plot("burst-starts", figure, caption)
 
 
 def _by_progress(found: ByScorer, columns: tuple[str, str, str], label: str) -> Figure:
@@ -305,7 +292,7 @@ def _by_progress(found: ByScorer, columns: tuple[str, str, str], label: str) -> 
     marks = {}
     for (name, mark), (threshold, line) in product(_CLASSES.items(), ((20, "-"), (50, ":"))):
         key = f"{name}, score ≥ {threshold}"
-        marks[key] = replace(mark, name=key, marker="", line=line)
+        marks[key] = Mark(key, mark.colour, "", line)
     # The lines set the scale, since one wide band would flatten every panel.
     y, x = charts.up_to(1.1 * rows[columns[0]], label), charts.shares("progress through the trace")
     panels = [Panel(series, where(rows, series=series), columns, y, x) for series in found.series]
@@ -321,33 +308,32 @@ def _scores(found: ByScorer) -> Plot:
     }
     shares = rows.pivot(index=["class", "series"], columns="bucket", values="share").fillna(0)
     scale = charts.up_to(shares.sum(axis="columns"), "share of segments", percent=True)
-    panels = {f"{c} traces": where(shares.reset_index(), **{"class": c}) for c in _CLASSES}
-    figure = charts.stacked_bars(panels, "series", parts, scale, order=found.series)
+    shares = shares.reset_index("class")
+    panels = {f"{name} traces": shares[shares["class"] == name] for name in _CLASSES}
+    figure = charts.stacked_bars(panels, parts, scale, found.series)
     caption = (
         "Segments by backtrack score; the rest score under 10. Scorers spread their scores "
         "differently, so a threshold does not carry over from one to another."
     )
-    return Plot("burst-scores", figure, found.caption(caption))
+    return Plot("burst-scores", figure, caption)
 
 
 def _gaps_table(found: ByScorer) -> Table:
     rows = found.rows("burst_statistics", population="all", statistic="k2")
     rows["means"] = list(map(_by_class("{}_mean", 2), rows.to_dict("records")))
-    wide = rows.pivot(index="series", columns=["threshold", "gap"], values="means").loc[
-        found.series
-    ]
+    wide = rows.pivot(index="series", columns=["threshold", "gap"], values="means")
+    wide = wide.loc[found.series]
     cells = {f"Score ≥ {t}, gap {g:,}": list(wide[t, g]) for t, g in product(_THRESHOLDS, GAPS)}
     caption = "Mean multi-bursts, correct / wrong, with other gaps between a burst's events."
-    return Table(pd.DataFrame({"Model": found.series} | cells), found.caption(caption), folded=True)
+    return Table(pd.DataFrame({"Model": found.series} | cells), caption, folded=True)
 
 
-def _tests_table(found: ByScorer, tests: pd.DataFrame) -> Table:
+def _tests_table(tests: pd.DataFrame) -> Table:
     rows = tests[tests["threshold"].isin((20, 40)) | (tests["p_holm"] < ALPHA)]
+    rows["depth"] = ["whole trace" if pd.isna(depth) else f"{depth:,}" for depth in rows["depth"]]
     headings: tables.Headings = {
         "Model": "series",
-        "Depth": lambda row: (
-            "whole trace" if pd.isna(row["depth"]) else wording.amount(row["depth"])
-        ),
+        "Depth": "depth",
         "Threshold": "threshold",
         "Traces": tables.amount("n_traces"),
         "Likelihood ratio": tables.number("lr", digits=2),
@@ -359,4 +345,4 @@ def _tests_table(found: ByScorer, tests: pd.DataFrame) -> Table:
         "What burst statistics add to the count of events: the tests at thresholds 20 and 40, and "
         "any other that passes."
     )
-    return table(rows, headings, found.caption(caption), folded=True)
+    return table(rows, headings, caption, folded=True)

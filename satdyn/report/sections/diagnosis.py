@@ -8,9 +8,9 @@ from satdyn.analysis.frames import BASELINE
 from satdyn.analysis.roles.diagnosis import VERSIONS
 from satdyn.report import charts, heatmaps, style, tables, wording
 from satdyn.report.charts import Mark, Panel
-from satdyn.report.contract import Analysed, Block, Plot, Section
+from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
 from satdyn.report.tables import table, where
-from satdyn.report.wording import ACCURACY, DELTA, words
+from satdyn.report.wording import ACCURACY, words
 from satdyn.stats import ALPHA
 from satdyn.tasks.contract import Decision, Outcome
 
@@ -26,27 +26,29 @@ _OPEN_ROWS = 16
 
 
 def build(analysed: Analysed) -> Section | None:
-    results, decision = analysed.results, analysed.corpus.family.decision
-    tagger = analysed.corpus.tagger
+    decision, tagger = analysed.corpus.family.decision, analysed.corpus.tagger
     if decision is None or tagger is None:
         return None
-    rows, contrasts = results["unsat_diagnosis"], results["unsat_contrasts"]
-    blocks: list[Block] = [*_by_level(results["unsat_by_level"], decision)]
-    blocks += _by_condition(results["unsat_by_condition"], decision)
-    blocks += _on_the_frontier(results["sat_vs_unsat"], decision)
-    if len(rows):
-        blocks += _aurocs(rows, decision)
-    if len(contrasts):
-        blocks += _contrasts(contrasts, decision)
-        blocks += _roles(results, decision, tagger.final)
+    question = f"Why does a model call {decision.unsolvable} problems {decision.solvable}?"
+    parts = _parts(analysed.results, decision, tagger.final)
+    return Section.of("diagnosis", question, parts, "unsat_diagnosis", "sat_vs_unsat")
+
+
+def _parts(results: Mapping[str, pd.DataFrame], decision: Decision, final: str) -> Iterator[Block]:
+    if len(rows := results["unsat_by_level"]):
+        yield _by_level(rows, decision)
+    if results["unsat_by_condition"]["condition"].nunique() > 1:
+        yield from _by_condition(results["unsat_by_condition"], decision)
+    if len(rows := results["sat_vs_unsat"]):
+        yield from _on_the_frontier(rows, decision)
+    if len(rows := results["unsat_diagnosis"]):
+        yield Headline(_headline(rows, results["unsat_contrasts"], decision))
+        yield from _aurocs(rows, decision)
+    if len(rows := results["unsat_contrasts"]):
+        yield from _contrasts(rows, decision)
+        yield from _roles(results, decision, final)
     about = f"on {decision.unsolvable} problems that are right or claim {decision.solvable}"
-    return Section(
-        name="diagnosis",
-        question=f"Why does a model call {decision.unsolvable} problems {decision.solvable}?",
-        headlines=[_headline(rows, contrasts, decision)] if len(rows) else [],
-        blocks=[*blocks, *tables.traces_used(results["unsat_used"], about)],
-        results=("unsat_diagnosis", "sat_vs_unsat"),
-    )
+    yield from tables.traces_used(results["unsat_used"], about)
 
 
 def _headline(rows: pd.DataFrame, contrasts: pd.DataFrame, decision: Decision) -> str:
@@ -91,33 +93,25 @@ def _headline(rows: pd.DataFrame, contrasts: pd.DataFrame, decision: Decision) -
     return text
 
 
-def _by_level(rows: pd.DataFrame, decision: Decision) -> Iterator[Plot]:
-    if rows.empty:
-        return
+def _by_level(rows: pd.DataFrame, decision: Decision) -> Plot:
     rows = rows.assign(other=rows[Outcome.WRONG.value] - rows["wrong_sat"])
     parts = {
-        Outcome.CORRECT.value: charts.OUTCOMES[Outcome.CORRECT],
+        Outcome.CORRECT.value: style.OUTCOMES[Outcome.CORRECT],
         "wrong_sat": Mark(f"claims {decision.solvable}", style.WRONG),
         "other": Mark("otherwise wrong", style.WINE),
-        Outcome.TRUNCATED.value: charts.OUTCOMES[Outcome.TRUNCATED],
-        Outcome.FORMAT.value: charts.OUTCOMES[Outcome.FORMAT],
+        **{str(key): style.OUTCOMES[key] for key in (Outcome.TRUNCATED, Outcome.FORMAT)},
     }
     parts = {column: mark for column, mark in parts.items() if rows[column].any()}
     levels = tables.fullest(rows, "level", _MOST_PANELS)
     panels = {wording.level(level): where(rows, level=level) for level in levels}
-    models = wording.in_order(rows["model"])
     caption = f"Outcomes on {decision.unsolvable} problems; small numbers count rollouts."
     if rows["level"].nunique() > len(levels):
         caption += f" Shown are the {len(levels)} levels with the most."
-    scale = charts.shares("share of rollouts")
-    figure = charts.stacked_bars(panels, "model", parts, scale, order=models, total="n")
-    yield Plot("unsat_outcomes", figure, caption)
+    return Plot("unsat_outcomes", charts.outcome_bars(panels, parts), caption)
 
 
 def _by_condition(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
     conditions = tables.fullest(rows, "condition", _MOST_PANELS)
-    if len(conditions) < 2:
-        return
     marks = charts.palette(sorted(conditions, key=lambda condition: condition != BASELINE))
     scale = charts.shares(f"rollouts that claim {decision.solvable}, with the 95% interval")
     figure = charts.dots([Panel("", rows, "wrong_sat_rate", scale)], "model", "condition", marks)
@@ -127,8 +121,6 @@ def _by_condition(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
 
 
 def _on_the_frontier(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
-    if rows.empty:
-        return
     yes, no = decision.solvable, decision.unsolvable
     series = {
         f"right on {yes}": (where(rows, label=yes), ACCURACY),
@@ -190,17 +182,10 @@ def _contrasts(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
             "wrong / correct traces. Only a starred cell is significant, by the Holm-corrected p; "
             "a grey cell's feature does not vary."
         )
-        yield Plot(
-            "unsat_contrasts", heatmaps.effects(control, "model", labels, difference), caption
-        )
-    headings: tables.Headings = {
-        **_KEYS,
-        "Feature": tables.cell(words, "feature"),
-        f"Claim {decision.solvable}": tables.number("wrong_mean"),
-        "Correct": tables.number("correct_mean"),
-        "Difference": tables.interval(DELTA, None),
-        "Corrected p": tables.starred_p("p_holm"),
-    }
+        figure = heatmaps.effects(control, "model", labels, difference)
+        yield Plot("unsat_contrasts", figure, caption)
+    means = tables.contrast(f"Claim {decision.solvable}")
+    headings = {**_KEYS, "Feature": tables.cell(words, "feature"), **means}
     yield table(rows, headings, "Every feature in every version.", folded=True)
 
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from satdyn.analysis.early_warning.detectors import BASELINES, DETECTORS
 from satdyn.report import charts, heatmaps, tables, wording
 from satdyn.report.charts import AUROC, Panel, Scale
-from satdyn.report.contract import Analysed, Plot, Section, Table
+from satdyn.report.contract import Analysed, Block, Headline, Plot, Section, Table
 from satdyn.report.tables import table, where
-from satdyn.report.wording import DELTA
+from satdyn.report.wording import DELTA, words
 
 _REGIMES = ("too_easy", "frontier", "too_hard", "budget_limited")
 _MOST_LINES = 6
@@ -40,19 +39,18 @@ _METHOD = (
 
 
 def build(analysed: Analysed) -> Section | None:
-    results = analysed.results
-    if "early_warning" not in results:
+    if "early_warning" not in analysed.results:
         return None
-    rows = where(results["early_warning"], target=analysed.options.false_alarm)
-    blocks = [_METHOD, *_plots(rows, results), *_tables(rows, results)] if len(rows) else []
-    used = tables.traces_used(results["early_warning_used"], "with a wrong or correct answer")
-    return Section(
-        name="early_warning",
-        question="Can a wrong trace be flagged before it answers?",
-        headlines=[_headline(rows, results["early_warning_baselines"])] if len(rows) else [],
-        blocks=[*blocks, *used],
-        results=("early_warning",),
-    )
+    question = "Can a wrong trace be flagged before it answers?"
+    return Section.of("early_warning", question, _parts(analysed), "early_warning")
+
+
+def _parts(analysed: Analysed) -> Iterator[Block]:
+    results = analysed.results
+    if len(rows := where(results["early_warning"], target=analysed.options.false_alarm)):
+        yield Headline(_headline(rows, results["early_warning_baselines"]))
+        yield from (_METHOD, *_plots(rows, results), *_tables(rows, results))
+    yield from tables.traces_used(results["early_warning_used"], "with a wrong or correct answer")
 
 
 def _headline(rows: pd.DataFrame, gains: pd.DataFrame) -> str:
@@ -109,19 +107,12 @@ def _plots(rows: pd.DataFrame, results: Mapping[str, pd.DataFrame]) -> Iterator[
         yield _flags(rows[rows["detector"].isin((*DETECTORS, "length"))])
 
     if len(positions := results["early_warning_by_position"]):
-        caption = (
-            "AUROC of the score at each point of the reasoning that precedes the answer. The "
-            "causal detector's is among the traces that have not yet answered."
-        )
-        draw = _position_lines if len(models) <= _MOST_LINES else _position_cells
-        yield Plot("warning_position", draw(positions, models), caption)
+        yield _by_position(positions, models)
 
     by_regime = results["early_warning_by_regime"].dropna(subset="auroc")
     regimes = [regime for regime in _REGIMES if regime in set(by_regime["regime"])]
     if len(regimes) > 1:
-        panels = [
-            Panel(wording.words(r), where(by_regime, regime=r), "auroc", AUROC) for r in regimes
-        ]
+        panels = [Panel(words(r), where(by_regime, regime=r), "auroc", AUROC) for r in regimes]
         figure = charts.dots(panels, "model", "detector", charts.palette(DETECTORS), order=models)
         caption = (
             "Held-out AUROC by the regime of the level, where both classes have enough traces."
@@ -138,7 +129,7 @@ def _flags(rows: pd.DataFrame) -> Plot:
         "precision": charts.shares("flags that are right"),
         "median_lead": charts.up_to(rows["median_lead"], "sentences"),
     }
-    panels = [Panel(wording.words(column), rows, column, scale) for column, scale in scales.items()]
+    panels = [Panel(words(column), rows, column, scale) for column, scale in scales.items()]
     figure = charts.dots(panels, "model", "detector", charts.palette((*DETECTORS, "length")))
     caption = (
         f"At a target of {wording.share(target)} false alarms (dashed). The target holds on "
@@ -147,25 +138,31 @@ def _flags(rows: pd.DataFrame) -> Plot:
     return Plot("warning_flags", figure, caption)
 
 
-def _position_name(detector: str, position: float) -> str:
-    return f"{position:.0%}" if detector == "hindsight" else f"{position:,.0f}"
-
-
-def _position_lines(rows: pd.DataFrame, models: list[str]) -> Figure:
-    panels = []
-    for detector, label in _POSITIONS.items():
-        own = where(rows, detector=detector)
-        names = {at: _position_name(detector, at) for at in sorted(set(own["position"]))}
-        panels.append(Panel(detector, own, "auroc", AUROC, Scale(label, categories=names)))
-    return charts.lines(panels, "position", "model", charts.palette(models))
-
-
-def _position_cells(rows: pd.DataFrame, models: list[str]) -> Figure:
-    cells = rows.pivot(index="model", columns=["detector", "position"], values="auroc")
-    cells = cells.sort_index(axis="columns").reindex(models)
-    cells.columns = [f"{name} at {_position_name(name, position)}" for name, position in cells]
-    texts = cells.map(lambda value: wording.number(value, 2), na_action="ignore")
-    return heatmaps.diverging(cells, texts, "AUROC", (0, 1))
+def _by_position(rows: pd.DataFrame, models: list[str]) -> Plot:
+    rows = rows.sort_values(["detector", "position"])
+    rows["at"] = rows["position"].map("{:,.0f}".format)
+    rows["at"] = rows["at"].where(
+        rows["detector"] == "causal", rows["position"].map("{:.0%}".format)
+    )
+    if len(models) <= _MOST_LINES:
+        panels = []
+        for detector, label in _POSITIONS.items():
+            own = where(rows, detector=detector)
+            panels.append(
+                Panel(detector, own, "auroc", AUROC, Scale(label, names=list(own["at"].unique())))
+            )
+        figure = charts.lines(panels, "at", "model", charts.palette(models))
+    else:
+        text = [wording.number(auroc, 2) for auroc in rows["auroc"]]
+        cells = rows.assign(
+            x=rows["detector"] + " at " + rows["at"], value=rows["auroc"], text=text
+        )
+        figure = heatmaps.diverging(cells, "model", charts.labels_of(models), "AUROC", (0, 1))
+    caption = (
+        "AUROC of the score at each point of the reasoning that precedes the answer. The causal "
+        "detector's is among the traces that have not yet answered."
+    )
+    return Plot("warning_position", figure, caption)
 
 
 def _tables(rows: pd.DataFrame, results: Mapping[str, pd.DataFrame]) -> Iterator[Table]:

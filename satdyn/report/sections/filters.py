@@ -32,12 +32,7 @@ _SIGNALS = {
     "rho": "events per burst",
     "m_max": "largest burst",
 }
-_WHOLE_TRACE = {
-    "hybrid": style.BLUE,
-    "burst_only": style.VERMILION,
-    "rate_only": style.GREEN,
-    "count_only": style.ORANGE,
-}
+_WHOLE_TRACE = ("hybrid", "burst_only", "rate_only", "count_only")
 _AT_DEPTH = dict(zip(DEPTHS, (style.SKY, style.PURPLE, style.OLIVE, style.WINE), strict=True))
 _ACCURACY = ("accuracy_per_question", "low", "high")
 _WITHIN = ("auroc_within", "within_low", "within_high")
@@ -46,14 +41,9 @@ _WITHIN = ("auroc_within", "within_low", "within_high")
 def build(analysed: Analysed) -> Section | None:
     found = ByScorer(analysed)
     findings = [text for scorer in found.scorers if (text := _finding(found, scorer))]
-    headlines = [] if found.short_traces else findings[:1]
-    return Section(
-        name="filters",
-        question="Does dropping traces by their backtracking beat a length limit, or chance?",
-        headlines=headlines,
-        blocks=[*findings[len(headlines) :], *_blocks(analysed, found)] if findings else [],
-        results=("filters", "filter_curves"),
-    )
+    parts = found.parts(findings, _blocks(analysed, found)) if findings else ()
+    question = "Does dropping traces by their backtracking beat a length limit, or chance?"
+    return Section.of("filters", question, parts, "filters", "filter_curves")
 
 
 def _blocks(analysed: Analysed, found: ByScorer) -> Iterator[Block]:
@@ -82,18 +72,14 @@ def _finding(found: ByScorer, scorer: str) -> str | None:
     if unfiltered.empty:
         return None
     n = wording.count(unfiltered["n_traces"].sum(), "trace")
+    before = unfiltered["accuracy_per_question"]
     winners = rows[rows["p_holm"] < ALPHA]
     if winners.empty:
-        who = (
-            wording.listed(unfiltered.index)
-            if len(unfiltered) == 1
-            else f"any of {len(unfiltered)} models"
-        )
+        who = before.index[0] if len(before) == 1 else f"any of {len(before)} models"
         return (
             f"With the {scorer} scorer, no filter beats dropping as many traces at random, for "
             f"{who} ({n}, accuracy per question, with Holm's correction)."
         )
-    before = unfiltered["accuracy_per_question"]
     lift = winners["accuracy_per_question"] - winners["model"].map(before)
     best, models = winners.loc[lift.idxmax()], winners["model"].unique()
     who = wording.listed(models)
@@ -112,11 +98,10 @@ def _finding(found: ByScorer, scorer: str) -> str | None:
         text += " The learned filters chose to drop nothing, so judge them by their AUROC."
     complete = where(every, population="complete")
     holds = set(complete.loc[complete["p_holm"] < ALPHA, "model"])
-    cut = found.rows("burst_corpus", scorer=scorer, population="all").set_index("model")["n_cut"]
-    if doubtful := [model for model in models if model not in holds and cut[model]]:
+    if doubtful := found.truncation_doubts(scorer, models, holds):
         text += (
-            f" For {wording.listed(doubtful)} this may be only truncation: among complete traces "
-            "no filter beats random dropping."
+            f" For {doubtful} this may be only truncation: among complete traces no filter beats "
+            "random dropping."
         )
     return text
 
@@ -189,66 +174,65 @@ def _saved_policies(analysed: Analysed) -> Iterator[str]:
 
 def _words_spent(found: ByScorer) -> Plot:
     fitted, swept = (found.rows(name, population="all") for name in ("filters", "filter_curves"))
-    unfiltered = where(fitted, filter="none").set_index("series")["accuracy_per_question"]
-    fitted, swept = fitted[fitted["filter"] != "none"], swept[swept["filter"] != "none"]
-    whole = Mark("whole-trace filters", style.GREY, "_", line="")
-    looks = {"whole": whole, "hard_cutoff": Mark("hard cutoff", style.INK, "s")}
-    legend = [Mark("no filter", style.GREY, "", "--"), looks["hard_cutoff"], whole]
-    for depth in sorted(where(swept, filter="prefix")["depth"].unique()):
-        looks[f"prefix {depth}"] = Mark(f"prefix at {depth:,}", _AT_DEPTH[depth])
-        looks[f"prefix_rate_only {depth}"] = Mark("", _AT_DEPTH[depth], "^", ":")
-        legend.append(looks[f"prefix {depth}"])
-    if len(looks) > 2:
-        legend.append(Mark("its rate-only twin", style.GREY, "^", ":"))
-    marks = {f"swept {key}": replace(m, marker="") for key, m in looks.items() if key != "whole"}
-    marks |= {f"fitted {key}": replace(mark, line="") for key, mark in looks.items()}
-    rows = pd.concat(
-        [
-            fitted.assign(line="fitted " + _kinds(fitted)),
-            swept.assign(line="swept " + _kinds(swept)),
-        ]
-    )
+    unfiltered = where(fitted, filter="none")
+    fitted = fitted[fitted["filter"] != "none"]
+    swept = swept[(swept["filter"] == "hard_cutoff") | swept["depth"].notna()]
+    looks = list(map(_look, fitted["filter"], fitted["depth"]))
+    fitted["mark"] = [replace(look, line="") for look in looks]
+    swept["mark"] = [replace(m, marker="") for m in map(_look, swept["filter"], swept["depth"])]
+    rows = pd.concat([swept, fitted])
     rows["spent"] = 1 - rows["words_saved"]
-    x, panels = charts.shares("words spent"), []
-    for series in found.series:
-        y = charts.shares("accuracy per question", reference=unfiltered[series])
-        panels.append(Panel(series, where(rows, series=series), "accuracy_per_question", y, x))
-    figure = charts.lines(panels, "spent", "line", marks, legend=legend, height=_height(found))
+    x, y = charts.shares("words spent"), charts.shares("accuracy per question")
+    panels = _panels(rows, "accuracy_per_question", y, x, unfiltered)
+    marks = {mark: mark for mark in rows["mark"].unique()}
+    legend = [Mark("no filter", style.GREY, "", "--"), *looks]
+    if "prefix" in set(fitted["filter"]):
+        legend.append(Mark("its rate-only twin", style.GREY, "^", ":"))
+    figure = charts.lines(panels, "spent", "mark", marks, legend=legend, height=_height(found))
     caption = (
         "Accuracy against the share of thinking words that are still generated. A marker is a "
         "filter at its fitted cutoff, and a line is what other cutoffs would give. A filter on "
         "whole traces saves no words. A question with no trace left counts as wrong."
     )
-    return Plot("filter-words", figure, found.caption(caption))
+    return Plot("filter-words", figure, caption)
 
 
-def _kinds(rows: pd.DataFrame) -> pd.Series:
-    """Hard cutoffs are drawn as one series, whole-trace filters as one, and the rest by depth."""
-    kinds = (rows["filter"] + " " + rows["depth"].astype(str)).where(rows["depth"].notna(), "whole")
-    return kinds.mask(rows["filter"] == "hard_cutoff", "hard_cutoff")
+def _look(name: str, depth: Any) -> Mark:
+    if name == "hard_cutoff":
+        return Mark("hard cutoff", style.INK, "s")
+    if pd.isna(depth):
+        return Mark("whole-trace filters", style.GREY, "_", line="")
+    if name == "prefix":
+        return Mark(f"prefix at {depth:,}", _AT_DEPTH[depth])
+    return Mark("", _AT_DEPTH[depth], "^", ":")
+
+
+def _panels(rows: pd.DataFrame, value: str, y: Scale, x: Scale, base: pd.DataFrame) -> list[Panel]:
+    """A panel for each series, with a dashed line at its first value in `base`."""
+    return [
+        Panel(series, where(rows, series=series), value, replace(y, reference=reference), x)
+        for series, reference in base.groupby("series", sort=False)[value].first().items()
+    ]
 
 
 def _kept_accuracy(found: ByScorer) -> Plot:
     rows = found.rows("filter_curves", population="all", depth=None)
     # With so few traces kept, accuracy is all noise.
     rows = rows[rows["drop"] <= 0.9]
-    colours = {"hard_cutoff": style.INK} | _WHOLE_TRACE
+    colours = {"hard_cutoff": style.INK} | dict(zip(_WHOLE_TRACE, style.PALETTE, strict=False))
     named = {name: Mark(_NAMES[name], colour, "") for name, colour in colours.items()}
     single = Mark("single signals", style.FAINT, "")
     marks = {name: single for name in rows["filter"].unique() if name not in named} | named
-    x, panels = Scale("traces dropped", (0, 0.9), (0, 0.4, 0.8), percent=True), []
-    for series in found.series:
-        own = where(rows, series=series)
-        at_random = where(own, filter="hard_cutoff")["accuracy_pooled"].iloc[0]
-        y = charts.shares("accuracy of the traces kept", reference=at_random)
-        panels.append(Panel(series, own, "accuracy_pooled", y, x))
+    x = Scale("traces dropped", (0, 0.9), (0, 0.4, 0.8), percent=True)
+    y = charts.shares("accuracy of the traces kept")
+    panels = _panels(rows, "accuracy_pooled", y, x, where(rows, filter="hard_cutoff"))
     legend = [*named.values(), single, Mark("at random", style.GREY, "", "--")]
     figure = charts.lines(panels, "drop", "filter", marks, legend=legend, height=_height(found))
     caption = (
         "Dropping whole traces, the most suspect first. Pooled accuracy also rises when a filter "
         "only recognises hard questions."
     )
-    return Plot("filter-curves", figure, found.caption(caption))
+    return Plot("filter-curves", figure, caption)
 
 
 def _height(found: ByScorer) -> float:
@@ -278,7 +262,7 @@ def _auroc_plot(found: ByScorer) -> Plot:
         "prefix filter ranks only the traces still running at its depth. Length takes longer as "
         "worse, while the others learn their direction. An empty row lacks the data."
     )
-    return Plot("filter-auroc", figure, found.caption(caption))
+    return Plot("filter-auroc", figure, caption)
 
 
 def _tables(found: ByScorer) -> Iterator[Table]:
@@ -305,11 +289,11 @@ def _tables(found: ByScorer) -> Iterator[Table]:
         "dropping as many traces at random, after Holm's correction."
     )
     folded = several or found.short_traces
-    yield table(where(main, population="all"), headings, found.caption(caption), folded=folded)
+    yield table(where(main, population="all"), headings, caption, folded=folded)
     details = {
         "The same on complete traces.": where(main, population="complete"),
         "Each single signal, on all traces.": where(single, population="all"),
     }
     for caption, own in details.items():
         if len(own) and not found.short_traces:
-            yield table(own, headings, found.caption(caption), folded=True)
+            yield table(own, headings, caption, folded=True)

@@ -8,9 +8,10 @@ from satdyn.analysis.policies.cases import FREE_ARM, ORIGINAL, first_reruns
 from satdyn.analysis.policies.repair import SAMPLED
 from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
-from satdyn.report.contract import Analysed, Block, Plot, Section, Table
+from satdyn.report.contract import Analysed, Block, Headline, Plot, Section, Table
 from satdyn.report.tables import table, where
 from satdyn.report.verdicts import GAIN, Verdicts
+from satdyn.tasks.contract import Decision
 
 # How many models get figures of their own.
 _MOST_DRAWN = 3
@@ -20,9 +21,17 @@ _METHOD = (
     "being wrong, so even a plain retry corrects some: the evidence for an arm is its gain over "
     "the other arms."
 )
+_KEYS = {"Model": "model", "Arm": "arm"}
+_OUTCOMES: tables.Headings = {
+    **_KEYS,
+    "Label": "label",
+    "Parent was": lambda row: style.OUTCOMES[row["outcome_before"]].name,
+    "Cases": "n",
+    **{f"Now {mark.name}": tables.amount(outcome) for outcome, mark in style.OUTCOMES.items()},
+}
+_POLICY = {"Model": "model", "Trigger": "trigger", "Arm": "arm"}
 _PAIRS: tables.Headings = {
-    "Model": "model",
-    "Arm": "arm",
+    **_KEYS,
     "Other arm": "versus",
     "Cases": "n_paired",
     "Both": tables.amount("both"),
@@ -35,35 +44,33 @@ _PAIRS: tables.Headings = {
 
 
 def build(analysed: Analysed) -> Section | None:
-    result, headlines, blocks = analysed.results["intervention"], [], []
-    if len(result):
-        reruns = first_reruns(analysed.corpus)
-        bases = dict(zip(reruns["arm"], reruns["base_condition"], strict=True))
-        verdicts = Verdicts(analysed.corpus.family, bases)
-        headlines, others = verdicts.summarise(result)
-        blocks = list(_blocks(analysed, verdicts, others))
-    return Section(
-        name="intervention",
-        question="Does asking again repair the failures?",
-        headlines=headlines,
-        blocks=blocks,
-        results=("intervention", "repair"),
-    )
+    parts = _parts(analysed) if len(analysed.results["intervention"]) else ()
+    question = "Does asking again repair the failures?"
+    return Section.of("intervention", question, parts, "intervention", "repair")
 
 
-def _blocks(analysed: Analysed, verdicts: Verdicts, others: pd.DataFrame) -> Iterator[Block]:
-    results = analysed.results
+def _parts(analysed: Analysed) -> Iterator[Block]:
+    results, reruns = analysed.results, first_reruns(analysed.corpus)
+    bases = dict(zip(reruns["arm"], reruns["base_condition"], strict=True))
+    verdicts = Verdicts(analysed.corpus.family, bases)
+    headlines, others = verdicts.summarise(results["intervention"])
+    yield from map(Headline, headlines)
     arms = where(results["intervention"], versus=ORIGINAL)
     drawn = list(arms.groupby("model")["n_cases"].sum().nlargest(_MOST_DRAWN).index)
     yield from (_METHOD, _effects(arms, verdicts), _arm_table(arms, verdicts))
     if len(others):
         yield Table(others, "The other arms, in words.", folded=True)
     yield from _pair_table(results["intervention"], verdicts)
-    yield _outcome_table(results["intervention_outcomes"])
-    yield from _policies(analysed, drawn)
-    yield from _unscored_policies(results["repair_coverage"])
+    caption = "The outcome of each rerun, by that of its parent."
+    yield table(results["intervention_outcomes"], _OUTCOMES, caption, folded=True)
+    repair, coverage = results["repair"], results["repair_coverage"]
+    if len(rows := repair[~repair["trigger"].isin(SAMPLED)]):
+        yield from _policies(rows, analysed.corpus.family.decision, drawn)
+    if len(rows := coverage[~coverage["trigger"].isin(SAMPLED) & (coverage["n_missing"] > 0)]):
+        yield _unscored_policies(rows)
     for model in drawn:
-        yield from _role_shifts(where(results["role_shifts"], model=model), model, verdicts)
+        if len(rows := where(results["role_shifts"], model=model).query("n > 0")):
+            yield _role_shifts(rows, model, verdicts)
 
 
 def _effects(arms: pd.DataFrame, verdicts: Verdicts) -> Plot:
@@ -102,8 +109,7 @@ def _arm_table(arms: pd.DataFrame, verdicts: Verdicts) -> Table:
     decision = verdicts.family.decision
     cases = f"{decision.unsolvable} cases" if decision else "cases"
     headings: dict[str, str | tables.Cell] = {
-        "Model": "model",
-        "Arm": "arm",
+        **_KEYS,
         cases if decision else "Cases": "n",
         "Right before": tables.share("accuracy_before"),
         "Right after": tables.share_interval("accuracy"),
@@ -139,29 +145,13 @@ def _pair_table(result: pd.DataFrame, verdicts: Verdicts) -> Iterator[Table]:
         yield table(rows, _PAIRS, caption, folded=len(rows) > 12)
 
 
-def _outcome_table(rows: pd.DataFrame) -> Table:
-    headings: tables.Headings = {
-        "Model": "model",
-        "Arm": "arm",
-        "Label": "label" if rows["label"].notna().any() else None,
-        "Parent was": lambda row: wording.OUTCOME_NAMES[row["outcome_before"]],
-        "Cases": "n",
-        **{f"Now {name}": tables.amount(key) for key, name in wording.OUTCOME_NAMES.items()},
-    }
-    return table(rows, headings, "The outcome of each rerun, by that of its parent.", folded=True)
-
-
-def _policies(analysed: Analysed, drawn: list[str]) -> Iterator[Block]:
-    rows = analysed.results["repair"]
-    rows = rows[~rows["trigger"].isin(SAMPLED)]
-    if rows.empty:
-        return
+def _policies(rows: pd.DataFrame, decision: Decision | None, drawn: list[str]) -> Iterator[Block]:
     text = (
         "As a policy, a trigger replaces the rollouts that it picks with their reruns. One that "
         "picks by the ground truth shows what could be corrected, and hides an arm's harm; one "
         "that does not, such as witness or monitor, can be used on new problems."
     )
-    if decision := analysed.corpus.family.decision:
+    if decision:
         text += (
             f" The arm {FREE_ARM} answers {decision.unsolvable} for every pick and costs nothing, "
             "so a prompt is worth its tokens only where it does better than that."
@@ -170,10 +160,8 @@ def _policies(analysed: Analysed, drawn: list[str]) -> Iterator[Block]:
     for model, own in rows[rows["model"].isin(drawn)].groupby("model", sort=False):
         yield _policy_plot(own, model)
     headings: tables.Headings = {
-        "Model": "model",
-        "Trigger": "trigger",
-        "Arm": "arm",
-        "Label": "label" if rows["label"].notna().any() else None,
+        **_POLICY,
+        "Label": "label",
         "Picked": tables.out_of("n_picked", "n"),
         "Before": tables.share("accuracy_before"),
         "After": tables.share_interval(("accuracy_after", "low", "high")),
@@ -203,31 +191,17 @@ def _policy_plot(rows: pd.DataFrame, model: str) -> Plot:
     return Plot(name, figure, f"Accuracy of {model} under each trigger and arm.")
 
 
-def _unscored_policies(coverage: pd.DataFrame) -> Iterator[Table]:
-    rows = coverage[~coverage["trigger"].isin(SAMPLED) & (coverage["n_missing"] > 0)]
-    if rows.empty:
-        return
-    rows = rows.assign(
-        name=rows["trigger"] + (" (" + rows["monitor"].astype("str") + ")").fillna("")
-    )
-    missing = tables.out_of("n_missing", "n_picked")
-    headings: tables.Headings = {
-        "Model": "model",
-        "Trigger": "name",
-        "Arm": "arm",
-        "Missing": missing,
-    }
+def _unscored_policies(rows: pd.DataFrame) -> Table:
+    rows["trigger"] += (" (" + rows["monitor"].astype("str") + ")").fillna("")
+    headings: tables.Headings = {**_POLICY, "Missing": tables.out_of("n_missing", "n_picked")}
     caption = (
         "Policies that are not scored, as some of their picks have no rerun. "
         "`python -m satdyn.intervene trigger=…` adds those."
     )
-    yield table(rows, headings, caption, folded=True)
+    return table(rows, headings, caption, folded=True)
 
 
-def _role_shifts(rows: pd.DataFrame, model: str, verdicts: Verdicts) -> Iterator[Plot]:
-    rows = rows[rows["n"] > 0]
-    if rows.empty:
-        return
+def _role_shifts(rows: pd.DataFrame, model: str, verdicts: Verdicts) -> Plot:
     arms, columns = rows.drop_duplicates("arm"), ("shift", "low", "high")
     marks = charts.palette({row.arm: f"{row.arm} (n={row.n})" for row in arms.itertuples()})
     scale = Scale("change in the share of sentences, in points, with its 95% interval", reference=0)
@@ -237,4 +211,4 @@ def _role_shifts(rows: pd.DataFrame, model: str, verdicts: Verdicts) -> Iterator
     caption = f"How the reruns of {model} reason, against the {verdicts.wrong} that they replace."
     if n := arms["n_left_out"].sum():
         caption += f" Left out, with too little visible reasoning: {wording.count(n, 'case')}."
-    yield Plot(f"role-shifts-{model.removesuffix(wording.PROVISIONAL)}", figure, caption)
+    return Plot(f"role-shifts-{model.removesuffix(wording.PROVISIONAL)}", figure, caption)

@@ -8,7 +8,7 @@ import pandas as pd
 from satdyn.analysis.policies.monitors import CAP, MONITOR, NONE, RANDOM
 from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel
-from satdyn.report.contract import Analysed, Block, Plot, Section
+from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
 from satdyn.report.wording import ACCURACY
 from satdyn.tasks.contract import Origin
 
@@ -20,7 +20,7 @@ _POLICIES = {
 }
 _HEADINGS: tables.Headings = {
     "Model and monitor": "title",
-    "Reruns": "arm",
+    "Reruns": lambda row: row["arm"] if pd.notna(row["arm"]) else wording.MISSING,
     "Policy": lambda row: _POLICIES[row["policy"]].name,
     "Rollouts": tables.amount("n"),
     "Accuracy": tables.share_interval(ACCURACY),
@@ -44,20 +44,16 @@ def build(analysed: Analysed) -> Section | None:
     if analysed.corpus.of_origin(Origin.MONITORED).empty:
         return None
     result = analysed.results["monitors"]
+    question = "Does stopping flagged traces beat spending the same tokens blindly?"
+    return Section.of("Live monitor", question, _parts(result) if len(result) else (), "monitors")
+
+
+def _parts(result: pd.DataFrame) -> Iterator[Block]:
     result = result.assign(title=result["model"] + ", " + result["monitor"])
-    findings = list(_findings(result))
-    blocks: list[Block] = []
-    if len(result):
-        caption = "The gain is the monitor's accuracy less that of the row's policy."
-        table = tables.table(result, _HEADINGS, caption, folded=len(result) > 24)
-        blocks = [_METHOD, *findings[1:], _plot(result), table]
-    return Section(
-        "Live monitor",
-        "Does stopping flagged traces beat spending the same tokens blindly?",
-        findings[:1],
-        blocks,
-        ("monitors",),
-    )
+    first, *others = _findings(result)
+    yield from (Headline(first), _METHOD, *others, _plot(result))
+    caption = "The gain is the monitor's accuracy less that of the row's policy."
+    yield tables.table(result, _HEADINGS, caption, folded=len(result) > 24)
 
 
 def _findings(result: pd.DataFrame) -> Iterator[str]:
@@ -101,13 +97,8 @@ def _verdict(policies: pd.DataFrame) -> str:
     # A budget that lets every rollout finish makes all three baselines the same.
     verdicts = []
     for policy, rival in policies.loc[[CAP, RANDOM] if row["saved"] > 0 else [NONE]].iterrows():
-        how = (
-            "better"
-            if rival["gain_low"] > 0
-            else "worse"
-            if rival["gain_high"] < 0
-            else "no better"
-        )
+        low, high = rival["gain_low"], rival["gain_high"]
+        how = "better" if low > 0 else "worse" if high < 0 else "no better"
         name = "a token cap" if policy == CAP else _POLICIES[policy].name
         verdicts.append(f"{how} than {name}, at {wording.points_interval(rival, 'gain')}")
     return f"For its budget, the monitor is {', and '.join(verdicts)}."
@@ -126,6 +117,5 @@ def _plot(result: pd.DataFrame) -> Plot:
     # In reverse, so that the monitor is drawn over its baselines.
     drawn = dict(reversed(marks.items()))
     figure = charts.lines(panels, "tokens", "series", drawn, legend=marks.values(), columns=3)
-    return Plot(
-        "monitors", figure, "Accuracy against cost, follow-ups included, with 95% intervals."
-    )
+    caption = "Accuracy against cost, follow-ups included, with 95% intervals."
+    return Plot("monitors", figure, caption)

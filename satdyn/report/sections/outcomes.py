@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from satdyn.analysis import frames
 from satdyn.analysis.contract import Corpus
 from satdyn.analysis.outcomes import FRONTIER, TALLY, tally
 from satdyn.report import charts, heatmaps, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
-from satdyn.report.contract import Analysed, Block, Plot, Section, Table
+from satdyn.report.contract import Analysed, Block, Headline, Plot, Section, Table
 from satdyn.report.tables import table
 from satdyn.report.wording import ACCURACY
 
@@ -36,23 +35,18 @@ _REGIMES: tables.Headings = {
 
 
 def build(analysed: Analysed) -> Section | None:
-    corpus = analysed.corpus
-    if corpus.originals.empty:
+    if analysed.corpus.originals.empty:
         return None
-    accuracy = _accuracy(corpus, _tallies(analysed, "model"))
-    return Section(
-        name="outcomes",
-        question="How often is each model right, and where is its frontier?",
-        headlines=[accuracy, *_frontier(corpus, analysed.results["frontier"])],
-        blocks=list(_blocks(analysed)),
-        results=("outcomes", "frontier"),
-    )
+    question = "How often is each model right, and where is its frontier?"
+    return Section.of("outcomes", question, _parts(analysed), "outcomes", "frontier")
 
 
-def _blocks(analysed: Analysed) -> Iterator[Block]:
+def _parts(analysed: Analysed) -> Iterator[Block]:
     corpus = analysed.corpus
     frontier, by_level = analysed.results["frontier"], analysed.results["outcomes"]
+    yield Headline(_accuracy(corpus, _tallies(analysed, "model")))
     if len(frontier):
+        yield Headline(_frontier(corpus, frontier))
         yield _frontier_plot(corpus, frontier)
     yield _outcome_plot(_tallies(analysed, "model", "label"))
     rows = _tallies(analysed, "model", "label", "condition")
@@ -108,9 +102,7 @@ def _accuracy(corpus: Corpus, totals: pd.DataFrame) -> str:
     return text
 
 
-def _frontier(corpus: Corpus, frontier: pd.DataFrame) -> Iterator[str]:
-    if frontier.empty:
-        return
+def _frontier(corpus: Corpus, frontier: pd.DataFrame) -> str:
     meaning = f"{_BAND} right{_on(corpus)}"
     placed = frontier[frontier["regime"] == "frontier"]
     levelled = set(frontier["level"]) != {"all"}
@@ -144,7 +136,7 @@ def _frontier(corpus: Corpus, frontier: pd.DataFrame) -> Iterator[str]:
             f" {wording.out_of(unplaced, n_models)} models cannot be placed, for lack of "
             f"rollouts{_on(corpus)}."
         )
-    yield text
+    return text
 
 
 def _on(corpus: Corpus) -> str:
@@ -172,9 +164,15 @@ def _frontier_plot(corpus: Corpus, frontier: pd.DataFrame) -> Plot:
         caption += f" at level {levels[0]}"
     if len(levels) > 1 and len(models) > _MOST_LINES:
         caption += f". Outlined cells are on the frontier, {_BAND}."
-        return Plot("frontier", _frontier_cells(rows, models, levels), caption)
+        text = rows["accuracy"].map("{:.0%}".format)
+        if len(levels) <= 6:
+            text += rows["n"].map(" of {:,}".format)
+        cells = rows.assign(x=rows["level"], value=rows["accuracy"], text=text)
+        cells = cells.sort_values("x", key=lambda x: x.map(levels.index))
+        figure = heatmaps.outlined(cells, "model", "regime", _OUTLINES, "level")
+        return Plot("frontier", figure, caption)
     scale = charts.shares("accuracy, with its 95% interval", band=FRONTIER)
-    panel = Panel("", rows, ACCURACY, scale, Scale("level", categories=charts.labels_of(levels)))
+    panel = Panel("", rows, ACCURACY, scale, Scale("level", names=levels))
     if len(levels) > 1:
         figure = charts.lines([panel], "level", "model", charts.palette(models))
     else:
@@ -182,21 +180,10 @@ def _frontier_plot(corpus: Corpus, frontier: pd.DataFrame) -> Plot:
     return Plot("frontier", figure, f"{caption}. The band is the frontier, {_BAND}.")
 
 
-def _frontier_cells(rows: pd.DataFrame, models: list[str], levels: list[str]) -> Figure:
-    text = rows["accuracy"].map("{:.0%}".format)
-    if len(levels) <= 6:
-        text += rows["n"].map(" of {:,}".format)
-    cells = rows.assign(text=text).pivot(index="model", columns="level").loc[models]
-    outlines = {mark: cells["regime"][levels] == regime for regime, mark in _OUTLINES.items()}
-    return heatmaps.outlined(cells["accuracy"][levels], cells["text"][levels], outlines, "level")
-
-
 def _outcome_plot(rows: pd.DataFrame) -> Plot:
     if rows["label"].nunique(dropna=False) > _MOST_LABELS:
         rows = rows.groupby("model", as_index=False).sum(numeric_only=True).assign(label="")
-    panels, models = tables.by_label(rows), wording.in_order(rows["model"])
-    scale = charts.shares("share of rollouts")
-    figure = charts.stacked_bars(panels, "model", charts.OUTCOMES, scale, order=models, total="n")
+    figure = charts.outcome_bars(tables.by_label(rows), style.OUTCOMES)
     return Plot("outcomes", figure, "Outcomes at all levels; small numbers count rollouts.")
 
 
@@ -204,18 +191,17 @@ def _outcome_table(corpus: Corpus, rows: pd.DataFrame, caption: str, folded: boo
     headings: dict[str, str | tables.Cell | None] = {
         "Model": "model",
         "Level": "level" if "level" in rows else None,
-        "Label": "label" if rows["label"].notna().any() else None,
+        "Label": "label",
         "Condition": "condition" if rows["condition"].nunique() > 1 else None,
         "Rollouts": "n",
         "Problems": "n_problems" if (rows["n_problems"] != rows["n"]).any() else None,
         "Accuracy": tables.share_interval(ACCURACY),
         "Cut by limit": tables.share("share_cut") if rows["cut"].any() else None,
-        **{name.capitalize(): str(outcome) for outcome, name in wording.OUTCOME_NAMES.items()},
+        **{mark.name.capitalize(): outcome for outcome, mark in style.OUTCOMES.items()},
     }
     rows = rows.assign(share_cut=rows["cut"] / rows["n"])
     if decision := corpus.family.decision:
-        rows["wrong_sat"] = (
-            rows["wrong_sat"].astype(str).where(rows["label"] == decision.unsolvable)
-        )
+        applies = rows["label"] == decision.unsolvable
+        rows["wrong_sat"] = rows["wrong_sat"].astype(str).where(applies, wording.MISSING)
         headings[f"Wrongly {decision.solvable}"] = "wrong_sat"
     return table(rows, headings, caption, folded=folded)

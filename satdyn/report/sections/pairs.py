@@ -7,7 +7,7 @@ import pandas as pd
 from satdyn.analysis import frames
 from satdyn.report import charts, heatmaps, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
-from satdyn.report.contract import Analysed, Block, Plot, Section
+from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
 from satdyn.report.tables import table, where
 from satdyn.report.wording import DELTA, words
 from satdyn.stats import ALPHA
@@ -30,29 +30,25 @@ _METHOD = (
 
 
 def build(analysed: Analysed) -> Section | None:
-    results = analysed.results
-    if "pairs" not in results:
+    if "pairs" not in analysed.results:
         return None
-    pairs = results["pairs"].dropna(subset="delta")
-    headlines, blocks = [], []
-    if len(pairs):
+    question = "How do wrong traces differ from correct ones on the same problem?"
+    return Section.of("matched_comparisons", question, _parts(analysed), "pairs")
+
+
+def _parts(analysed: Analysed) -> Iterator[Block]:
+    results = analysed.results
+    if len(pairs := results["pairs"].dropna(subset="delta")):
         across = pairs["kind"] != "within_model"
-        pairs = pairs.assign(
-            pair=pairs["wrong_model"] + " vs " + pairs["correct_model"].where(across, "itself"),
-            style_delta=pairs["style_delta"].where(across),
+        pairs["pair"] = (
+            pairs["wrong_model"] + " vs " + pairs["correct_model"].where(across, "itself")
         )
-        clearest = _clearest(pairs)
-        headlines = [_headline(pairs, clearest)]
-        blocks = list(_comparisons(pairs, clearest, results["transitions"]))
-    blocks += _divergence(results["divergent_units"])
+        pairs["style_delta"] = pairs["style_delta"].where(across)
+        yield from _comparisons(pairs, results["transitions"])
+    if len(levels := results["divergent_units"].query("n_matched > 0")):
+        yield _divergence(levels)
     about = f"with a wrong or correct answer on {frames.solvable_problems(analysed.corpus)}"
-    return Section(
-        name="matched_comparisons",
-        question="How do wrong traces differ from correct ones on the same problem?",
-        headlines=headlines,
-        blocks=[*blocks, *tables.traces_used(results["pairs_used"], about)],
-        results=("pairs",),
-    )
+    yield from tables.traces_used(results["pairs_used"], about)
 
 
 def _clearest(pairs: pd.DataFrame) -> pd.Series:
@@ -99,9 +95,9 @@ def _style_caveat(row: pd.Series) -> str:
     return f"Where both are right, style alone makes a difference of {style_delta}."
 
 
-def _comparisons(
-    pairs: pd.DataFrame, clearest: pd.Series, transitions: pd.DataFrame
-) -> Iterator[Block]:
+def _comparisons(pairs: pd.DataFrame, transitions: pd.DataFrame) -> Iterator[Block]:
+    clearest = _clearest(pairs)
+    yield Headline(_headline(pairs, clearest))
     yield _METHOD
     if pairs["pair"].nunique() > 1:
         yield _overview(pairs)
@@ -110,13 +106,10 @@ def _comparisons(
     correct = Mark(f"correct {clearest['correct_model']}", style.CORRECT)
     units = wording.count(own["n_units"].max(), "unit")
     shown = own.head(_MOST_FEATURES)
-    shown = shown.assign(
-        name=shown["feature"].map(words) + " " + shown["p_holm"].map(wording.stars)
-    )
+    shown["name"] = shown["feature"].map(words) + " " + shown["p_holm"].map(wording.stars)
     yield _effects(shown, f"{wrong.name} minus {correct.name}", units)
-    figure = charts.mean_bars(
-        shown, "name", {"wrong": wrong, "correct": correct}, "mean over units"
-    )
+    marks = {"wrong": wrong, "correct": correct}
+    figure = charts.mean_bars(shown, "name", marks, "mean over units")
     yield Plot("pair_means", figure, f"The same pair's means over those {units}.")
 
     sides = {
@@ -166,19 +159,13 @@ def _headings(rows: pd.DataFrame) -> tables.Headings:
     return {
         "Feature": tables.cell(words, "feature"),
         "Units": "n_units",
-        "Wrong": tables.number("wrong_mean"),
-        "Correct": tables.number("correct_mean"),
-        "Difference": tables.interval(DELTA, None),
-        "Corrected p": tables.starred_p("p_holm"),
+        **tables.contrast("Wrong"),
         "Wilcoxon p": tables.p_value("p_wilcoxon"),
         "Difference where both are right": tables.number("style_delta") if has_style else None,
     }
 
 
-def _divergence(levels: pd.DataFrame) -> Iterator[Plot]:
-    levels = levels[levels["n_matched"] > 0]
-    if levels.empty:
-        return
+def _divergence(levels: pd.DataFrame) -> Plot:
     caption = (
         f"Of {wording.count(levels['n_matched'].sum(), 'unit')} that two models or more answered, "
         f"{wording.number(levels['divergent'].sum(), 0)} are divergent: one model is right and "
@@ -186,5 +173,5 @@ def _divergence(levels: pd.DataFrame) -> Iterator[Plot]:
     )
     shown = levels.nlargest(_MOST_LEVELS, "n_matched").sort_index()
     names = {level: wording.level(level) for level in shown["level"]}
-    figure = charts.stacked_bars({"": shown}, "level", _UNITS, Scale("units"), order=names)
-    yield Plot("divergent_units", figure, caption)
+    figure = charts.stacked_bars({"": shown.set_index("level")}, _UNITS, Scale("units"), names)
+    return Plot("divergent_units", figure, caption)

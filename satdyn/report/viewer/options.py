@@ -36,3 +36,7 @@ class ViewerOptions(Frozen):
     ids: Names = ()
     # Embed text even of a family whose questions may not be republished.
     confidential: bool = False
+
+    def aims(self) -> dict[str, tuple[str, ...]]:
+        keys = ("task", "model", "level", "condition", "outcome")
+        return {key: getattr(self, key) for key in keys if getattr(self, key)}

@@ -14,7 +14,6 @@ from satdyn.report.viewer.options import ViewerOptions
 from satdyn.report.viewer.trace import Events, find_events, view
 from satdyn.study.parsing import OpenTrace
 
-_AIMS = ("task", "model", "level", "condition", "outcome")
 # One outsized trace should not end the sample, but a full page must.
 _MISFITS = 3
 
@@ -39,7 +38,7 @@ def build(
     traces: list[dict[str, Any]] = []
     statements = []
     if allowed:
-        rollouts = pd.concat([a.corpus.rollouts[list(sample.COLUMNS)] for a in allowed])
+        rollouts = pd.concat([a.corpus.rollouts[sample.COLUMNS] for a in allowed])
         drawn = sample.Sample(rollouts.reset_index(drop=True), options, allowed[0].options.seed)
         traces = _embed(allowed, drawn, open_trace, options, room)
         statements += _describe(len(traces), len(rollouts), options)
@@ -52,10 +51,7 @@ def build(
             "For a private copy, add `viewer.confidential=true`."
         )
     data = {
-        "outcomes": [
-            [outcome, name, style.OUTCOME_COLOURS[outcome]]
-            for outcome, name in wording.OUTCOME_NAMES.items()
-        ],
+        "outcomes": [[key, mark.name, mark.colour] for key, mark in style.OUTCOMES.items()],
         "roles": {a.corpus.task: _roles(a) for a in allowed},
         "traces": traces,
     }
@@ -95,7 +91,7 @@ def _embed(
 def _describe(n_shown: int, n_all: int, options: ViewerOptions) -> list[str]:
     if n_shown == n_all:
         return [f"This page holds every rollout: {n_all:,}."]
-    aims = [f"{key} {' or '.join(getattr(options, key))}" for key in _AIMS if getattr(options, key)]
+    aims = [f"{key} {' or '.join(wanted)}" for key, wanted in options.aims().items()]
     if aims and options.traces and not n_shown:
         return [f"No rollout with {wording.listed(aims, None)} is in this page. Check `viewer.*`."]
     among = f" among those with {wording.listed(aims, None)}," if aims else ""

@@ -9,11 +9,8 @@ from satdyn.hashing import digest
 from satdyn.report.viewer.options import ViewerOptions
 from satdyn.tasks.contract import Origin, Outcome
 
-COLUMNS = (
-    *("rollout_id", "source_id", "task", "model", "stratum", "condition", "outcome"),
-    *("problem_id", "origin", "parent_id", "monitor", "has_dynamics"),
-)
 _STRATA = ["task", "model", "stratum", "condition", "outcome", "monitor"]
+COLUMNS = ["rollout_id", "source_id", "problem_id", "origin", "parent_id", "has_dynamics", *_STRATA]
 # From the closest match for a failed rollout to the loosest.
 _MATCHES = (
     ["task", "problem_id", "model", "condition"],
@@ -26,8 +23,8 @@ class Sample:
     """A seeded order of rollouts, any beginning of which is a stratified sample."""
 
     def __init__(self, rollouts: pd.DataFrame, options: ViewerOptions, seed: int) -> None:
-        lots = rollouts["rollout_id"].map(lambda key: digest(seed, key))
-        self._rollouts = rollouts = rollouts.assign(lot=lots).sort_values("lot")
+        draws = rollouts["rollout_id"].map(lambda key: digest(seed, key))
+        self._rollouts = rollouts = rollouts.assign(draw=draws).sort_values("draw")
         self._options = options
         self._matches = _matches(rollouts)
         reruns = rollouts[rollouts["origin"] == Origin.RERUN].sort_values(
@@ -46,20 +43,13 @@ class Sample:
 
     def order(self) -> list[str]:
         """One rollout from each stratum in turn, each followed by its companions."""
-        rows, options = self._rollouts, self._options
-        for column, wanted in (
-            ("task", options.task),
-            ("model", options.model),
-            ("stratum", options.level),
-            ("condition", options.condition),
-            ("outcome", options.outcome),
-        ):
-            if wanted:
-                rows = rows[rows[column].isin([str(value) for value in wanted])]
+        rows = self._rollouts
+        for key, wanted in self._options.aims().items():
+            rows = rows[rows["stratum" if key == "level" else key].isin(list(map(str, wanted)))]
         rows = rows.assign(round=rows.groupby(_STRATA, dropna=False).cumcount())
         # Where even the first round does not fit, every model and outcome still has a turn.
         rows = rows.assign(turn=rows.groupby(["round", "task", "model", "outcome"]).cumcount())
-        drawn = rows.sort_values(["round", "turn", "lot"])["rollout_id"]
+        drawn = rows.sort_values(["round", "turn", "draw"])["rollout_id"]
         return list(dict.fromkeys([*self.named, *self._with_companions(drawn)]))
 
     def companions(self, rollout_id: str) -> dict[str, list[str]]:

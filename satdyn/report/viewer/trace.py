@@ -4,8 +4,10 @@ A trace is shown in units: its sentences, or its lines for a family without role
 flags and events are indices of units.
 """
 
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,7 +17,9 @@ from satdyn.monitor.dynamics import DynamicsDetector
 from satdyn.report.contract import Analysed
 from satdyn.study.parsing import OpenTrace
 from satdyn.traces.bursts import GAP, find_bursts
-from satdyn.traces.segments import split_segments
+
+# A line as `split_segments` finds it.
+_LINE = re.compile(r"\S(?:.*\S)?")
 
 
 class Events(NamedTuple):
@@ -52,9 +56,8 @@ def view(
 ) -> dict[str, Any]:
     """`row` is its row of the rollouts table. `limit` bounds each text, in characters."""
     corpus, text = analysed.corpus, trace.parts.trace
-    lines = split_segments(trace.parts.work).texts
-    line_starts = _starts(text, lines)
-    starts = _starts(text, trace.sentences if trace.roles else split_segments(text).texts)
+    lines = _segment_spans(trace)
+    starts = _sentence_starts(trace) if trace.roles else [m.start() for m in _LINE.finditer(text)]
     explained = corpus.family.explain(trace.rollout.problem, trace.grade)
     shown = {
         "id": row["rollout_id"],
@@ -75,11 +78,11 @@ def view(
         "explain": [[head, _clip("\n".join(body), limit)] for head, body in explained.items()],
         "units": len(starts),
         **_pieces(text, starts, limit),
-        "backtracks": _backtracks(events, line_starts, starts),
+        "backtracks": _backtracks(events, lines, starts),
         "live": _live_flag(row, trace, starts),
     }
     if trace.parts.thinking is not None and lines:
-        shown["answerAt"] = bisect_left(starts, line_starts[-1] + len(lines[-1].strip()))
+        shown["answerAt"] = bisect_left(starts, lines[-1][1])
     if corpus.tagger is not None:
         codes = {role: code for code, role in enumerate(corpus.tagger.roles)}
         shown["roles"] = [codes[role] for role in trace.roles]
@@ -87,14 +90,26 @@ def view(
     return shown
 
 
-def _starts(text: str, pieces: Iterable[str]) -> list[int]:
-    """Where each of some successive excerpts starts."""
+def _sentence_starts(trace: OpenTrace) -> list[int]:
+    """The sentences' offsets, moved from the stored fields to the visible text."""
+    stored = deque(zip(trace.offsets.fields, trace.offsets.starts, strict=True))
     starts, at = [], 0
-    for piece in map(str.strip, pieces):
-        start = max(at, text.find(piece, at))
-        starts.append(start)
-        at = start + len(piece)
+    for text, _, field, start in trace.parts.pieces:
+        while (
+            stored
+            and start is not None
+            and (field, start) <= stored[0] < (field, start + len(text))
+        ):
+            starts.append(at + stored.popleft()[1] - start)
+        at += len(text)
     return starts
+
+
+def _segment_spans(trace: OpenTrace) -> list[tuple[int, int]]:
+    """Where the segments lie in the visible text: its lines, but for the answer after thinking."""
+    whole = trace.parts.thinking is None
+    texts = (p.text if whole or p.thinking else "\n" * len(p.text) for p in trace.parts.pieces)
+    return [line.span() for line in _LINE.finditer("".join(texts))]
 
 
 def _pieces(text: str, starts: Sequence[int], limit: int) -> dict[str, Any]:
@@ -142,12 +157,12 @@ def _prompt(analysed: Analysed, trace: OpenTrace, limit: int) -> list[list[str]]
 
 
 def _backtracks(
-    events: Events | None, line_starts: Sequence[int], starts: Sequence[int]
+    events: Events | None, lines: Sequence[tuple[int, int]], starts: Sequence[int]
 ) -> dict[str, Any] | None:
     """Each burst as a list of [unit, score]."""
     if events is None:
         return None
-    units = (max(0, bisect_right(starts, line_starts[line]) - 1) for line in events.lines)
+    units = (max(0, bisect_right(starts, lines[line][0]) - 1) for line in events.lines)
     marks = list(zip(units, map(round, events.scores), strict=True))
     bursts = find_bursts(events.depths, events.scores, events.threshold, GAP)
     return {

@@ -1,9 +1,9 @@
 """Dot, line and bar charts. A section says what to draw, and never calls matplotlib itself."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -109,7 +109,7 @@ def dots(
             value, bounds = _values(rows, panel.value)
             if bounds:
                 axes.hlines(at, *bounds, color=mark.colour, linewidth=1)
-            axes.plot(value, at, **_look(mark) | {"linestyle": ""})
+            axes.plot(value, at, **_look(replace(mark, line="")))
         if "note" in panel.rows:
             for key, note in panel.rows[[y, "note"]].dropna().to_numpy():
                 axes.text(0.02, places[key], note, va="center", color=style.GREY)
@@ -206,10 +206,11 @@ def _patches(marks: Iterable[Mark]) -> dict[str, Patch]:
     return {mark.name: Patch(color=mark.colour) for mark in marks}
 
 
-def _values(rows: pd.DataFrame, columns: wording.Columns) -> tuple[np.ndarray, list[np.ndarray]]:
+def _values(rows: pd.DataFrame, columns: wording.Columns) -> tuple[Any, tuple[Any, Any] | None]:
     """The values, and their lower and upper bounds if the rows have any."""
-    value, *bounds = wording.interval_columns(columns)
-    return rows[value].to_numpy(float), [rows[b].to_numpy(float) for b in bounds if b in rows]
+    value, low, high = wording.interval_columns(columns)
+    bounds = (rows[low].to_numpy(float), rows[high].to_numpy(float)) if low in rows else None
+    return rows[value].to_numpy(float), bounds
 
 
 def _shifts(n: int, step: float) -> np.ndarray:
@@ -225,12 +226,11 @@ def _same_limits(scales: Sequence[Scale]) -> bool:
     return all(scale.limits and scale.limits == scales[0].limits for scale in scales)
 
 
-def _set_scale(axes: Axes, along: str, scale: Scale, n_across: int) -> None:
+def _set_scale(axes: Axes, along: Literal["x", "y"], scale: Scale, n_across: int) -> None:
     """`n_across` is how many panels divide the figure's width, and so the room for ticks."""
-    if along == "x":
-        axis, set_limits, line, span = axes.xaxis, axes.set_xlim, axes.axvline, axes.axvspan
-    else:
-        axis, set_limits, line, span = axes.yaxis, axes.set_ylim, axes.axhline, axes.axhspan
+    axis = axes.xaxis if along == "x" else axes.yaxis
+    line, span = (axes.axvline, axes.axvspan) if along == "x" else (axes.axhline, axes.axhspan)
+    set_limits = axes.set_xlim if along == "x" else axes.set_ylim
     if scale.reference is not None:
         line(scale.reference, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
     if scale.band:
@@ -242,7 +242,7 @@ def _set_scale(axes: Axes, along: str, scale: Scale, n_across: int) -> None:
     elif scale.ticks:
         axis.set_ticks(scale.ticks, [f"{tick:g}" for tick in scale.ticks])
     elif n_across > 2:
-        axis.get_major_locator().set_params(nbins=3)
+        axes.locator_params(along, nbins=3)
     if scale.limits:
         # A margin keeps a marker at either end whole.
         low, high = scale.limits

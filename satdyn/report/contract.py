@@ -72,7 +72,7 @@ class Section:
     @classmethod
     def of(cls, name: str, question: str, parts: Iterable[Block], *results: str) -> "Section":
         """From headlines and blocks in one sequence."""
-        section = cls(name, question, results=results)
-        for part in parts:
-            (section.headlines if isinstance(part, Headline) else section.blocks).append(part)
-        return section
+        every = list(parts)
+        headlines: list[str] = [part for part in every if isinstance(part, Headline)]
+        blocks = [part for part in every if not isinstance(part, Headline)]
+        return cls(name, question, headlines, blocks, results)

@@ -122,7 +122,7 @@ def _by_condition(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
 
 def _on_the_frontier(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
     yes, no = decision.solvable, decision.unsolvable
-    series = {
+    series: dict[str, tuple[pd.DataFrame, wording.Columns]] = {
         f"right on {yes}": (where(rows, label=yes), ACCURACY),
         f"claims {yes} on {no}": (where(rows, label=no), "wrong_sat_rate"),
         f"right on {no}": (where(rows, label=no), ACCURACY),

@@ -49,7 +49,9 @@ def _parts(analysed: Analysed) -> Iterator[Block]:
     results = analysed.results
     if len(rows := where(results["early_warning"], target=analysed.options.false_alarm)):
         yield Headline(_headline(rows, results["early_warning_baselines"]))
-        yield from (_METHOD, *_plots(rows, results), *_tables(rows, results))
+        yield _METHOD
+        yield from _plots(rows, results)
+        yield from _tables(rows, results)
     yield from tables.traces_used(results["early_warning_used"], "with a wrong or correct answer")
 
 

@@ -51,7 +51,8 @@ def build(analysed: Analysed) -> Section | None:
 def _parts(result: pd.DataFrame) -> Iterator[Block]:
     result = result.assign(title=result["model"] + ", " + result["monitor"])
     first, *others = _findings(result)
-    yield from (Headline(first), _METHOD, *others, _plot(result))
+    yield from (Headline(first), _METHOD, *others)
+    yield _plot(result)
     caption = "The gain is the monitor's accuracy less that of the row's policy."
     yield tables.table(result, _HEADINGS, caption, folded=len(result) > 24)
 

@@ -179,7 +179,7 @@ def _warning(analysed: Analysed, row: Mapping[str, Any], trace: OpenTrace) -> di
     if not isinstance(detector, DynamicsDetector):
         return None
     corpus, problem = analysed.corpus, trace.rollout.problem
-    context = Context(corpus.family, corpus.tagger, problem, row["stratum"])
+    context = Context(corpus.family, corpus.tagger, problem, row["stratum"], trace.roles)
     units, flag = detector.scan(context, trace.parts.trace)
     return {
         "scores": [None if unit.score is None else round(unit.score, 2) for unit in units],

@@ -102,10 +102,10 @@ def _outscored(scores: ArrayLike, positive: np.ndarray, stratum: np.ndarray) -> 
     # One sort serves all strata: the key orders by stratum, and then by score.
     start = stratum * len(score)
     key = start + np.unique(np.where(np.isnan(score), -np.inf, score), return_inverse=True)[1]
-    counts = np.empty(len(score))
-    for side in (positive, ~positive):
-        rivals = np.sort(key[~side])
-        counts[side] = count_below(rivals, key[side]) - rivals.searchsorted(start[side])
+    order, counts = np.argsort(key), np.empty(len(score))
+    for side in (positive[order], ~positive[order]):
+        own, rivals = order[side], key[order[~side]]
+        counts[own] = count_below(rivals, key[own]) - rivals.searchsorted(start[own])
     return counts
 
 

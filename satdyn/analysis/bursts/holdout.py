@@ -46,7 +46,7 @@ class Ranking:
         It lies halfway between two training scores. Of equally good cutoffs the highest is taken,
         so ∞ where nothing helps. `training` holds whole questions, so other traces play no part.
         """
-        used = training[self.order]
+        used = np.flatnonzero(training[self.order])
         falling, gains = self.falling[used], self.changes[used].cumsum()
         following = np.append(falling[1:], -np.inf)
         # Traces that tie go together or not at all.
@@ -55,10 +55,10 @@ class Ranking:
         last = (gains >= best - _TIE).argmax()
         return (falling[last] + following[last]) / 2 if best > _TIE else np.inf
 
-    def ranks(self, training: np.ndarray) -> np.ndarray:
-        """For each trace outside `training`, the share of the training traces that score lower."""
+    def ranks(self, training: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """For each of `rows`, the share of the `training` traces that score lower."""
         rising = self.falling[training[self.order]][::-1]
-        return stats.count_below(rising, self.scores[~training]) / len(rising)
+        return stats.count_below(rising, self.scores[rows]) / len(rising)
 
 
 def folds_of(traces: Traces, seed: int) -> np.ndarray:
@@ -75,8 +75,8 @@ def hold_out(spec: Filter, traces: Traces, folds: np.ndarray) -> Decisions:
     for scores, masks in _fits(spec, traces.wrong[spec.rows], fold != np.unique(fold)[:, None]):
         ranking = Ranking(spec, scores, traces.questions)
         for training in masks:
-            out = ~training
-            score[out], rank[out] = scores[out], ranking.ranks(training)
+            out = np.flatnonzero(~training)
+            score[out], rank[out] = scores[out], ranking.ranks(training, out)
             cutoff[out] = ranking.best_cutoff(training)
     return Decisions(spec, score, rank, spec.droppable & (score > cutoff))
 

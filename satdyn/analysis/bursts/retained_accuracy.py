@@ -42,13 +42,15 @@ class Questions:
         (c − y) / (n − 1) − c / n, with y = 1 if the trace is correct and 0 if not.
         """
         # Each question's traces side by side, still in the order in which they go.
-        by_question = np.argsort(self.question[order], kind="stable")
-        traces = order[by_question]
-        question, y = self.question[traces], self.correct[traces]
-        first_of_question = np.searchsorted(question, question)
-        gone, correct_gone = np.arange(len(order)), np.cumsum(y) - y
-        n = self.n_traces.take(question) - (gone - first_of_question)
-        c = self.n_correct.take(question) - (correct_gone - correct_gone[first_of_question])
+        question = self.question[order]
+        by_question = np.argsort(question, kind="stable")
+        y = self.correct[order][by_question].astype(float)
+        n_going = np.bincount(question, minlength=len(self.accuracy))
+        starts = np.cumsum(n_going) - n_going
+        # Running counts span all questions, so each adds back those before its own start.
+        correct_gone = np.append(0, np.cumsum(y))
+        n = np.repeat(self.n_traces + starts, n_going) - np.arange(len(order))
+        c = np.repeat(self.n_correct + correct_gone[starts], n_going) - correct_gone[:-1]
         changes = np.empty(len(order))
         changes[by_question] = (c - y) / np.maximum(n - 1, 1) - c / n
         return changes

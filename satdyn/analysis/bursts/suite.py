@@ -147,19 +147,24 @@ class _Suite:
 
 def _bursts(rollouts: pd.DataFrame, scorings: list[Scoring]) -> pd.DataFrame:
     """Each rollout's burst statistics, reruns and monitored ones too, under every scorer."""
-    ids, names = pd.Categorical(rollouts["rollout_id"]), pd.Categorical([s.name for s in scorings])
-    blocks = []
+    columns = defaultdict(list)
     for number, scoring in enumerate(scorings):
-        keys = {"rollout_id": ids, "scorer": names[[number]].repeat(len(ids))}
+        (rows,) = np.nonzero(scoring.readable)
         events = scoring.lines
         for threshold in THRESHOLDS:
             events = events.events(threshold)
             for gap in GAPS:
-                block = keys | {"threshold": np.int16(threshold), "gap": np.int16(gap)}
-                block |= burst_statistics(events, gap)
-                block["n_missing"] = scoring.n_missing.astype(np.int32)
-                blocks.append(pd.DataFrame(block)[scoring.readable])
-    return pd.concat(blocks).sort_index(kind="stable", ignore_index=True)
+                columns["rollout_id"].append(rows.astype(np.int32))
+                for name, key in (("scorer", number), ("threshold", threshold), ("gap", gap)):
+                    columns[name].append(np.full(len(rows), key, dtype=np.int16))
+                for name, values in burst_statistics(events, gap).items():
+                    columns[name].append(values[rows])
+                columns["n_missing"].append(scoring.n_missing[rows].astype(np.int32))
+    order = np.argsort(np.concatenate(columns["rollout_id"]), kind="stable")
+    table = {name: np.concatenate(columns.pop(name))[order] for name in list(columns)}
+    table["rollout_id"] = pd.Categorical.from_codes(table["rollout_id"], rollouts["rollout_id"])
+    table["scorer"] = pd.Categorical.from_codes(table["scorer"], [s.name for s in scorings])
+    return pd.DataFrame(table, copy=False)
 
 
 def across(results: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

@@ -144,8 +144,8 @@ def _check_task_and_model(detector: FittedDetector, task: str, setup: Setup) -> 
         f"{key}={theirs.get(key)!r}, not {ours.get(key)!r}"
         for key in sorted({*theirs, *ours})
         if theirs.get(key) != ours.get(key)
-        # A server does not tell its revision.
-        and not (key == "revision" and None in (theirs.get(key), ours.get(key)))
+        # A server does not tell its revision, and tells its context only as the run starts.
+        and not (key in ("revision", "context") and None in (theirs.get(key), ours.get(key)))
     ]
     if differing:
         raise mismatch(f"with {'; '.join(differing)}", "Use those settings")

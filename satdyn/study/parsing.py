@@ -77,6 +77,8 @@ class Reader:
         """The rules for unfinished text, which are the same for every family, then the family's."""
         if rollout.finish_reason == "length":
             return Grade(Outcome.TRUNCATED, TOKEN_LIMIT)
+        if rollout.finish_reason == "repetition":
+            return Grade(Outcome.TRUNCATED, LOOP)
         if rollout.finish_reason == "abort":
             return Grade(Outcome.TRUNCATED, "stopped_by_monitor")
         if not parts.closed:

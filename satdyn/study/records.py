@@ -90,13 +90,19 @@ class Rollout(Stamped):
     prompt: str | None = None
     response: str = ""
     reasoning: str | None = None
-    # stop, length, or abort for a monitor's stop. None: an ingested row did not say.
-    finish_reason: Literal["stop", "length", "abort"] | None = None
+    # What a host showed in place of the thinking. It is no part of the trace.
+    reasoning_summary: str | None = None
+    # "repetition" is a server's stop of a loop, "abort" a monitor's. None: a log did not say.
+    finish_reason: Literal["stop", "length", "repetition", "abort"] | None = None
     n_tokens: int | None = None
     n_prompt_tokens: int | None = None
     n_reasoning_tokens: int | None = None
     # The output budget really given, after clamping to the context.
     max_tokens: int | None = None
+    # Who answered (`model.id` for any spelling of it), and the date that a host added to the name.
+    # They part variants, but are in no identity, as only the reply tells them.
+    answered_by: str | None = None
+    snapshot: str | None = None
     made_with: dict[str, str] = {}
     source_id: str | None = None
     line_scores: list[float | None] | None = None
@@ -146,6 +152,8 @@ class Pin(Stamped):
     # The branch, tag or commit that the config named.
     asked: str | None = None
     revision: str | None
+    # The context that the server stated. Of a model's pins with no revision, the latest counts.
+    context: int | None = None
 
 
 class Labels(Stamped):

@@ -111,6 +111,8 @@ def _identity(rollout: Rollout) -> dict[str, Any]:
         "origin": str(rollout.origin),
         "parent_id": rollout.parent_id,
         "rerun_model": rollout.model if rollout.origin == Origin.RERUN else None,
+        "answered_by": rollout.answered_by,
+        "snapshot": rollout.snapshot,
         "_name": rollout.task.name,
         "_target": rollout.task.target,
         "_task": variant_key(rollout.task.name, rollout.task.variant),
@@ -143,7 +145,9 @@ def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, A
     rollout, parts, grade = trace.rollout, trace.parts, trace.grade
     decision, tagger = reader.family(rollout.task).decision, reader.tagger(rollout.task)
     _refuse_taken(grade.columns, (), f"The task {rollout.task.name}'s column")
-    hidden = bool(rollout.n_reasoning_tokens) and parts.thinking is None
+    hidden = (
+        bool(rollout.n_reasoning_tokens or rollout.reasoning_summary) and parts.thinking is None
+    )
     working = 0 if tagger is None else len(trace.roles) - trace.roles.count(tagger.final)
     return {
         "finish_reason": rollout.finish_reason,

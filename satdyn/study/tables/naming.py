@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from satdyn.study.index import Index
-from satdyn.study.tables.variants import name_variants, variant_key, variant_settings
+from satdyn.study.tables.variants import name_variants, variant_key, variant_settings, with_setting
 from satdyn.tasks.contract import Origin
 
 # The origins of rollouts that descend from no other.
@@ -27,7 +27,7 @@ def name_rollouts(rollouts: pd.DataFrame) -> pd.DataFrame:
     is_root = rollouts["origin"].isin(ROOTS)
     rollouts["task"] = _names(rollouts["_task"], absence_differs=False)
     for _, rows in rollouts[is_root].groupby("_name"):
-        rollouts.loc[rows.index, "model"] = _names(rows["_setup"])
+        rollouts.loc[rows.index, "model"] = _names(_setups_by_answerer(rows))
         rollouts.loc[rows.index, "monitor"] = _names(rows["_monitor"])
         rollouts.loc[rows.index, "condition"] = _condition_names(rows)
         rollouts.loc[rows.index, ["problem_id", "group"]] = _problem_names(rows)
@@ -77,6 +77,20 @@ def _names(keys: pd.Series, *, absence_differs: bool = True) -> pd.Series:
     return keys.map(names).astype("str")
 
 
+def _setups_by_answerer(rows: pd.DataFrame) -> pd.Series:
+    """Each row's setup, with who answered where that differs within the setup.
+
+    Rows that do not say who answered go with the others if those all agree.
+    """
+    keys = rows["_setup"].copy()
+    for column in ("answered_by", "snapshot"):
+        differs = rows[column].groupby(keys).transform("nunique") > 1
+        parted = rows.loc[differs, column].dropna()
+        pairs = zip(keys[parted.index], parted, strict=True)
+        keys[parted.index] = [with_setting(key, column, value) for key, value in pairs]
+    return keys
+
+
 def _condition_names(rows: pd.DataFrame) -> pd.Series:
     keys = [
         variant_key(name, {"template": template} if isinstance(template, str) else {})
@@ -88,7 +102,9 @@ def _condition_names(rows: pd.DataFrame) -> pd.Series:
 def _arm_names(rows: pd.DataFrame) -> pd.Series:
     """An ingested parent has no settings to inherit, so its reruns may differ in theirs."""
     keys = []
-    for name, template, key in rows[["base_condition", "_template", "_setup"]].to_numpy():
+    for name, template, key in zip(
+        rows["base_condition"], rows["_template"], _setups_by_answerer(rows), strict=True
+    ):
         setup = variant_settings(key)
         keys.append(variant_key(name, setup and {**setup, "template": template}))
     return _names(pd.Series(keys, index=rows.index))

@@ -6,6 +6,7 @@ import pyarrow as pa
 ROLLOUTS = {
     **dict.fromkeys(["rollout_id", "source_id", "origin", "parent_id", "rerun_model"], "str"),
     **dict.fromkeys(["task", "model", "condition", "base_condition"], "str"),
+    **dict.fromkeys(["answered_by", "snapshot"], "str"),
     # `level` becomes Int64 where all of a study's levels are numbers.
     **dict.fromkeys(["problem_id", "group", "label", "level", "stratum"], "str"),
     "sample": "int64",

@@ -25,6 +25,11 @@ def variant_settings(key: str) -> Settings | None:
     return settings
 
 
+def with_setting(key: str, setting: str, value: str) -> str:
+    name, settings = orjson.loads(key)
+    return variant_key(name, {**(settings or {}), setting: value})
+
+
 def name_variants(keys: Iterable[str], *, absence_differs: bool = True) -> dict[str, str]:
     """For each key, its name with the settings on which the variants of that name differ.
 

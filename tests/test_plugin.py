@@ -1,12 +1,12 @@
 """Task families from other packages: the example, installed by pip, and some smaller ones."""
 
 import re
-import runpy
 import shutil
 import subprocess
 import sys
 from collections import Counter
 from functools import cache
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -16,6 +16,7 @@ import pytest
 
 from satdyn import load
 from satdyn.tasks.contract import Outcome, Problem, Selection
+from satdyn.tasks.steps import Answer
 from tests.commands import satdyn, served
 from tests.server import Server
 
@@ -107,7 +108,9 @@ def test_it_gets_bursts_and_a_report(example):
 
 @pytest.fixture(scope="module")
 def family():
-    return runpy.run_path(str(SOURCE))["Colouring"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(EXAMPLE)
+        return import_module("satdyn_colouring").Colouring
 
 
 def test_the_example_is_short_and_its_labels_are_right(family):
@@ -135,6 +138,21 @@ def test_the_example_grades(family, answer, outcome, witness_ok):
     path = Problem(problem_id="p", data={"nodes": 3, "edges": [[1, 2], [2, 3]]}, label="COLOURABLE")
     grade = family().grade(path, answer)
     assert (grade.outcome, grade.witness_ok) == (outcome, witness_ok)
+
+
+def test_the_example_checks_steps(family):
+    path = Problem(problem_id="p", data={"nodes": 3, "edges": [[1, 2], [2, 3]]}, label="COLOURABLE")
+    checker = family.checker(path.data)
+    assert checker.feed("Let me start.").followed is None
+    assert checker.feed("Node 1 is red, node 2 is blue and node 3 is blue.").followed
+    assert checker.feedback() == "Wait, nodes 2 and 3 share an edge, and both are blue."
+    trace = ["Edge 2-1 is fine.", "Edge 1-3 clashes.", "If edge 2-3 is fine?", "Edge 2-3 is fine."]
+    claims = [[claim[:2] for claim in checker.feed(sentence).claims] for sentence in trace]
+    assert claims == [[("miseval", True)], [("misread", False)], [], [("miseval", False)]]
+    grade = family().grade(path, "Final answer: COLOURABLE 1=red, 2=blue, 3=blue")
+    answer = Answer(grade.claim, grade.columns["assignment"])
+    assert checker.cause(answer)[:2] == ("miseval", 5)
+    assert checker.failures(answer) == (1, 2 / 3, 2)
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from satdyn.errors import UserError
 from satdyn.settings import Frozen, Message
+from satdyn.tasks.steps import Checker
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -128,6 +129,8 @@ class Family(Frozen):
     decision: ClassVar[Decision | None] = None
     # A rules file for the sentence tagger. Without one there are no roles.
     rules: ClassVar[Path | None] = None
+    # Checks a trace's steps against `Problem.data`. Without one there are no slips or causes.
+    checker: ClassVar[type[Checker] | None] = None
     # The features of the matched comparisons. Empty: the length and role features.
     compared: ClassVar[tuple[str, ...]] = ()
     # Triggers beyond those that every family gets.

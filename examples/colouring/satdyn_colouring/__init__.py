@@ -12,8 +12,10 @@ from pydantic import Field
 from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.tasks.contract import Decision, Family, Grade, Outcome, Problem, Selection
+from satdyn_colouring.steps import EdgeChecker
 
 YES, NO = "COLOURABLE", "UNCOLOURABLE"
+COLOURS = ["red", "green", "blue"]
 TASK = """Can the nodes 1 to {nodes} of this graph be coloured red, green or blue so that no edge \
 joins two nodes of one colour?
 
@@ -41,6 +43,7 @@ class Colouring(Family):
     arms = ("case_split",)
     decision = Decision(YES, NO, "commitment", "exhaustion", margin_roles=("colouring", "other"))
     rules = Path(__file__).with_name("rules.yaml")
+    checker = EdgeChecker
 
     def problems(self, selection: Selection) -> list[Problem]:
         levels, indices = selection.levels or (1,), range(selection.per_level or 20)
@@ -80,4 +83,6 @@ class Colouring(Family):
             outcome = Outcome.WRONG if problem.label == NO else Outcome.FORMAT
             return Grade(outcome, "incomplete_colouring", YES, witness_ok=False)
         proper = all(colours[a] != colours[b] for a, b in problem.data["edges"])
-        return Grade(Outcome.CORRECT if proper else Outcome.WRONG, "colouring", YES, proper)
+        outcome = Outcome.CORRECT if proper else Outcome.WRONG
+        assignment = [COLOURS.index(colour) for _, colour in sorted(listed)]
+        return Grade(outcome, "colouring", YES, proper, {"assignment": assignment})

@@ -1,0 +1,76 @@
+"""Why a finished answer is wrong. This looks back over the trace, and may use the solver."""
+
+from collections.abc import Sequence
+
+from satdyn.tasks.sat.steps.clauses import here
+from satdyn.tasks.sat.steps.state import MISEVAL, MISREAD, UNFORCED, Exclusion, State
+from satdyn.tasks.steps import UNKNOWN, Cause
+
+# For each question to the solver. Counted work, so that every machine gives the same cause.
+_CONFLICTS = 10_000
+
+
+def of_assignment(
+    state: State, assignment: Sequence[int], listed_at: Sequence[int], followed: bool
+) -> Cause:
+    """`listed_at` has, for each sentence of a listing, the first sentence of that listing."""
+    clauses, answer = state.clauses, set(assignment)
+    failed = next(filter(answer.isdisjoint, clauses.formula.clauses), None)
+    if failed is None:
+        return Cause(UNKNOWN)
+    why = clauses.describe(failed)
+    if false := [-literal for literal in failed if -literal in answer]:
+        why += f", and {here(*false).removesuffix(' here')} in the answer"
+    if (copied_at := _miscopied(state, listed_at)) is not None:
+        return Cause("miscopied", copied_at, why)
+    finding = state.findings.get(failed)
+    if finding is None:
+        return Cause("unchecked" if followed else UNKNOWN, None, why)
+    if finding.what == "false":
+        return Cause("ignored", finding.index, why)
+    if finding.what in (MISREAD, MISEVAL):
+        return Cause(finding.what, finding.index, why)
+    changes = [
+        i for i, value in state.values.changes if i > finding.index and -value in finding.support
+    ]
+    return Cause("stale", changes[-1] if changes else state.index, why)
+
+
+def _miscopied(state: State, listed_at: Sequence[int]) -> int | None:
+    """The answer's sentence, if the values before it satisfied the formula."""
+    if state.clauses.are_satisfied(set(state.values.latest.values())):
+        return state.index
+    last_evaluation = max((finding.index for finding in state.findings.values()), default=-1)
+    for start in [index for index in listed_at if index > last_evaluation][-3:]:
+        before = {abs(value): value for index, value in state.values.changes if index < start}
+        if state.clauses.are_satisfied(set(before.values())):
+            return next(index for index, _ in state.values.changes if index >= start)
+    return None
+
+
+def of_unsat_claim(state: State, followed: bool) -> Cause:
+    """The step that lost the last branch with a solution. One known to be a slip comes first."""
+    slips = [exclusion for exclusion in state.exclusions if exclusion.why]
+    if slips and not slips[-1].values:
+        lost = slips[-1]
+    else:
+        lost = _last_loss(state, slips) or _last_loss(state, state.exclusions)
+    if lost is None:
+        return Cause("unexplored" if followed else UNKNOWN)
+    other = "the other value" if lost.kind == UNFORCED else "these values"
+    return Cause(lost.kind, lost.index, lost.why or f"the formula has a solution with {other}")
+
+
+def _last_loss(state: State, exclusions: Sequence[Exclusion]) -> Exclusion | None:
+    if not exclusions:
+        return None
+    from pysat.solvers import Minisat22
+
+    lost = None
+    with Minisat22(bootstrap_with=state.clauses.formula.clauses) as solver:
+        for exclusion in exclusions:
+            solver.conf_budget(_CONFLICTS)
+            if solver.solve_limited(exclusion.values, expect_interrupt=True):
+                lost = exclusion
+                solver.add_clause([-value for value in exclusion.values])
+    return lost

@@ -1,12 +1,11 @@
 """Grade a finished answer to a SAT problem. Reading it never sees the label."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from satdyn.tasks.contract import Grade, Outcome
-from satdyn.tasks.sat.assignment import read_assignment
+from satdyn.tasks.sat.answers.claim import read_claim
 from satdyn.tasks.sat.formula import SAT, UNSAT, Formula
-from satdyn.tasks.sat.plain import plain
-from satdyn.tasks.sat.verdict import read_verdict
 
 
 def failed_clauses(formula: Formula, assignment: Sequence[int]) -> list[int]:
@@ -15,28 +14,36 @@ def failed_clauses(formula: Formula, assignment: Sequence[int]) -> list[int]:
     return [at for at, clause in enumerate(formula.clauses) if literals.isdisjoint(clause)]
 
 
-def grade_answer(formula: Formula, label: str, answer: str) -> Grade:
+def grade_answer(
+    formula: Formula, label: str, answer: str, require_assignment: bool = True
+) -> Grade:
     """`answer` is the text outside the thinking, and `label` is the solver's."""
-    text = plain(answer)
-    verdict = read_verdict(text)
-    if verdict is None:
-        return Grade(Outcome.FORMAT, "no_verdict", columns={"assignment": None})
-    if verdict.claim == UNSAT:
-        right = label == UNSAT
-        outcome, detail = (
-            (Outcome.CORRECT, "right_unsat") if right else (Outcome.WRONG, "wrong_unsat")
-        )
-        return Grade(outcome, detail, UNSAT, columns={"assignment": None})
+    claim = read_claim(formula, answer)
+    columns: dict[str, Any] = {"assignment": None, "n_failed_clauses": None}
+    if claim.fault:
+        return Grade(Outcome.FORMAT, claim.fault, columns=columns)
+    if claim.assignment is None:
+        if label == UNSAT:
+            return Grade(Outcome.CORRECT, "right_unsat", UNSAT, columns=columns)
+        return Grade(Outcome.WRONG, "wrong_unsat", UNSAT, columns=columns)
 
-    literals, fault = read_assignment(text, verdict, formula.variables, formula.n_vars)
-    holds = fault is None and not failed_clauses(formula, literals)
+    literals, fault = claim.assignment
+    if fault:
+        columns["assignment"] = literals or None
+        holds = False if require_assignment else None
+    else:
+        n_failed = len(failed_clauses(formula, literals))
+        columns = {"assignment": literals, "n_failed_clauses": n_failed}
+        holds = n_failed == 0
+
     if label == UNSAT:
         outcome, detail = Outcome.WRONG, "wrong_sat"
+    elif not require_assignment:
+        outcome, detail = Outcome.CORRECT, "right_sat"
     elif fault:
         outcome, detail = Outcome.FORMAT, fault
     elif holds:
         outcome, detail = Outcome.CORRECT, "assignment_holds"
     else:
         outcome, detail = Outcome.WRONG, "assignment_fails"
-    assignment = literals if literals or not fault else None
-    return Grade(outcome, detail, SAT, holds, {"assignment": assignment})
+    return Grade(outcome, detail, SAT, holds, columns)

@@ -32,7 +32,7 @@ FORMULA = Formula(4, ((1, 2), (1, -3), (-2, -3)))
 def test_outcomes(label, answer, outcome, detail, witness_ok, assignment):
     grade = grade_answer(FORMULA, label, answer)
     assert (grade.outcome, grade.detail, grade.witness_ok) == (outcome, detail, witness_ok)
-    assert grade.columns == {"assignment": assignment}
+    assert grade.columns["assignment"] == assignment
 
 
 def test_a_formula_without_clauses_needs_no_values():

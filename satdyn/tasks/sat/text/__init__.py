@@ -1,5 +1,5 @@
 """The one reader of SAT prose. `reader.Reader` is the way in.
 
-A sentence is brought to one spelling by `symbols`, `clause_numbers`, `literals`, `names` and
-`disjunctions`, in that order. `pieces` then cuts that spelling into typed pieces.
+A sentence is brought to one spelling by `symbols`, `clause_numbers`, `literals`, `letters`,
+`numbers` and `disjunctions`, in that order. `pieces` then cuts it into typed pieces.
 """

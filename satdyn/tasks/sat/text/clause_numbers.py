@@ -7,7 +7,7 @@ from satdyn.tasks.sat.text.patterns import Lazy
 _NOUN = r"(?:clause|statement|constraint)"
 # A number that is followed by what it counts, or by its value, is no clause's.
 _NUMBER = r"(?:c?\d{1,6}+(?![\w%]|\.\d)|\(c?\d{1,6}\))"
-_TO = r" ?(?:[-—]|to|through|thru|,? ?\.\.\.?,?) ?"
+_TO = r"(?: ?(?:[-—]|to|through|thru) ?|,? ?\.\.\.?,? ?)"
 _AND = r"(?:, (?:and )?| and | ?[&/] ?)"
 _MORE = rf"(?:(?:{_TO}|{_AND})(?:{_NOUN} )?{_NUMBER}(?! (?:clau|lit|var|in c|= |is true|is false)))"
 _NAMED = Lazy(rf"{_NOUN}s? ?(?:no\. |number )?({_NUMBER}{_MORE}*+)")
@@ -15,7 +15,7 @@ _ABBREVIATED = Lazy(rf"c(?<!\wc)(\d{{1,6}}+{_MORE}++)")
 # "Clauses satisfied by x1: 1, 2" and "clauses (2, 4, 5)".
 _LISTED = Lazy(rf"(clauses[^:(]{{0,40}}: )({_NUMBER}{_MORE}++)(?!,? -\d)")
 _ONE = Lazy(rf"({_TO})?(?:{_NOUN} )?(?:\(c?(\d+)\)|c?(\d+))")
-_ANY_ABBREVIATED = Lazy(r"c\d++(?:, |[ /&-])")
+_ANY_ABBREVIATED = Lazy(rf"c\d++(?:{_TO}|{_AND}\(?\d)")
 
 _ORDINALS = (  # noqa: SIM905
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "

@@ -8,6 +8,8 @@ _NEGATED = Lazy(
     # "Not true" is prose, and "not(true)" or "¬ true" is a formula.
     rf"(?:\bnot ?|[¬~] ?)(?:\((¬?x\d++|{VALUE}|[tf01])\)|(¬?x\d++))|¬ "
 )
+# model(x3) = true
+_LOOKED_UP = Lazy(r"\b[^\W\d]{1,12}+\((x\d++)\)(?= =)")
 _SPACED_NAME = Lazy(r"x(?<!\wx) (?=\d)")
 
 _SHORT = {
@@ -26,7 +28,6 @@ _WORD_VALUE = Lazy(
     r"(x\d++(?: = (?=[yno✓✗])|(?::| →| is| \|) (?=yes|no)))(yes|no|y|n|on|off|✓|✗)"
     r"(?= ?(?:[,.;|)]|and x|x\d|satisf|works|$))"
 )
-_ANY_SHORT = Lazy(r" (?:[tf01yn✓✗]|-1|yes|no|on|off)(?!\w)")
 _SOLVER_LINE = Lazy(r"\Av:?((?:,? [+-]?\d{1,7}+)++)\Z")
 
 
@@ -37,12 +38,16 @@ def spell_literals(text: str) -> str:
         text = _NEGATED.sub(r"¬\1\2", text)
     if "¬¬" in text:
         text = text.replace("¬¬", "")
-    if "x" in text and _ANY_SHORT.search(text):
-        text = _WORD_VALUE.sub(_in_full, _SHORT_VALUE.sub(_in_full, text))
+    if ") =" in text:
+        text = _LOOKED_UP.sub(r"\1", text)
     if text[:1] == "v" and (line := _SOLVER_LINE.match(text)):
         numbers = map(int, line[1].replace(",", " ").split())
         text = ", ".join(f"x{abs(n)} = {'true' if n > 0 else 'false'}" for n in numbers if n)
     return text
+
+
+def spell_values(text: str) -> str:
+    return _WORD_VALUE.sub(_in_full, _SHORT_VALUE.sub(_in_full, text)) if "x" in text else text
 
 
 def _in_full(found: re.Match[str]) -> str:

@@ -7,17 +7,17 @@ over a trace. The caches here are what they share: only the first of them does t
 from functools import cached_property, lru_cache
 
 from satdyn.tasks.sat.formula import Formula
+from satdyn.tasks.sat.text import cues
 from satdyn.tasks.sat.text.clause_numbers import spell_clause_numbers
 from satdyn.tasks.sat.text.disjunctions import spell_disjunctions
-from satdyn.tasks.sat.text.literals import spell_literals
-from satdyn.tasks.sat.text.names import Known, Namer, has_open_names
-from satdyn.tasks.sat.text.patterns import Lazy
+from satdyn.tasks.sat.text.letters import has_letter_names, spell_letters
+from satdyn.tasks.sat.text.literals import spell_literals, spell_values
+from satdyn.tasks.sat.text.numbers import Known, NumberSpeller, has_open_numbers
 from satdyn.tasks.sat.text.pieces import Sentence, cut
 from satdyn.tasks.sat.text.symbols import spell_symbols
 
 # About the different sentences of one batch of traces, which is analysed step by step.
 _CACHED = 1 << 15
-_NAME = Lazy(r"x[1-9]")
 
 
 class Reader:
@@ -33,11 +33,11 @@ class Reader:
 
     def spell(self, sentence: str) -> str:
         """The `text` that `read` would give, for a caller that needs no pieces."""
-        text, named, is_open = _spell(sentence)
+        text, named, unsettled = _spell(sentence)
         if named:
             self._named = True
-        if is_open:
-            text, self._bare = _spell_names(text, self._known, self._named, self._bare)
+        if unsettled:
+            text, self._bare = _settle(text, unsettled, self._known, self._named, self._bare)
         return text
 
     @cached_property
@@ -50,15 +50,36 @@ _known = lru_cache(maxsize=1 << 10)(Known.of)
 
 
 @lru_cache(maxsize=_CACHED)
-def _spell(sentence: str) -> tuple[str, bool, bool]:
-    """The spelling, whether it names a variable, and whether `_spell_names` must finish it."""
+def _spell(sentence: str) -> tuple[str, bool, int]:
+    """The spelling, whether it names a variable, and the cues that only the problem can settle."""
     text = spell_literals(spell_clause_numbers(spell_symbols(sentence)))
-    is_open = has_open_names(text)
-    return text if is_open else spell_disjunctions(text), bool(_NAME.search(text)), is_open
+    found = cues.cues_of(text)
+    if found & cues.SHORT_VALUE:
+        text = spell_values(text)
+    unsettled = found & cues.LIST
+    if found & cues.NUMBER and has_open_numbers(text):
+        unsettled |= cues.NUMBER
+    # The letters t and f are mostly values, and "a" a word: these need a closer look.
+    if found & cues.LETTER and not found & cues.NAME and has_letter_names(text):
+        unsettled |= cues.LETTER
+    return text if unsettled else _finish(text, found), bool(found & cues.NAME), unsettled
 
 
 @lru_cache(maxsize=_CACHED)
-def _spell_names(text: str, known: Known, named: bool, bare: bool) -> tuple[str, bool]:
-    namer = Namer(known, named, bare)
-    spelled = namer.spell(text)
-    return spell_disjunctions(text if spelled == text else spell_literals(spelled)), namer.bare
+def _settle(text: str, unsettled: int, known: Known, named: bool, bare: bool) -> tuple[str, bool]:
+    """The spelling, and whether the trace has by now written a variable as a bare number."""
+    spelled = text
+    if unsettled & cues.LETTER and not named:
+        spelled = spell_letters(text, known.n_vars)
+    numbers = NumberSpeller(known, named, bare)
+    spelled = numbers.spell(spelled)
+    found = cues.cues_of(spelled)
+    if spelled != text:
+        spelled = spell_literals(spelled)
+        spelled = spell_values(spelled) if found & cues.SHORT_VALUE else spelled
+    return _finish(spelled, found), numbers.bare
+
+
+def _finish(text: str, found: int) -> str:
+    needed = found & (cues.OR | cues.SHORT_VALUE) or ") ∨" in text or "∨ (" in text
+    return spell_disjunctions(text) if needed else text

@@ -67,7 +67,7 @@ _SYMBOL = Lazy("|".join(map(re.escape, sorted(_SYMBOLS, key=len, reverse=True)))
 
 # Applied to each word in turn, once its symbols are replaced.
 _WORD_RULES = [
-    # x_3, x_(3), x(3), p3, v3, var_3. Other letters are left to `names`, which knows the trace.
+    # x_3, x_(3), x(3), p3, v3, var_3. Other letters are left to `letters`.
     (Lazy(r"(?<![a-z\d])(?:x_?\((\d{1,7})\)|(?:[xpv]|var)_?(\d{1,7})|[pv]_\((\d+)\))"), r"x\1\2\3"),
     (Lazy(r"(?<![a-z\d])([a-z])_(?:\((\d+)\)|(\d+))"), r"\1\2\3"),
     (Lazy(r"(?<![a-z\d])x0+(?=\d)"), "x"),
@@ -75,6 +75,7 @@ _WORD_RULES = [
     (Lazy(r"'(?:(?<![a-z]')|(?!(?:t|s|ll|ve|m|re|d)\b))"), ""),
     (Lazy(r"(?:~|(?<![a-z\d])!|(?<![\w)-])-)(?=\(?(?:x\d|true|false))"), "¬"),
     (Lazy(r"(?<![^(∨∧|])[~!](?=\(?(?:true|false|[a-z]\d*)\b)"), "¬"),
+    (Lazy(r"\bis(?=(?:un)?sat)"), "is "),
     (Lazy(r"_|(?<=.)~|~(?=\D)"), " "),
     (Lazy(rf"((?<![<>])=|[∨∧→≠|{BREAK}])"), r" \1 "),
     (Lazy(r"([,;]|(?<!\d):|:(?!\d)|(?<=x\d):|(?<=x\d\d):)"), r"\1 "),
@@ -92,6 +93,7 @@ def spell_symbols(sentence: str) -> str:
     if "\\" in text:
         text = _without_latex(text)
     if "<" in text:
+        text = text.replace("<|begin_of_box|>", BOX).replace("<|end_of_box|>", "")
         text = _HTML_TAG.sub(_html_tag, text)
     if "~~" in text:
         text = _STRUCK_OUT.sub("", text)
@@ -101,7 +103,7 @@ def spell_symbols(sentence: str) -> str:
     text = heading + " ".join(filter(None, map(_spell_word, text.split())))
     if "(" in text or ")" in text:
         text = text.replace("( ", "(").replace(" )", ")")
-    return text.replace(" ,", ",").replace(" :", ":").replace(" .", ".").strip(f" {BREAK}")
+    return text.replace(" ,", ",").replace(" :", ":").strip(f" {BREAK}")
 
 
 # Models write with a small vocabulary, so each word is worked out once.

@@ -1,4 +1,4 @@
-"""The last verdict that an answer commits to. All text here has been through `plain`.
+"""The last verdict that an answer commits to.
 
 Each place that speaks of satisfiability is weighed within its sentence. It is no verdict if it
 is a question, hypothesis, instruction or report, or is about a part of the formula or search.
@@ -10,9 +10,9 @@ from itertools import islice
 from re import Match
 from typing import NamedTuple
 
-from satdyn.tasks.sat import phrases
+from satdyn.tasks.sat.answers import phrases
 from satdyn.tasks.sat.formula import SAT, UNSAT
-from satdyn.tasks.sat.plain import Lazy
+from satdyn.tasks.sat.text.patterns import Lazy
 
 # How much of a sentence is read on either side of its key word, which keeps reading linear.
 _REACH = 240
@@ -22,7 +22,7 @@ _SENTENCE_START = Lazy(r"(?s:.*)(?:\n|[.!?][)\]]? )")
 _SENTENCE_END = Lazy(r"\n|[.!?](?![^ \n)\]])|\Z")
 
 
-class Force(IntEnum):
+class Strength(IntEnum):
     # It could be about a branch, or is hedged or only implied: "so there is no solution".
     LOOSE = 1
     # "The formula is unsatisfiable", or the word on its own.
@@ -33,7 +33,7 @@ class Force(IntEnum):
 
 class Verdict(NamedTuple):
     claim: str
-    force: Force
+    strength: Strength
     # From the start of its sentence to the end of its key words.
     start: int
     end: int
@@ -43,11 +43,13 @@ def read_verdict(text: str) -> Verdict | None:
     verdicts = _verdicts_from_the_end(text)
     for last in verdicts:
         in_passing = _is_in_passing(text, last)
-        if last.force is Force.LOOSE and in_passing:
+        if last.strength is Strength.LOOSE and in_passing:
             continue
-        if last.force is Force.LOOSE or in_passing:
+        if last.strength is Strength.LOOSE or in_passing:
             # A remark in the working does not overturn a firm verdict, unless it corrects it.
-            firm = next((verdict for verdict in verdicts if verdict.force > Force.LOOSE), None)
+            firm = next(
+                (verdict for verdict in verdicts if verdict.strength > Strength.LOOSE), None
+            )
             if firm and not _is_withdrawn(text, firm):
                 return last if _overturns(text, last, firm) else firm
         return None if _is_withdrawn(text, last) else last
@@ -67,7 +69,10 @@ def _overturns(text: str, remark: Verdict, firm: Verdict) -> bool:
 
 def _is_in_passing(text: str, verdict: Verdict) -> bool:
     """Whether the search goes on after it. An attempt after a satisfying one changes nothing."""
-    if verdict.force is Force.LABELLED or (verdict.claim, verdict.force) == (SAT, Force.STATED):
+    if verdict.strength is Strength.LABELLED or (verdict.claim, verdict.strength) == (
+        SAT,
+        Strength.STATED,
+    ):
         return False
     return bool(phrases.SEARCH_GOES_ON.search(text, verdict.end, verdict.end + 2 * _REACH))
 
@@ -97,8 +102,12 @@ def _verdicts_from_the_end(text: str) -> Iterator[Verdict]:
         opening = _SENTENCE_START.match(text, earliest, key.start())
         start = opening.end() if opening else earliest
         end = _SENTENCE_END.search(text, key.end(), key.end() + _REACH).end()
-        weigh = _weigh_word if key[0] in ("sat", "satisfiable", "satisfiability") else _weigh_phrase
-        verdict = weigh(text, start, key, end)
+        if key[0] in ("sat", "satisfiable", "satisfiability"):
+            verdict = _weigh_word(text, start, key, end)
+        elif word := phrases.OTHER_WORD.search(text, max(0, key.start() - 10), key.end()):
+            verdict = _weigh_other_word(text, start, word, end)
+        else:
+            verdict = _weigh_phrase(text, start, key, end)
         if verdict and not phrases.BACKTRACKS.match(text, verdict.end):
             yield verdict
 
@@ -120,11 +129,11 @@ def _weigh_word(text: str, start: int, key: Match[str], end: int) -> Verdict | N
         if phrases.PART.search(before) or phrases.VALUE.search(before):
             return None
         claim = SAT if satisfiable == bool(reply[1]) else UNSAT
-        return Verdict(claim, Force.STATED, start, reply.end())
+        return Verdict(claim, Strength.STATED, start, reply.end())
     if phrases.AS_NOUN.match(text, key.end()) or _is_question(after):
         return None
     if key[0] == "satisfiability":
-        verdict = Verdict(SAT if satisfiable else UNSAT, Force.LOOSE, start, key.end())
+        verdict = Verdict(SAT if satisfiable else UNSAT, Strength.LOOSE, start, key.end())
         return _in_context(verdict, before, after) if phrases.PROVES.search(before) else None
     if negation := phrases.NOT.search(before[-14:]):
         before = before.removesuffix(negation[0]).rstrip() + (" is " if negation[1] else " ")
@@ -135,24 +144,65 @@ def _weigh_word(text: str, start: int, key: Match[str], end: int) -> Verdict | N
             satisfiable and not phrases.VALUE.search(text, *nearby)
         ):
             return None
-    if force := _force(before, after):
-        verdict = Verdict(SAT if satisfiable else UNSAT, force, start, key.end())
+    if strength := _strength(before, after):
+        verdict = Verdict(SAT if satisfiable else UNSAT, strength, start, key.end())
         return _in_context(verdict, before, after)
     return None
+
+
+def _weigh_other_word(text: str, start: int, word: Match[str], end: int) -> Verdict | None:
+    """The verdict, if any, of "contradiction", "consistent" and their like."""
+    before, after = text[start : word.start()], text[word.end() : end]
+    satisfiable = bool(word["sat"]) != bool(word["denied"])
+    ends_sentence = not phrases.WORD_OR_NUMBER.search(after)
+    is_last = ends_sentence and not phrases.WORD_OR_NUMBER.search(text, end)
+    is_first = ends_sentence and not before and not phrases.WORD_OR_NUMBER.search(text, 0, start)
+    if (reply := phrases.YES_OR_NO.match(text, word.end())) and not word["none"]:
+        return _of_reply(text, start, word, reply, satisfiable)
+    if _is_question(after) or phrases.ONE_OF_TWO_AFTER.match(after) or after.startswith(" with"):
+        return None
+    if phrases.THE_ANSWER.search(text[max(0, word.start() - 60) : word.start()]):
+        strength = Strength.LABELLED if ends_sentence or after.lstrip()[0] in ",()" else None
+    elif word["none"]:
+        strength = Strength.STATED if is_first and is_last else None
+    elif (is_last or is_first) and phrases.BARE.match(before) and not before.startswith(("-", "→")):
+        strength = Strength.STATED
+    elif word[0] != "impossible" and phrases.IS_THE_WHOLE.search(before[-100:]):
+        strength = Strength.LOOSE
+    else:
+        closes = is_last and not word["denied"] and not word["sat"]
+        strength = Strength.LOOSE if closes and phrases.CLOSING_LABEL.match(before) else None
+    if strength is None:
+        return None
+    verdict = Verdict(SAT if satisfiable else UNSAT, strength, start, word.end())
+    return _in_context(verdict, before, after)
+
+
+def _of_reply(
+    text: str, start: int, word: Match[str], reply: Match[str], satisfiable: bool
+) -> Verdict | None:
+    """ "Contradiction: no" is said of branches too, so it must be of the whole, or come first."""
+    if not phrases.ASKS_OF_THE_WHOLE.fullmatch(text, start, word.start()):
+        return None
+    if start and not text.startswith("is", start):
+        return None
+    return Verdict(
+        SAT if satisfiable == bool(reply[1]) else UNSAT, Strength.LOOSE, start, reply.end()
+    )
 
 
 def _is_question(after: str) -> bool:
     return after.partition(";")[0].endswith("?")
 
 
-def _force(before: str, after: str) -> Force | None:
+def _strength(before: str, after: str) -> Strength | None:
     if phrases.BARE.match(before):
-        return Force.LOOSE if phrases.AS_HEADING.match(after) else Force.STATED
+        return Strength.LOOSE if phrases.AS_HEADING.match(after) else Strength.STATED
     if phrases.LABEL.search(before[-60:]):
-        return Force.LABELLED
+        return Strength.LABELLED
     if phrases.OF_THE_FORMULA.search(before[-100:]):
-        return Force.STATED
-    return Force.LOOSE if phrases.OF_SOMETHING.search(before[-60:]) else None
+        return Strength.STATED
+    return Strength.LOOSE if phrases.OF_SOMETHING.search(before[-60:]) else None
 
 
 def _weigh_phrase(text: str, start: int, key: Match[str], end: int) -> Verdict | None:
@@ -162,7 +212,11 @@ def _weigh_phrase(text: str, start: int, key: Match[str], end: int) -> Verdict |
         reply = question and phrases.YES_OR_NO.match(text, question.end())
         if not reply or phrases.VALUE.search(question[0]):
             return None
-        return Verdict(SAT if reply[1] else UNSAT, Force.LOOSE, start, reply.end())
+        return Verdict(SAT if reply[1] else UNSAT, Strength.LOOSE, start, reply.end())
+    if null := phrases.NULL_SOLUTION.match(text, key.start()):
+        return _in_context(
+            Verdict(UNSAT, Strength.LOOSE, start, null.end()), text[start : key.start()], ""
+        )
     claim, phrase = UNSAT, phrases.NO_SOLUTION.search(text, start, end)
     if phrase is None:
         claim, phrase = SAT, phrases.A_SOLUTION.search(text, start, end + 10)
@@ -170,12 +224,12 @@ def _weigh_phrase(text: str, start: int, key: Match[str], end: int) -> Verdict |
             return None
     if not phrase.start() <= key.start() < phrase.end():
         return None
-    verdict = Verdict(claim, Force.LOOSE, start, phrase.end())
+    verdict = Verdict(claim, Strength.LOOSE, start, phrase.end())
     return _in_context(verdict, text[start : phrase.start()], text[phrase.end() : end])
 
 
 def _in_context(verdict: Verdict, before: str, after: str) -> Verdict | None:
-    """The verdict, with the force that the rest of its sentence leaves it."""
+    """The verdict, with the strength that the rest of its sentence leaves it."""
     unsat = verdict.claim == UNSAT
     # Values under which a formula is satisfiable are a solution. For UNSAT they are a branch.
     condition = phrases.CONDITION.match(after)
@@ -193,16 +247,16 @@ def _in_context(verdict: Verdict, before: str, after: str) -> Verdict | None:
     unreal = phrases.UNREAL.findall(main)
     if unreal and (unsat or unreal != ["if"] or len(phrases.VALUE.findall(clause)) < 2):
         return None
-    if verdict.force < Force.LABELLED and phrases.ALTERED.search(clause):
+    if verdict.strength < Strength.LABELLED and phrases.ALTERED.search(clause):
         return None
     if phrases.HEDGED.search(clause):
-        verdict = verdict._replace(force=Force.LOOSE)
+        verdict = verdict._replace(strength=Strength.LOOSE)
     return _of_the_whole(verdict, before, clause)
 
 
 def _of_the_whole(verdict: Verdict, before: str, clause: str) -> Verdict | None:
     """`clause` is the end of `before`, from its last "so" or "but"."""
-    if verdict.force is Force.LABELLED and not phrases.UNDER_BEFORE.search(clause):
+    if verdict.strength is Strength.LABELLED and not phrases.UNDER_BEFORE.search(clause):
         return verdict
     if phrases.EXHAUSTIVE.search(before):
         return verdict
@@ -215,7 +269,7 @@ def _of_the_whole(verdict: Verdict, before: str, clause: str) -> Verdict | None:
         return verdict
     if phrases.PART.search(subject) or phrases.UNDER_BEFORE.search(clause):
         return None
-    if has_values and verdict.force is Force.LOOSE and clause == before:
+    if has_values and verdict.strength is Strength.LOOSE and clause == before:
         return None
     # "x1 = true fails, so it is unsatisfiable" may end a proof, or only a branch.
-    return verdict._replace(force=Force.LOOSE)
+    return verdict._replace(strength=Strength.LOOSE)

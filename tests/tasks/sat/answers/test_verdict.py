@@ -1,7 +1,9 @@
 import pytest
 
-from satdyn.tasks.sat.plain import plain
-from satdyn.tasks.sat.verdict import read_verdict
+from satdyn.tasks.sat.answers.claim import read_claim
+from satdyn.tasks.sat.formula import Formula
+
+FORMULA = Formula(3, ((1, 2), (1, -3), (-2, -3)))
 
 SAT = [
     "SAT",
@@ -220,8 +222,7 @@ NEITHER = [
 
 
 def claim(answer):
-    verdict = read_verdict(plain(answer))
-    return verdict and verdict.claim
+    return read_claim(FORMULA, answer).verdict
 
 
 @pytest.mark.parametrize(

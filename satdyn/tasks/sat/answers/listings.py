@@ -8,9 +8,10 @@ from collections.abc import Set
 from dataclasses import dataclass
 from itertools import pairwise
 
-from satdyn.tasks.sat.notations import ALL, REST, Mention
-from satdyn.tasks.sat.plain import BOX, Lazy
-from satdyn.tasks.sat.verdict import Force, Verdict
+from satdyn.tasks.sat.answers.mentions import ALL, REST, Mention
+from satdyn.tasks.sat.answers.verdict import Strength, Verdict
+from satdyn.tasks.sat.text.patterns import Lazy
+from satdyn.tasks.sat.text.symbols import BOX
 
 # How far before a listing the words about it are looked for.
 _REACH = 300
@@ -24,13 +25,17 @@ _GLUE = Lazy(
 _COMMENT = Lazy(r" \((?!no\b|wait|sorry|oops|i mean)[^)\n]{0,100}")
 _COMMENTED_ITEM = Lazy(r"[^\n]{0,160}\n[^a-z\n]{0,10}")
 _ITEM_START = Lazy(r"(?:\A|\n)[^a-z\n]{0,10}\Z")
-_LEAD = Lazy(r"(?s:.*)(?:\n|[.!?]\)? )(?=[^\n]*?[a-z▣])")
+_LEAD = Lazy(r"(?s:.*)(?:\n|[.!?][),]? )(?=[^\n]*?[a-z▣])")
 _TABLE_HEAD = Lazy(r"\n[ |]*(?:variables?|var|literal)[ |][^\n]*\n[^a-z]*\Z")
 
 _OFFER = Lazy(
     rf"\b(?:answer|final|satisfying|solution|model|witness|result|conclusion|correct\w*|actually|"
     rf"revised|updated|fix\w*|satisfied (?:by|with|when))\b|{BOX}"
 )
+_SOLUTION = Lazy(
+    rf"\b(?:answer|solution|witness|model|(?:satisfying|final) (?:\w+ )?assignment)\b|{BOX}"
+)
+_NO_SOLUTION = Lazy(r"\b(?:no|not|partial|format|such as|e\.g\.|like|template|if|would|might)\b")
 _TENTATIVE = Lazy(
     r"\b(?:try|trying|attempt|suppose|assume|assuming|if|case|branch|candidate|guess|partial|about|"
     r"current|so far|check\w*|verif\w+|test\w*|substitut\w+|clause|c\d+|note|since|because)\b"
@@ -77,6 +82,8 @@ class Listing:
     # True where it counts only if offered, as its notation could be a clause's.
     ambiguous: bool
     offered: bool = False
+    # Offered in words that claim SAT even with no verdict: "the solution is ...".
+    called_solution: bool = False
     # Spoken of as another than the answer: "earlier I had ...".
     aside: bool = False
     # Introduced as something to try.
@@ -200,7 +207,7 @@ def _read_lead(text: str, listing: Listing, earliest: int, verdict: Verdict) -> 
     cues = [match.end() for match in _OFFER.finditer(lead)]
     tentative = _TENTATIVE.search(lead, cues[-1] if cues else 0)
     follows = earliest <= verdict.end <= listing.start and (
-        verdict.force > Force.LOOSE or (listing.complete and listing.start <= verdict.end + 8)
+        verdict.strength > Strength.LOOSE or (listing.complete and listing.start <= verdict.end + 8)
     )
     within = verdict.start <= listing.start < verdict.end
     if follows and listing.ambiguous:
@@ -210,6 +217,10 @@ def _read_lead(text: str, listing: Listing, earliest: int, verdict: Verdict) -> 
         (not tentative and (cues or follows))
         or (listing.complete and (_SUCCESS.match(text, listing.end) or within))
         or (listing.complete and precedes and not tentative)
+    )
+    named = _SOLUTION.search(lead)
+    listing.called_solution = bool(
+        named and listing.offered and not _NO_SOLUTION.search(lead) and len(listing.values) > 1
     )
 
 
@@ -222,7 +233,7 @@ def _mark_failures(text: str, listings: list[Listing], verdict: Verdict) -> None
             whole = listing
         elif whole and (listing.attempt or not listing.agrees_with(whole)):
             whole = None
-        concluded = listing.end <= verdict.start < until and verdict.force > Force.LOOSE
+        concluded = listing.end <= verdict.start < until and verdict.strength > Strength.LOOSE
         until = verdict.start if concluded else until
         # What leads up to the next listing may be about that one: "it would fail under ...".
         if not (concluded or listing is listings[-1]):

@@ -4,14 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from satdyn.tasks.sat.assignment import read_assignment
-from satdyn.tasks.sat.plain import plain
-from satdyn.tasks.sat.verdict import read_verdict
+from satdyn.tasks.sat.answers.claim import read_claim
+from satdyn.tasks.sat.formula import Formula
 
 
 def read(answer, n_vars=3):
-    text = plain(answer)
-    return read_assignment(text, read_verdict(text), set(range(1, n_vars + 1)), n_vars)
+    clauses = tuple((n, n % n_vars + 1, -((n + 1) % n_vars + 1)) for n in range(1, n_vars + 1))
+    return read_claim(Formula(n_vars, clauses), answer).assignment
 
 
 RIGHT = "x1 = true, x2 = false, x3 = true"
@@ -226,7 +225,7 @@ def test_ranges():
         (f"{OTHER} fails.\nFinal answer: SAT with x1 = true, x2 = false", "incomplete"),
         (f"{OTHER} fails.\nFinal answer: SAT with x2 = true, x3 = true", "incomplete"),
         ("Try x1 = true, x2 = false.\nFinal answer: SAT with x3 = true", "incomplete"),
-        ("SAT. x1 = true or x2 = false or x3 = true", "incomplete"),
+        ("SAT. x1 = true or x2 = false or x3 = true", "missing"),
         ("SAT\n| x1 | T | F |\n| x2 | F | T |\n| x3 | T | T |", "incomplete"),
         ("C1 needs x3 = false. In C2 x1 is true, x2 is false, or x3 is true. SAT", "incomplete"),
         (f"If {RIGHT}, then this clause is true. It is SAT.", "missing"),

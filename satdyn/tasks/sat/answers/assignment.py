@@ -1,13 +1,22 @@
-"""The assignment that an answer offers. All text here has been through `plain`."""
+"""The assignment that an answer offers."""
 
 from collections.abc import Set
 from dataclasses import replace
 from typing import NamedTuple
 
-from satdyn.tasks.sat.listings import Listing, find_listings, is_replaced, merge, says_failure
-from satdyn.tasks.sat.notations import ALL, REST, Mention, find_mentions
-from satdyn.tasks.sat.plain import Lazy
-from satdyn.tasks.sat.verdict import Verdict
+from satdyn.tasks.sat.answers.listings import (
+    Listing,
+    find_listings,
+    is_replaced,
+    merge,
+    says_failure,
+)
+from satdyn.tasks.sat.answers.mentions import ALL, REST, Mention
+from satdyn.tasks.sat.answers.notations import find_mentions
+from satdyn.tasks.sat.answers.phrases import DOUBT
+from satdyn.tasks.sat.answers.verdict import Strength, Verdict
+from satdyn.tasks.sat.formula import Formula
+from satdyn.tasks.sat.text.patterns import Lazy
 
 # Words between two values that put them in different lines of search.
 _RESTART = Lazy(
@@ -16,7 +25,7 @@ _RESTART = Lazy(
 )
 # "Either x1 is true, x2 is false, or x3 is true" restates a clause, and gives no values.
 _OR_BEFORE = Lazy(r"\b(?:either|or) \Z")
-_OR_AFTER = Lazy(r"(?:, ¬?x\d+[ =a-z01]{1,16}){0,8}?,? or ¬?x\d")
+_OR_AFTER = Lazy(r"(?:, ¬?x\d+[ =a-z01]{1,16}){0,8}?,? (?:or|∨) ¬?x\d")
 # Nor does "If x1 is true and x2 is false, then the clause is true."
 _OF_ONE_CLAUSE = Lazy(
     r"(?:(?:,| and) ¬?x\d+ (?:is|=) \w+){0,8}+, then (?:the clause|this clause) is \w+\."
@@ -27,7 +36,7 @@ _AMENDS = Lazy(
     r"(?<!can )(?<!could )(?<!also )(?<!if we )(?<!if you )(?<!not )(?<!n't )"
     r"\b(?:flip|change|switch|toggle|correction|typo|i meant?)\b[^.\n]{0,25}\Z"
 )
-_BARE_FLIP = Lazy(r"\b(?:flip|toggl|chang|switch)\w* x\d++(?! ?(?:to|=|→))")
+_BARE_FLIP = Lazy(r"\b(?:flip|toggl|chang|switch)\w* x\d++(?! ?(?:to|from|=|→))")
 
 
 class Assignment(NamedTuple):
@@ -37,24 +46,48 @@ class Assignment(NamedTuple):
     fault: str | None = None
 
 
-def read_assignment(text: str, verdict: Verdict, variables: Set[int], n_vars: int) -> Assignment:
-    """The listing offered as the answer, else the last complete one."""
+def read_assignment(text: str, verdict: Verdict, formula: Formula) -> Assignment:
+    """What goes with a SAT verdict: the listing offered as the answer, else the last complete."""
+    variables = formula.variables
     if not variables:
         return Assignment([])
     # Most answers list their values after the verdict, and then the working need not be read.
     for start in dict.fromkeys((verdict.start, 0)):
-        found = find_mentions(text, start, n_vars)
-        mentions = [mention for mention in found if not _OF_ONE_CLAUSE.match(text, mention.end)]
+        mentions = mentions_from(text, start, formula)
         listings = find_listings(text, mentions, variables, verdict)
         last = next((x for x in reversed(listings) if x.offered and not x.failed), None)
-        if amended := _amended(text, listings, last):
-            return _assignment(amended, variables)
+        if not (last and verdict.strength > Strength.LOOSE and last.start >= verdict.start):
+            last = declared_solution(text, listings) or last
+        if amended := with_changes(text, listings, last):
+            return assignment_of(amended, variables)
         if last and last.complete:
-            return _assignment(last, variables)
+            return assignment_of(last, variables)
     return _without_complete_offer(text, mentions, listings, last, variables)
 
 
-def _amended(text: str, listings: list[Listing], offer: Listing | None) -> Listing | None:
+def declared_solution(text: str, listings: list[Listing]) -> Listing | None:
+    """The last complete listing that is called the solution, unless it is given up for others.
+
+    What follows it mostly explains or checks it, and may misquote it in doing so.
+    """
+    solution = next((x for x in reversed(listings) if x.complete and x.called_solution), None)
+    if solution is None or (solution.failed and is_replaced(solution, listings)):
+        return None
+    later = (x for x in reversed(listings) if x.start > solution.start and not x.aside)
+    rival = next((x for x in later if x.complete and not x.failed), None)
+    if rival is None or rival.agrees_with(solution):
+        return solution
+    between = text, solution.end, rival.start
+    moved_on = says_failure(*between) or _RESTART.search(*between) or DOUBT.search(*between)
+    return None if moved_on else solution
+
+
+def mentions_from(text: str, start: int, formula: Formula) -> list[Mention]:
+    found = find_mentions(text, start, formula.n_vars)
+    return [mention for mention in found if not _OF_ONE_CLAUSE.match(text, mention.end)]
+
+
+def with_changes(text: str, listings: list[Listing], offer: Listing | None) -> Listing | None:
     """The last complete listing with its later changes, if each is called one and they stand."""
     base = next((x for x in reversed(listings) if x.complete and not x.aside), None)
     if base is None or (offer and offer.complete and offer is not base):
@@ -92,13 +125,13 @@ def _without_complete_offer(
         or offer.start <= standing.start
         or (offer.agrees_with(standing) and (standing.offered or not standing.attempt))
     ):
-        return _assignment(standing, variables)
+        return assignment_of(standing, variables)
     if offer:
-        return _assignment(offer, variables)
+        return assignment_of(offer, variables)
     if complete:
         if is_replaced(complete[-1], listings):
             return Assignment([], "assignment_abandoned")
-        return _assignment(complete[-1], variables)
+        return assignment_of(complete[-1], variables)
     return Assignment([], "assignment_incomplete" if listings else "assignment_missing")
 
 
@@ -125,7 +158,7 @@ def _derivation(
     return found
 
 
-def _assignment(listing: Listing, variables: Set[int]) -> Assignment:
+def assignment_of(listing: Listing, variables: Set[int]) -> Assignment:
     rest = listing.values.get(REST, listing.values.get(ALL))
     values = ((v, listing.values.get(v, rest)) for v in sorted(variables - listing.twice))
     literals = [variable if value else -variable for variable, value in values if value is not None]

@@ -1,15 +1,16 @@
 """The wording that makes a statement a verdict, or keeps it from being one.
 
-`before` is a sentence up to its key word, and `after` the rest of it, both through `plain`.
+`before` is a sentence up to its key word, and `after` the rest of it.
 """
 
-from satdyn.tasks.sat.plain import BOX, Lazy
+from satdyn.tasks.sat.text.patterns import Lazy
+from satdyn.tasks.sat.text.symbols import BOX
 
 # Every verdict holds one of these: the word itself, or the heart of another way to say it.
 KEY = Lazy(
     r"sat(?:isfiable|isfiability|isfy|isfies|isfying)?\b|solution|assignment|model\b|"
     r"be (?:true|(?:\w+ly )?satisfied)|satisfied (?:by|with|when)|"
-    r"is (?:contradictory|inconsistent)"
+    r"contradict(?:ion|ory)\b|consistent\b|solvable|feasible|impossible|none\b"
 )
 
 _WORD = r"(?:un)?sat(?:isfiable)?"
@@ -48,8 +49,9 @@ YES_OR_NO = Lazy(
     r"(?:(yes|true)|no|false)(?= ?(?:[\n,.;!()|—-]|$))"
 )
 _OR = r"\)?,? ?(?:or|/|\||vs\.?|versus|and) ?(?:final answer: )?"
-ONE_OF_TWO_BEFORE = Lazy(rf"sat(?:isfiable)?{_OR}\Z")
-ONE_OF_TWO_AFTER = Lazy(rf"{_OR}{_WORD}\b|,? or not\b")
+_EITHER_WORD = rf"(?:{_WORD}|(?:an? )?contradict(?:ion|ory))"
+ONE_OF_TWO_BEFORE = Lazy(rf"{_EITHER_WORD}{_OR}\Z")
+ONE_OF_TWO_AFTER = Lazy(rf"{_OR}{_EITHER_WORD}\b|,? or not\b")
 _ITEM = r"^ ?(?:[-•]|\(?[a-d\d][.)]) "
 MENU = Lazy(rf"{_ITEM}(?:sat(?:isfiable)? ?\n{_ITEM}un|unsat(?:isfiable)? ?\n{_ITEM})sat\w* ?$")
 AS_NAME = Lazy(
@@ -67,6 +69,26 @@ PROVES = Lazy(
 )
 AS_HEADING = Lazy(r": ?(?!x[\d ]|[¬(\[v]|assign|model|solution|$)[a-z]")
 
+# Words that are a verdict as the answer, and are otherwise said of a branch all the time.
+OTHER_WORD = Lazy(
+    r"\b(?P<denied>no |not (?:an? )?|non-?)?(?:(?P<sat>consistent|solvable|feasible)|"
+    r"contradiction|contradictory|inconsistent|unsolvable|infeasible|impossible|(?P<none>none))\Z"
+)
+THE_ANSWER = Lazy(
+    rf"(?:\b(?:answer|verdict|final (?:result|conclusion))"
+    rf"(?: is)?[ ,]*{_ADVERBS}(?:an? )?|{BOX}){_MARKS}"
+)
+IS_THE_WHOLE = Lazy(
+    rf"\b(?:{_WHOLE}|set(?: of (?:\w+ )?(?:clauses|statements))?|statements)"
+    rf"(?: itself| as a whole)? ?"
+    rf"(?:{_COPULA}|(?:forms?|contains?|represents?|constitutes?) an? ){_MARKS}"
+)
+ASKS_OF_THE_WHOLE = Lazy(rf"\W*+(?:is (?:the|this) (?:{_WHOLE}|set) (?:an? )?)?")
+CLOSING_LABEL = Lazy(rf"\A\W*+(?:(?:{_ADVERBS}|so,? )(?:(?:this|it) {_COPULA})?|\w+: )\Z")
+WORD_OR_NUMBER = Lazy(r"[a-z\d]")
+# {"solution": null}
+NULL_SOLUTION = Lazy(r"solution: (?:null|none)(?=\)|$)")
+
 # The other ways to say it.
 _SOLUTION = (
     r"(?:(?:such|valid|possible|satisfying|consistent|truth|boolean|single|variable|complete) )*"
@@ -81,13 +103,13 @@ NO_SOLUTION = Lazy(
     r"(?:true|(?:\w+ly )?satisfied)"
     r"|\b(?:impossible to|not possible to) (?:\w+ly )?satisfy (?:all|every|the formula)"
     r"|\ba (?:satisfying assignment|solution) (?:does not|doesn't|cannot) exist"
-    r"|\bthe formula is (?:contradictory|inconsistent)"
     r"|\bevery (?:\w+ )?assignment (?:falsifies|violates|fails)"
 )
 A_SOLUTION = Lazy(
     r"\b(?:(?:is|exists|found|have|has|here's) (?:a|one) satisfying (?:truth )?assignment|"
     r"satisfying assignment(?: exists| is\b| found|:)(?!:?\s*(?:no|n/a|impossible))|"
-    r"satisfies (?:all (?:\w+ ){0,3}clauses|every clause|the (?:\w+ )?formula)|"
+    r"satisfies (?:all (?!these|those|such|other)(?:\w+ ){0,3}clauses|every clause|"
+    r"the (?:\w+ )?formula)(?! (?:containing|involving|where|with [x¬]|that|in which|except|but))|"
     rf"{_WHOLE} (?:can be satisfied|is satisfied (?:by|with|when)))"
 )
 IS_THERE_ONE = Lazy(rf"(?:is there|does there exist) an? {_SOLUTION}[^?\n]{{0,60}}(?=\?)")
@@ -106,13 +128,13 @@ LAST_INFERENCE = Lazy(
 PREAMBLE = Lazy(r"\A\W*+(?:although|though|after|having|since|because)\b[^,]*+, (?=the |it|we )")
 UNREAL = Lazy(
     r"\A\W*+(?:were|should)\b|"
-    r"\b(?:(?<!even )if|whether|suppos\w+|assum\w+|unless|until|might|may|could(?! ?n)|"
-    r"(?<!no )(?<!without )(?<!without a )doubt|want to know|"
+    r"\b(?:(?<!even )if|whether|suppos\w+|assum\w+|unless|until|once(?= all| every| we| an?\b)|"
+    r"might|may|could(?! ?n)|(?<!no )(?<!without )(?<!without a )doubt|want to know|"
     r"unclear|(?<!answer )would(?! say| appear| seem)|(?<![a-z] )had|when(?= \Z)|perhaps|maybe|"
     r"possibly|otherwise|in case|hypothes\w+|suspect|guess|hope|expect|wonder|"
     r"(?:(?<!enough )(?<!suffices )to|will|'ll|let's|let me|let us) (?:\w+ )?(?:prove|show|check|"
     r"verify|determine|decide|see|test|find|confirm|conclude|claim|establish|look|search|try)(?!,)|"
-    r"must (?:prove|show|check|verify|determine|decide)|for (?:\w+ ){1,3}to be)\b"
+    r"must (?:prove|show|check|verify|determine|decide)|for (?:\w+ ){1,6}to be)\b"
 )
 INSTRUCTED = Lazy(
     r"\b(?:(?<!as you )asked|asks?|instruct\w+|told|format|template|example:|says|"
@@ -177,6 +199,8 @@ DOUBT = Lazy(
 RESTATED = Lazy(
     r"\b(?<!that )(?:it is|it's|so|thus|hence|therefore),? (?:un|not )?sat(?:isfiable)?\Z"
 )
+CORRECTS = Lazy(r"\b(?:wait|actually|mistake|correction|oops|sorry|i was wrong|after all)\b")
+ENDS_IN_YES_OR_NO = Lazy(rf"(?:^|answer(?: is)?|{BOX})\W*(?:yes|no|true|false|[01])\W*\Z")
 WITHDRAWN = Lazy(
     r"(?:wait|no|hmm|actually|oops|sorry|but)\W{1,3}(?:i was wrong[.,!]|"
     r"(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct)))|"

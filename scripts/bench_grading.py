@@ -26,13 +26,15 @@ REPEATED = [
     *("x1 = true. Then ", "x1 = 1 (", "| x1 | x2 |\n", "| 1 | 0 |\n", "(1: true, ", "all "),
     *("sat ", "is it sat? ", "not unsatisfiable ", "no solution ", "fails ", "print", "if "),
     *("| var | value |\n", "true: x1, ", "x1 is the ", "1. ", "step 1 ", "a b c d e "),
+    *("-1, ", "(1, -2) ", "a, ", "a ∨ ", "p1 is true or ", "clauses 1, ", "[1,\n", "contradiction\n"),
+    *("solution: x1 = 1 x2 = 0 x3 = 1\n", "none ", "\nconsistent, ", "x1 and ", "1: true\n"),
 ]
 
 
 def read(text: str) -> None:
     split_thinking(text, None, False, default_markers())
     has_loop(text)
-    for answer in (f"SAT\n{text}\n(1, 0, 1)", f"{text}\nFinal answer: SAT"):
+    for answer in (f"SAT\n{text}\n(1, 0, 1)", f"{text}\nFinal answer: SAT", text):
         grade_answer(FORMULA, SAT, answer)
 
 

@@ -4,6 +4,7 @@ generator: uniform  # or twin: SAT/UNSAT pairs with the same literal counts
 labels: [SAT, UNSAT]
 path: null          # a DIMACS file or a folder of them, in place of the generator
 templates: null     # a folder of NAME.txt prompts that add to or replace ours
+require_assignment: true  # false where the prompt asked only for a verdict
 levels:             # clauses of two and of three literals; the same for both labels
   "1": {variables: 3, binary: 4, ternary: 1}
   "2": {variables: 4, binary: 5, ternary: 2}

@@ -12,9 +12,10 @@ from satdyn.hashing import digest
 from satdyn.tasks.contract import Control, Decision, Family, Grade, Problem, Selection
 from satdyn.tasks.sat.coverage import clause_coverage
 from satdyn.tasks.sat.dimacs import read_dimacs_file, read_formula, write_dimacs
+from satdyn.tasks.sat.explain import explain_grade
 from satdyn.tasks.sat.formula import SAT, UNSAT, Formula, show_clause
 from satdyn.tasks.sat.generator import Shape, twin, uniform
-from satdyn.tasks.sat.grader import failed_clauses, grade_answer
+from satdyn.tasks.sat.grader import grade_answer
 from satdyn.tasks.sat.solver import solve
 from satdyn.tasks.templates import read_templates
 
@@ -31,6 +32,8 @@ class Sat(Family):
     levels: dict[int, Shape] = {}
     # A DIMACS file or a folder of them, in place of the generator.
     path: Path | None = None
+    # False for prompts that asked only for a verdict: a right SAT then needs no values.
+    require_assignment: bool = True
 
     prompts = read_templates(_HERE / "prompts")
     arms = ("generic_retry", "placebo", "hint_only", "proof_search")
@@ -84,7 +87,7 @@ class Sat(Family):
                     "fewer, more samples, or another level."
                 )
             for slot, (formula, group) in zip(slots, drawn, strict=True):
-                problems[slot] = _problem(formula, label, level=level, group=group)
+                problems[slot] = self._problem(formula, label, level=level, group=group)
         return [problems[slot] for slot in range(count)]
 
     def _read_files(self, path: Path, count: int | None) -> list[Problem]:
@@ -104,7 +107,7 @@ class Sat(Family):
                 raise UserError(f"{file}: {error}") from None
             if label in self.labels:
                 name = file.relative_to(folder).with_suffix("").as_posix()
-                problems.append(_problem(formula, label, name, group=formula.fingerprint()))
+                problems.append(self._problem(formula, label, name, group=formula.fingerprint()))
             if len(problems) == count:
                 break
         if not problems:
@@ -113,18 +116,18 @@ class Sat(Family):
 
     def variant(self, problem: Problem) -> dict[str, Any]:
         if self.path is not None:
-            return {"generator": "files"}
+            return {"generator": "files"} | self._grading()
         assert isinstance(problem.level, int)
         return {
             "generator": self.generator,
             f"level{problem.level}": str(self.levels[problem.level]),
-        }
+        } | self._grading()
 
     def read_problem(self, row: Mapping[str, Any]) -> Problem:
         formula = read_formula(row["formula"])
         name = row.get("problem_id")
         group = row.get("group") or (None if name else formula.fingerprint())
-        return _problem(formula, solve(formula), name, level=row.get("level"), group=group)
+        return self._problem(formula, solve(formula), name, level=row.get("level"), group=group)
 
     def export(self, problem: Problem) -> dict[str, Any]:
         return {"formula": write_dimacs(Formula.from_data(problem.data))}
@@ -144,38 +147,33 @@ class Sat(Family):
 
     def grade(self, problem: Problem, answer: str) -> Grade:
         assert problem.label is not None
-        return grade_answer(Formula.from_data(problem.data), problem.label, answer)
+        required = problem.data.get("require_assignment", True)
+        return grade_answer(Formula.from_data(problem.data), problem.label, answer, required)
 
     def columns(self, problem: Problem, sentences: Sequence[str]) -> Mapping[str, float | None]:
         return {"clause_coverage": clause_coverage(Formula.from_data(problem.data), sentences)}
 
     def explain(self, problem: Problem, grade: Grade) -> Mapping[str, Sequence[str]]:
-        formula = Formula.from_data(problem.data)
-        lines = [show_clause(i, clause) for i, clause in enumerate(formula.clauses, 1)]
-        assignment = grade.columns.get("assignment")
-        if not assignment:
-            return {"Formula": lines}
-        return {
-            "Claimed assignment": [", ".join(f"x{abs(x)} = {x > 0}".lower() for x in assignment)],
-            "Clauses that it fails": [lines[i] for i in failed_clauses(formula, assignment)]
-            or ["none"],
-            "Formula": lines,
-        }
+        return explain_grade(Formula.from_data(problem.data), grade)
 
+    def _problem(
+        self,
+        formula: Formula,
+        label: str,
+        name: str | None = None,
+        *,
+        level: int | str | None = None,
+        group: str | None = None,
+    ) -> Problem:
+        return Problem(
+            problem_id=name or digest(formula)[:12],
+            data=formula.to_data() | self._grading(),
+            label=label,
+            level=level,
+            size=f"{formula.n_vars} vars",
+            group=group,
+        )
 
-def _problem(
-    formula: Formula,
-    label: str,
-    name: str | None = None,
-    *,
-    level: int | str | None = None,
-    group: str | None = None,
-) -> Problem:
-    return Problem(
-        problem_id=name or digest(formula)[:12],
-        data=formula.to_data(),
-        label=label,
-        level=level,
-        size=f"{formula.n_vars} vars",
-        group=group,
-    )
+    def _grading(self) -> dict[str, Any]:
+        """Stored with each problem, since a study is graded without its config."""
+        return {} if self.require_assignment else {"require_assignment": False}

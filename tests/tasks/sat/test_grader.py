@@ -4,7 +4,7 @@ import pytest
 
 from satdyn.study.parsing import Reader
 from satdyn.study.records import ParseSettings, Rollout, task_of
-from satdyn.tasks.contract import Outcome
+from satdyn.tasks.contract import Outcome, Problem, Selection
 from satdyn.tasks.sat.dimacs import read_formula
 from satdyn.tasks.sat.family import Sat
 from satdyn.tasks.sat.formula import Formula
@@ -33,6 +33,47 @@ def test_outcomes(label, answer, outcome, detail, witness_ok, assignment):
     grade = grade_answer(FORMULA, label, answer)
     assert (grade.outcome, grade.detail, grade.witness_ok) == (outcome, detail, witness_ok)
     assert grade.columns["assignment"] == assignment
+
+
+@pytest.mark.parametrize(
+    ("answer", "n_failed"),
+    [
+        ("SAT x1=1 x2=0 x3=1", 0),
+        ("SAT x1=0 x2=1 x3=1", 2),
+        ("SAT x1=1 x2=1 x3=any", 1),
+        ("SAT x1=0 x2=0", None),
+        ("UNSAT", None),
+    ],
+)
+def test_failed_clauses_are_counted_for_a_complete_assignment(answer, n_failed):
+    assert grade_answer(FORMULA, "SAT", answer).columns["n_failed_clauses"] == n_failed
+
+
+@pytest.mark.parametrize(
+    ("formula", "answer", "detail", "witness_ok"),
+    [
+        ([[1, 2]], "satisfiable", "right_sat", None),
+        ([[1, 2]], "p1 = F, p2 = F\nsatisfiable", "right_sat", False),
+        ([[1, 2]], "contradiction", "wrong_unsat", None),
+        ([[1], [-1]], "satisfiable", "wrong_sat", None),
+        ([[1], [-1]], "Hard to say.", "no_verdict", None),
+    ],
+)
+def test_a_verdict_alone_is_graded_by_the_stored_problem(formula, answer, detail, witness_ok):
+    problem = Sat(require_assignment=False).read_problem({"formula": formula})
+    grade = Sat().grade(Problem.model_validate_json(problem.model_dump_json()), answer)
+    assert (grade.detail, grade.witness_ok) == (detail, witness_ok)
+    assert (grade.outcome == Outcome.CORRECT) == (detail == "right_sat")
+
+
+def test_require_assignment_enters_an_identity_only_when_it_is_set():
+    levels = {1: {"variables": 3, "binary": 4, "ternary": 1}}
+    usual, lenient = Sat(levels=levels), Sat(levels=levels, require_assignment=False)
+    (one,), (other,) = (family.problems(Selection((1,), 1)) for family in (usual, lenient))
+    assert one.problem_id == other.problem_id
+    assert list(one.data) == ["n_vars", "clauses"]
+    assert list(usual.variant(one)) == ["generator", "level1"]
+    assert lenient.variant(other) == usual.variant(one) | {"require_assignment": False}
 
 
 def test_a_formula_without_clauses_needs_no_values():
@@ -74,3 +115,20 @@ def test_agreement_with_model_labelled_answers(data):
     )
     print(f"{agreed} of {len(labelled)} answers are read as labelled")
     assert agreed >= 0.98 * len(labelled)
+
+
+@pytest.mark.parametrize(("source", "required"), [("deepseek-v3", True), ("p-notation", False)])
+def test_agreement_with_grades_made_by_code(data, source, required):
+    family = Sat(require_assignment=required)
+    graded = [row for row in rows(data / f"sat/{source}.jsonl") if "correct" in row]
+    expected = [Outcome.CORRECT if row["correct"] else Outcome.WRONG for row in graded]
+    outcomes = [family.grade(family.read_problem(r), r["response"]).outcome for r in graded]
+    agreed = sum(ours == theirs for ours, theirs in zip(outcomes, expected, strict=True))
+    print(f"{source}: {agreed} of {len(graded)} are graded alike")
+    assert agreed >= 0.98 * len(graded)
+
+
+def test_bare_assignments_after_thinking(data):
+    for row in rows(data / "sat/thinking.jsonl"):
+        grade = grade_answer(read_formula(row["formula"]), "SAT", row["response"])
+        assert grade.detail == "assignment_holds"

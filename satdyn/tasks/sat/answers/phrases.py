@@ -84,7 +84,7 @@ IS_THE_WHOLE = Lazy(
     rf"(?:{_COPULA}|(?:forms?|contains?|represents?|constitutes?) an? ){_MARKS}"
 )
 ASKS_OF_THE_WHOLE = Lazy(rf"\W*+(?:is (?:the|this) (?:{_WHOLE}|set) (?:an? )?)?")
-CLOSING_LABEL = Lazy(rf"\A\W*+(?:(?:{_ADVERBS}|so,? )(?:(?:this|it) {_COPULA})?|\w+: )\Z")
+DENIAL = Lazy(r"(?:\b(?:no|not|never|without|avoid\w*|any|for|by|of)|n't)\b")
 WORD_OR_NUMBER = Lazy(r"[a-z\d]")
 # {"solution": null}
 NULL_SOLUTION = Lazy(r"solution: (?:null|none)(?=\)|$)")

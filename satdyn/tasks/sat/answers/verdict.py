@@ -154,41 +154,37 @@ def _weigh_other_word(text: str, start: int, word: Match[str], end: int) -> Verd
     """The verdict, if any, of "contradiction", "consistent" and their like."""
     before, after = text[start : word.start()], text[word.end() : end]
     satisfiable = bool(word["sat"]) != bool(word["denied"])
+    if reply := phrases.YES_OR_NO.match(text, word.end()):
+        # "Contradiction: no" is said of branches too, so it must be of the whole or come first.
+        asked = phrases.ASKS_OF_THE_WHOLE.fullmatch(before) and (start == 0 or "is " in before)
+        claim = SAT if satisfiable == bool(reply[1]) else UNSAT
+        return Verdict(claim, Strength.LOOSE, start, reply.end()) if asked else None
+    if _is_question(after) or after.startswith(" with"):
+        return None
+    if phrases.ONE_OF_TWO_AFTER.match(after) or phrases.ONE_OF_TWO_BEFORE.search(before[-40:]):
+        return None
+    if strength := _strength_of_other_word(text, start, word, end):
+        verdict = Verdict(SAT if satisfiable else UNSAT, strength, start, word.end())
+        return _in_context(verdict, before, after)
+    return None
+
+
+def _strength_of_other_word(text: str, start: int, word: Match[str], end: int) -> Strength | None:
+    """It must be labelled as the answer, open or close the answer, or be said of the formula."""
+    before, after = text[start : word.start()], text[word.end() : end]
     ends_sentence = not phrases.WORD_OR_NUMBER.search(after)
-    is_last = ends_sentence and not phrases.WORD_OR_NUMBER.search(text, end)
-    is_first = ends_sentence and not before and not phrases.WORD_OR_NUMBER.search(text, 0, start)
-    if (reply := phrases.YES_OR_NO.match(text, word.end())) and not word["none"]:
-        return _of_reply(text, start, word, reply, satisfiable)
-    if _is_question(after) or phrases.ONE_OF_TWO_AFTER.match(after) or after.startswith(" with"):
-        return None
     if phrases.THE_ANSWER.search(text[max(0, word.start() - 60) : word.start()]):
-        strength = Strength.LABELLED if ends_sentence or after.lstrip()[0] in ",()" else None
-    elif word["none"]:
-        strength = Strength.STATED if is_first and is_last else None
-    elif (is_last or is_first) and phrases.BARE.match(before) and not before.startswith(("-", "→")):
-        strength = Strength.STATED
-    elif word[0] != "impossible" and phrases.IS_THE_WHOLE.search(before[-100:]):
-        strength = Strength.LOOSE
-    else:
-        closes = is_last and not word["denied"] and not word["sat"]
-        strength = Strength.LOOSE if closes and phrases.CLOSING_LABEL.match(before) else None
-    if strength is None:
-        return None
-    verdict = Verdict(SAT if satisfiable else UNSAT, strength, start, word.end())
-    return _in_context(verdict, before, after)
-
-
-def _of_reply(
-    text: str, start: int, word: Match[str], reply: Match[str], satisfiable: bool
-) -> Verdict | None:
-    """ "Contradiction: no" is said of branches too, so it must be of the whole, or come first."""
-    if not phrases.ASKS_OF_THE_WHOLE.fullmatch(text, start, word.start()):
-        return None
-    if start and not text.startswith("is", start):
-        return None
-    return Verdict(
-        SAT if satisfiable == bool(reply[1]) else UNSAT, Strength.LOOSE, start, reply.end()
-    )
+        return Strength.LABELLED if ends_sentence or after.lstrip()[0] in ",()" else None
+    is_last = ends_sentence and not phrases.WORD_OR_NUMBER.search(text, end)
+    is_first = ends_sentence and not phrases.WORD_OR_NUMBER.search(text, 0, word.start())
+    if word["none"]:
+        return Strength.STATED if is_first and is_last else None
+    if (is_first or is_last) and phrases.BARE.match(before) and not before.startswith(("-", "→")):
+        return Strength.STATED
+    if word[0] != "impossible" and phrases.IS_THE_WHOLE.search(before[-100:]):
+        return Strength.LOOSE
+    closes = is_last and word[0] == "contradiction" and not phrases.DENIAL.search(before)
+    return Strength.LOOSE if closes and not phrases.VALUE.search(before) else None
 
 
 def _is_question(after: str) -> bool:

@@ -76,7 +76,8 @@ def _is_disjunction(found: re.Match[str], terms: list[str]) -> bool:
     bracketed = lead.endswith("(") and text.startswith(")", found.end())
     if "|" in found[0]:
         # Bars also part the cells of a table, whose header counts the variables up.
-        is_row = text[0] == "|" or terms[:2] == ["x1", "x2"] or (n_literals < 2 and "x" in terms[0])
+        is_pair = n_literals < 2 and "x" in terms[0] and not _IS_EVALUATED.match(text, found.end())
+        is_row = text[0] == "|" or terms[:2] == ["x1", "x2"] or is_pair
         return bracketed or (text[0] != "|" and "¬" in found[0]) or (n_literals > 0 and not is_row)
     if "+" in found[0]:
         return bracketed and n_literals > 1

@@ -21,6 +21,7 @@ _ONE_NUMBER = Lazy(r"([¬~!-])?\+?(\d+)")
 _TERM = rf"(?:{_NUMBER}|¬?x\d{{1,7}}+|¬?{VALUE})"
 _LIST = Lazy(rf"\(({_TERM}(?:,? {_TERM})++)\)")
 _NEGATED = Lazy(r"not ?(?:\((\d{1,7})\)|(\d{1,7})(?=[,)]| or | ∨| =| is |\Z))")
+_WRAPPED = Lazy(r"\((¬\d++)\)(?= or | ∨)|(?:(?<=or )|(?<=∨ ))\((¬\d++)\)")
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -37,13 +38,14 @@ _VARIABLE = _words("var vars variable variables literal literals")
 _SETS = _words("set setting assign assigning flip flipping")
 _USES = _words("either neither nor assigned contain contains containing involve involves involving")
 _USES_IN_TWO = ("one of ", "value of ", "values of ", "satisfied by ", "depends on ", "depend on ")
-_USES_IN_TWO += ("true to ", "false to ", "true or ", "false or ")
+_USES_IN_TWO += ("true to ", "false to ", "true or ", "false or ", "regardless of ")
 _NAMES_A_LIST = Lazy(
     r"\b(?:assignments?|solution|model|witness|answer|variables|vars|values|literals|trail)"
     r"(?: is| are)?[ :=]*\Z|▣ ?\Z"
 )
 # "From (3)" cites a clause, in a trace where (3) is no clause itself.
 _CITED = Lazy(r"\b((?:from|by|using|in|into|with|and|check|consider|resolv\w+) )\((\d{1,6})\)")
+_FROM = Lazy(r"from (?:original )?(\d{1,6}+(?:(?:, | and )\d{1,6}+){0,9})(?=[,:)]|\.?\Z)")
 
 # The words after it.
 _TRUTH = rf"(?:{VALUE}|[tf]\b)"
@@ -83,11 +85,12 @@ class NumberSpeller:
 
     def spell(self, text: str) -> str:
         if "not" in text:
-            text = _NEGATED.sub(r"¬\1\2", text)
+            text = _WRAPPED.sub(r"\1\2", _NEGATED.sub(r"¬\1\2", text))
         if "(" in text:
             text = _LIST.sub(self._list, text)
-            if self.named and not self.bare:
-                text = _CITED.sub(r"\1c\2", text)
+        if self.named and not self.bare:
+            text = _CITED.sub(r"\1c\2", text)
+            text = _FROM.sub(lambda cited: "from " + _ONE_NUMBER.sub(r"c\2", cited[1]), text)
         return _RUN.sub(self._run, text)
 
     def _list(self, found: re.Match[str]) -> str:

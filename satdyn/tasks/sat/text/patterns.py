@@ -9,9 +9,9 @@ LITERAL = r"¬?x[1-9]\d{0,6}+(?!\d)"
 VALUE = r"(?:true|false)\b"
 # What stands between a variable and its value in "x1 must also be set to true".
 LINK_WORD = (
-    r"(?:is|are|was|were|be|being|been|to|as|can|could|may|must|should|will|would|has|have|had|"
-    r"gets?|takes?|becomes?|needs?|remains?|stays?|equals?|evaluates?|set|assigned|forced|chosen|"
-    r"both|all|also|now|then|already|still|indeed|the|value)\b"
+    r"(?:is|are|was|were|be|being|been|to|as|can|could|may|might|must|should|will|would|"
+    r"has|have|had|gets?|takes?|becomes?|needs?|remains?|stays?|equals?|evaluates?|"
+    r"set|assigned|forced|chosen|both|all|also|now|then|already|still|indeed|the|value)\b"
 )
 
 

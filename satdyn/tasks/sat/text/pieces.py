@@ -62,7 +62,7 @@ class Sentence(NamedTuple):
 _TERM = rf"(?:{LITERAL}|¬?{VALUE})"
 _DISJUNCTION = rf"{_TERM}(?: ∨ {_TERM})++"
 _LIST = rf"\({_TERM}(?:, {_TERM})++\)"
-_LINK = rf"(?: =|:| →| \||(?: (?:{LINK_WORD}|not\b|cannot\b|can't|isn't)){{0,6}}+(?: =)?) "
+_LINK = rf"(?: =| →| \||:?(?: (?:{LINK_WORD}|not\b|cannot\b|can't|isn't)){{0,6}}+(?: =)?) "
 # "From x1, x2 is true" has one subject. A list of them needs an "and" or a plural.
 _SUBJECTS = (
     rf"{LITERAL}(?:(?:, {LITERAL}){{0,99}}+,? and {LITERAL}(?! is| =)|"

@@ -103,6 +103,8 @@ def spell_symbols(sentence: str) -> str:
     text = heading + " ".join(filter(None, map(_spell_word, text.split())))
     if "(" in text or ")" in text:
         text = text.replace("( ", "(").replace(" )", ")")
+    if text.endswith(" ."):
+        text = text[:-2] + "."
     return text.replace(" ,", ",").replace(" :", ":").strip(f" {BREAK}")
 
 

@@ -23,7 +23,8 @@ def explain_grade(formula: Formula, grade: Grade) -> dict[str, Sequence[str]]:
         names = ", ".join(f"x{variable}" for variable in left_out)
         claimed.append(f"{'Declared free' if complete else 'Given no value, or both'}: {names}")
 
-    failed, undecided = [], []
+    failed: list[str] = []
+    undecided: list[str] = []
     for at in failed_clauses(formula, assignment):
         variables = dict.fromkeys(map(abs, formula.clauses[at]))
         line = f"{lines[at]}, with {_show_values(variables, values)}" if variables else lines[at]

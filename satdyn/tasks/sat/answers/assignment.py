@@ -52,11 +52,12 @@ def read_assignment(text: str, verdict: Verdict, formula: Formula) -> Assignment
     if not variables:
         return Assignment([])
     # Most answers list their values after the verdict, and then the working need not be read.
-    for start in dict.fromkeys((verdict.start, 0)):
+    firm = verdict.strength > Strength.LOOSE
+    for start in dict.fromkeys((verdict.start if firm else 0, 0)):
         mentions = mentions_from(text, start, formula)
         listings = find_listings(text, mentions, variables, verdict)
         last = next((x for x in reversed(listings) if x.offered and not x.failed), None)
-        if not (last and verdict.strength > Strength.LOOSE and last.start >= verdict.start):
+        if not (last and firm and last.start >= verdict.start):
             last = declared_solution(text, listings) or last
         if amended := with_changes(text, listings, last):
             return assignment_of(amended, variables)

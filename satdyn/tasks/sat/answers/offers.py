@@ -6,6 +6,7 @@ from satdyn.tasks.sat.answers.assignment import (
     assignment_of,
     declared_solution,
     mentions_from,
+    read_assignment,
     with_changes,
 )
 from satdyn.tasks.sat.answers.listings import Listing, find_listings, is_replaced
@@ -16,10 +17,17 @@ from satdyn.tasks.sat.text.patterns import Lazy
 # How near the end of the answer its closing words are, and how near a verdict what goes with it.
 _NEAR = 300
 
-_ALL_HOLD = Lazy(
-    r"(?<!not )(?<!if )(?<!whether )(?<!that )(?<!until )\b(?:all|every|each) (?:\w+ ){0,3}"
-    r"clauses? (?:are |is |evaluates? to )?(?:now |then )?(?:satisfied|holds?|true|met)\b"
-    r"(?! except| but|\?)|\b(?:this|that|which|it|assignment) works\b(?!\?)"
+_EVERY_CLAUSE_HOLDS = (
+    r"\b(?:all|every|each) (?:(?!other|remaining|such|these|those)\w+ ){0,3}clauses? "
+    r"(?:are |is |evaluates? to )?(?:now |then )?(?:satisfied|holds?|true|met)\b"
+)
+_WORKS = Lazy(
+    rf"(?<!not )(?<!if )(?<!whether )(?<!that )(?<!until ){_EVERY_CLAUSE_HOLDS}(?! except| but|\?)|"
+    r"\b(?:this|that|which|it|assignment) works\b(?!\?)"
+)
+_CLOSES_ON_SUCCESS = Lazy(
+    rf"(?:^|\. )[^a-z\n]{{0,4}}(?:(?:so|thus|therefore|hence|now),? )?{_EVERY_CLAUSE_HOLDS}"
+    r"(?: (?:by|with|under) (?:this|these) \w+)?[.!]?\s*+\Z"
 )
 _GIVES_UP = Lazy(
     r"\b(?:not sure|give up|"
@@ -34,12 +42,15 @@ def find_offer(text: str, formula: Formula) -> Assignment | None:
     listings = _listings(text, 0, formula)
     offer = declared_solution(text, listings) or _implied_solution(text, listings)
     if offer is None:
-        return None
+        # "All clauses are satisfied" as the last word is of whatever values came before it.
+        closing = _CLOSES_ON_SUCCESS.search(text, max(0, len(text) - _NEAR))
+        if closing is None:
+            return None
+        return read_assignment(text, Verdict(SAT, Strength.LOOSE, *closing.span()), formula)
     if amended := with_changes(text, listings, offer):
         return assignment_of(amended, formula.variables)
-    if _GIVES_UP.search(text, offer.end) or (
-        offer.failed and phrases.CORRECTS.search(text, offer.end)
-    ):
+    withdrawn = offer.failed and phrases.CORRECTS.search(text, offer.end)
+    if withdrawn or _GIVES_UP.search(text, offer.end):
         return None
     return assignment_of(offer, formula.variables)
 
@@ -47,9 +58,8 @@ def find_offer(text: str, formula: Formula) -> Assignment | None:
 def find_offer_after(text: str, unsat: Verdict, formula: Formula) -> Assignment | None:
     """A solution that overturns an UNSAT verdict. Values that go with one are only a near miss."""
     corrected = phrases.CORRECTS.search(text, unsat.end)
-    if not corrected and (
-        unsat.strength is Strength.LABELLED or "solution" not in text[unsat.end :]
-    ):
+    may_follow = unsat.strength < Strength.LABELLED and "solution" in text[unsat.end :]
+    if not (corrected or may_follow):
         return None
     offer = declared_solution(text, _listings(text, unsat.end, formula))
     if offer is None or offer.failed or _NEAR_MISS.search(text, unsat.end, offer.start):
@@ -74,4 +84,4 @@ def _implied_solution(text: str, listings: list[Listing]) -> Listing | None:
     if not last.complete:
         return last if len(text) - last.end < _NEAR else None
     closes = len(text) - last.end < _NEAR and not (last.attempt or _GOES_ON.search(text, last.end))
-    return last if closes or _ALL_HOLD.search(text, max(last.end, len(text) - _NEAR)) else None
+    return last if closes or _WORKS.search(text, max(last.end, len(text) - _NEAR)) else None

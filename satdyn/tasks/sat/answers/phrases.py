@@ -16,7 +16,7 @@ KEY = Lazy(
 _WORD = r"(?:un)?sat(?:isfiable)?"
 _WHOLE = (
     r"(?:formula|cnf|instance|problem|expression|system|conjunction|[φϕf]|phi|"
-    r"(?:the|these|given|of) (?:clauses|constraints))"
+    r"(?:the|these|given|of) (?:clauses|constraints|statements)|(?:the|this|entire|clause) set\b)"
 )
 _ADVERBS = r"(?:(?:[a-z]+ly|indeed|therefore|thus|hence|also|still|now|in fact|then|[,:]) ?){0,4}"
 _COPULA = (
@@ -79,7 +79,7 @@ THE_ANSWER = Lazy(
     rf"(?: is)?[ ,]*{_ADVERBS}(?:an? )?|{BOX}){_MARKS}"
 )
 IS_THE_WHOLE = Lazy(
-    rf"\b(?:{_WHOLE}|set(?: of (?:\w+ )?(?:clauses|statements))?|statements)"
+    rf"\b(?:{_WHOLE}|set of \w+ (?:clauses|statements))"
     rf"(?: itself| as a whole)? ?"
     rf"(?:{_COPULA}|(?:forms?|contains?|represents?|constitutes?) an? ){_MARKS}"
 )
@@ -103,19 +103,19 @@ NO_SOLUTION = Lazy(
     r"(?:true|(?:\w+ly )?satisfied)"
     r"|\b(?:impossible to|not possible to) (?:\w+ly )?satisfy (?:all|every|the formula)"
     r"|\ba (?:satisfying assignment|solution) (?:does not|doesn't|cannot) exist"
-    r"|\bevery (?:\w+ )?assignment (?:falsifies|violates|fails)"
+    r"|\bevery (?:\w+ )?assignment (?:falsifies|violates|fails|leads to (?:a con|at least one))"
 )
 A_SOLUTION = Lazy(
     r"\b(?:(?:is|exists|found|have|has|here's) (?:a|one) satisfying (?:truth )?assignment|"
     r"satisfying assignment(?: exists| is\b| found|:)(?!:?\s*(?:no|n/a|impossible))|"
     r"satisfies (?:all (?!these|those|such|other)(?:\w+ ){0,3}clauses|every clause|"
     r"the (?:\w+ )?formula)(?! (?:containing|involving|where|with [x¬]|that|in which|except|but))|"
-    rf"{_WHOLE} (?:can be satisfied|is satisfied (?:by|with|when)))"
+    rf"(?:{_WHOLE}|all clauses(?= can)) (?:can be satisfied|is satisfied (?:by|with|when)))"
 )
 IS_THERE_ONE = Lazy(rf"(?:is there|does there exist) an? {_SOLUTION}[^?\n]{{0,60}}(?=\?)")
 NOT_FOUND_YET = Lazy(
-    r"(?:\b(?:no|not|none|neither|nor|never|nothing|cannot|need|goal|task|find(?:ing)?|"
-    r"(?:look|search)\w* for)|n't)\b"
+    r"(?:\b(?:no|not|none|neither|nor|never|nothing|cannot|need|goal|task|"
+    r"(?<!i )(?<!we )find(?:ing)?|(?:look|search)\w* for)|n't)\b"
 )
 
 # What a sentence does with a verdict, other than assert it.
@@ -183,7 +183,8 @@ UNDER_AFTER = Lazy(
 )
 EXHAUSTIVE = Lazy(
     r"\b(?:both|all|every|either|neither|any|regardless|no matter|exhaust\w+|no other|"
-    r"each (?:branch|case|path)|whether|empty clause)\b"
+    r"each (?:branch|case|path)|whether|empty clause)\b|"
+    r"\b(x\d+) = true\b.{1,60} and \1 = false"
 )
 
 # What the following sentences do with it.

@@ -37,8 +37,10 @@ _COUNTER = _words(
 _VARIABLE = _words("var vars variable variables literal literals")
 _SETS = _words("set setting assign assigning flip flipping")
 _USES = _words("either neither nor assigned contain contains containing involve involves involving")
-_USES_IN_TWO = ("one of ", "value of ", "values of ", "satisfied by ", "depends on ", "depend on ")
-_USES_IN_TWO += ("true to ", "false to ", "true or ", "false or ", "regardless of ")
+_USES_IN_TWO = (
+    *("one of ", "value of ", "values of ", "regardless of ", "depends on ", "depend on "),
+    *("satisfied by ", "true to ", "false to ", "true or ", "false or "),
+)
 _NAMES_A_LIST = Lazy(
     r"\b(?:assignments?|solution|model|witness|answer|variables|vars|values|literals|trail)"
     r"(?: is| are)?[ :=]*\Z|▣ ?\Z"

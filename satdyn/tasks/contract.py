@@ -179,6 +179,14 @@ class Family(Frozen):
         """Further features of a trace, for families with roles."""
         return {}
 
+    def outliner(self, problem: Problem | None) -> Callable[[str], str]:
+        """For a rules file with `reads: outline`: what its rules read in place of a sentence.
+
+        The function takes the sentences of one trace in turn. Labelled sentences may come
+        without their problem.
+        """
+        return str.lower
+
     def explain(self, problem: Problem, grade: Grade) -> Mapping[str, Sequence[str]]:
         """Lines of text by heading, shown in the trace viewer beside the grade."""
         return {}

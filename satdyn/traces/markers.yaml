@@ -28,7 +28,7 @@
 - {open: "<unused94>thought", close: "<unused95>"}
 
 # gpt-oss, and what is left of its channels once special tokens are skipped
-- {open: "<|channel|>analysis<|message|>", close: "<|channel|>final<|message|>"}
+- {open: "<|channel|>analysis<|message|>", close: "<|channel|>final"}
 - {open: "assistantanalysis", close: "assistantfinal"}
 - {drop: "<|channel|>commentary<|message|>"}
 - {drop: "<|start|>assistant"}

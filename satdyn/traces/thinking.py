@@ -11,6 +11,37 @@ from satdyn.errors import UserError
 # Pairs of opening and closing text. A pair with no opening is a token that is only dropped.
 Markers = tuple[tuple[str, str], ...]
 
+# Special tokens that a server left in the text. GLM's box tokens stay: they mark the answer.
+_SPECIAL_TOKEN = re.compile(
+    r"<[|｜](?!(?:begin|end)_of_box)[\w▁]{3,40}[|｜]>|\[\|\w{3,40}\|\]|<turn\|>"
+    r"|<(?:/s|eos|pad|end_of_(?:turn|utterance)|seed:eos|/longcat_s|SPECIAL_\d+)>"
+)
+_END_TOKEN = re.compile(rf"(?:{_SPECIAL_TOKEN.pattern})\s*\Z")
+# With special tokens skipped, gpt-oss's text starts with its channel's name: "analysisWe need".
+_BARE_CHANNEL = re.compile(r"\s*analysis[^\s:,.;]")
+_FINAL_CHANNEL = "<|channel|>final"
+# The rest of that channel's header, which may name a format or lack its last token.
+_HEADER = re.compile(
+    r"[ \w]{0,16}(?:<\|constrain\|>[ \w]{0,16})?<\|message\|>| ?<\|constrain\|>\w{0,8}"
+)
+
+# A model may write about a marker: in quotes, or as a word of its sentence. These patterns see
+# this many characters on either side of it.
+_CONTEXT = 64
+_QUOTE_OPENS = re.compile(r"(?:^|[\s(])[`'\"“‘](?:<\w+>\.{0,3})?\Z")
+_QUOTE_CLOSES = re.compile(r"[`'\"”’](?:[ .,;:)]|\Z)")
+_SENTENCE_BEFORE = re.compile(r"[A-Za-z,>] ?\Z")
+_SENTENCE_AFTER = re.compile(r" [a-z]|[.,;:)]|</?\w+> [a-z]")
+_WORD_BEFORE = re.compile(
+    r"\b(?:the|my|tag|token|marker|with|after|before|until|in|inside|within|between|and|closing"
+    r"|opening|use|using|write|emit|output|type|print|say|see) \Z",
+    re.IGNORECASE,
+)
+_WORD_AFTER = re.compile(
+    r" (?:tags?|tokens?|markers?|blocks?|sections?|part|is|comes|ends|closes|goes|means|will|should"
+    r"|must|and|to|when|above|later|yet)\b"
+)
+
 
 class Visible(NamedTuple):
     text: str
@@ -25,7 +56,7 @@ class Visible(NamedTuple):
 class Parts:
     # None where there is none, or only an empty block.
     thinking: str | None
-    # The text outside the thinking.
+    # The text outside the thinking, without special tokens: what a grader reads.
     answer: str
     # False where the text ends inside its thinking.
     closed: bool
@@ -36,8 +67,11 @@ class Parts:
 
     @property
     def work(self) -> str:
-        """The text of the segments: the thinking, or the whole response where there is none."""
-        return self.answer if self.thinking is None else self.thinking
+        """The text of the segments: the thinking, or the whole response where there is none.
+
+        Leaked tokens stay, since stored labels and line scores are tied to these very lines.
+        """
+        return self.trace.strip() if self.thinking is None else self.thinking
 
 
 def read_markers(path: Path) -> Markers:
@@ -75,19 +109,40 @@ def opens_thinking(prompt: str, markers: Markers) -> bool:
     return prompt.rstrip().endswith(tuple(start.rstrip() for start, _ in markers if start))
 
 
+def has_end_token(response: str) -> bool:
+    """Whether a response ends in a special token, which shows that the model stopped by itself."""
+    return _END_TOKEN.search(response[-2 * _CONTEXT :]) is not None
+
+
 def split_thinking(response: str, reasoning: str | None, opened: bool, markers: Markers) -> Parts:
     """`reasoning` is a server's separate field, and `opened` is what `opens_thinking` found."""
+    opened = opened or (not reasoning and _BARE_CHANNEL.match(response) is not None)
     if not (reasoning or opened or _marker_table(markers).pattern.search(response)):
-        return Parts(None, response.strip(), True, response, [Visible(response, True, start=0)])
+        whole = [Visible(response, True, start=0)]
+        return Parts(None, _without_tokens(response), True, response, whole)
     stream = ThinkingStream(markers)
     visible = stream.feed(reasoning, reasoning=True) if reasoning else []
     visible += stream.feed(response) + stream.close()
     trace = "".join(part.text for part in visible)
     if not (stream.marked or opened):
-        return Parts(None, trace.strip(), True, trace, visible)
+        return Parts(None, _without_tokens(trace), True, trace, visible)
     thinking = "".join(part.text for part in visible if part.thinking).strip()
-    answer = "".join(part.text for part in visible if not part.thinking).strip()
+    answer = _without_tokens("".join(part.text for part in visible if not part.thinking))
     return Parts(thinking or None, answer, not stream.thinking, trace, visible)
+
+
+def _without_tokens(answer: str) -> str:
+    return _SPECIAL_TOKEN.sub("\n", answer).strip()
+
+
+def _is_mention(before: str, after: str) -> bool:
+    """Whether the marker between these two texts is only talked about."""
+    return bool(
+        _QUOTE_OPENS.search(before)
+        or _QUOTE_CLOSES.match(after)
+        or (_WORD_BEFORE.search(before) and _SENTENCE_AFTER.match(after))
+        or (_SENTENCE_BEFORE.search(before) and _WORD_AFTER.match(after))
+    )
 
 
 class _MarkerTable(NamedTuple):
@@ -129,8 +184,10 @@ class ThinkingStream:
         self._opening = ""
         self._field = "response"
         self._n_fed = {"reasoning": 0, "response": 0}
-        # The end of the text so far, where it could be the start of a marker.
+        # The end of the text so far, from where a marker may start or awaits its context.
         self._held = ""
+        # What precedes the held text in its field.
+        self._before = ""
         self._after_marker = False
         self._line_open = False
 
@@ -146,12 +203,12 @@ class ThinkingStream:
             visible = self.close()
             self._end_line(visible)
             self.marked = True
-            self.thinking, self._field = reasoning, field
+            self.thinking, self._field, self._before = reasoning, field, ""
         self._scan(self._held + text, visible, last=False)
         return visible
 
     def close(self) -> list[Visible]:
-        """What was held back in case it began a marker."""
+        """What was held back in case it began a marker, or to see what follows one."""
         visible: list[Visible] = []
         self._scan(self._held, visible, last=True)
         return visible
@@ -163,12 +220,25 @@ class ThinkingStream:
             match = self._table.pattern.search(text, at)
             if match is None or match.start() >= sure:
                 break
-            self._emit(text[at : match.start()], offset + match.start(), visible)
+            marker, (start, end) = match[0], match.span()
+            after = text[end : end + _CONTEXT]
+            if len(after) < _CONTEXT and not last:
+                sure = start
+                break
+            if _is_mention(self._text_before(text, start), after):
+                self._emit(text[at:end], offset + end, visible)
+                at = end
+                continue
+            self._emit(text[at:start], offset + start, visible)
             self._end_line(visible)
-            self._apply_marker(match[0])
-            at = match.end()
+            self._apply_marker(marker)
+            header = _HEADER.match(after) if marker == _FINAL_CHANNEL else None
+            at = end + (header.end() if header else 0)
         self._emit(text[at:sure], offset + sure, visible)
-        self._held = text[sure:]
+        self._before, self._held = self._text_before(text, sure), text[sure:]
+
+    def _text_before(self, text: str, place: int) -> str:
+        return (self._before + text[max(0, place - _CONTEXT) : place])[-_CONTEXT:]
 
     def _partial_marker_start(self, text: str, at: int) -> int:
         for start in range(max(at, len(text) - self._table.longest), len(text)):

@@ -1,13 +1,14 @@
 import itertools
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from satdyn.errors import UserError
 from satdyn.traces.thinking import (
     ThinkingStream,
     default_markers,
+    has_end_token,
     opens_thinking,
     read_markers,
     split_thinking,
@@ -35,6 +36,9 @@ def split(response, reasoning=None, opened=False):
         "<|channel|>analysis<|message|>Hmm.<|end|><|start|>assistant"
         "<|channel|>final<|message|>Yes.<|return|>",
         "Hmm.assistantfinalYes.",
+        "<|channel|>analysis<|message|>Hmm.<|end|><|channel|>final <|constrain|>x<|message|>Yes.",
+        "<|channel|>analysis<|message|>Hmm.<|end|><|channel|>final json<|message|>Yes.",
+        "<|channel|>analysis<|message|>Hmm.<|end|><|channel|>final Yes.<|return|>",
     ],
 )
 def test_every_family_gives_the_same_parts(response):
@@ -48,6 +52,49 @@ def test_thinking_that_never_closes():
     assert split("<think>Hmm [/THINK] so") == ("Hmm \nso", "", False)
     assert split("", reasoning="Hmm.") == ("Hmm.", "", False)
     assert split("\n", reasoning="Hmm.") == ("Hmm.", "", False)
+
+
+def test_a_bare_channel_name_opens_thinking():
+    assert split("analysisLet us see.") == ("analysisLet us see.", "", False)
+    assert split("analysisLet us see.assistantfinalYes.")[1:] == ("Yes.", True)
+    assert split("analysis shows it.") == (None, "analysis shows it.", True)
+
+
+@pytest.mark.parametrize(
+    "token",
+    ["<|eot_id|>", "<|im_end|>\n<|endoftext|>", "<｜end▁of▁sentence｜>", "</s>", "<eos><pad><pad>"],
+)
+def test_a_leaked_end_token_is_no_part_of_the_answer(token):
+    assert split(f"<think>Hmm.</think>Yes{token}") == ("Hmm.", "Yes", True)
+    parts = split_thinking(f"Yes{token}", None, False, MARKERS)
+    assert (parts.answer, parts.work) == ("Yes", f"Yes{token}")
+    assert has_end_token(f"Yes{token}\n")
+    assert not has_end_token(f"Yes{token} and")
+
+
+@pytest.mark.parametrize(
+    "mention",
+    [
+        "I stop at `</think>` soon.",
+        'Then I write "</think>".',
+        "It ends with </think>, I know.",
+        "Our </think> tag is due.",
+        "All between <think> and </think> is hidden.",
+        "They want `<think></think>` here.",
+        "See the <think> part.",
+    ],
+)
+def test_a_marker_that_is_only_mentioned_is_text(mention):
+    assert split(f"<think>{mention} Hmm.</think>Yes.") == (f"{mention} Hmm.", "Yes.", True)
+    assert split(f"<think>Hmm.</think>Yes. {mention}") == ("Hmm.", f"Yes. {mention}", True)
+    assert split(f"Yes. {mention}") == (None, f"Yes. {mention}", True)
+
+
+@pytest.mark.parametrize("answer", ["unsatisfiable", "the sum is 5", '"B"', "`5`", "```\n5\n```"])
+@pytest.mark.parametrize("thinking", ["all cases fail", 'I say "no"', "try `x`"])
+def test_a_marker_beside_words_or_quotes_still_closes(thinking, answer):
+    for gap in ("", " "):
+        assert split(f"<think>{thinking}{gap}</think>{gap}{answer}") == (thinking, answer, True)
 
 
 def test_a_separate_field_is_closed_by_the_answer():
@@ -72,17 +119,27 @@ def test_only_the_end_of_a_prompt_opens_thinking():
     assert not opens_thinking("Begin with <think>.<|assistant|>", MARKERS)
 
 
-FRAGMENTS = [*{text for pair in MARKERS for text in pair}, "<", "</thi", "nk>", "a", " ", "\n"]
+FRAGMENTS = [
+    *{text for pair in MARKERS for text in pair},
+    *("<", "</thi", "nk>", "a", " ", "\n", "long " * 15, "<|constrain|>json", "<|message|>"),
+    *(" `", "` ", " the ", " tag", "<think>", "</think>") * 3,
+]
 
 
-@given(st.lists(st.sampled_from(sorted(FRAGMENTS)), max_size=12), st.sets(st.integers(0, 150)))
+def answer_of(visible):
+    return "".join(part.text for part in visible if not part.thinking)
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(sorted(FRAGMENTS)), max_size=12), st.sets(st.integers(0, 300)))
 def test_pieces_make_no_difference(fragments, cuts):
     text, stream = "".join(fragments), ThinkingStream(MARKERS)
-    pieces = [text[a:b] for a, b in itertools.pairwise([0, *sorted(cuts), None])]
+    places = sorted(cuts) or range(len(text))
+    pieces = [text[a:b] for a, b in itertools.pairwise([0, *places, None])]
     visible = [part for piece in pieces for part in stream.feed(piece)] + stream.close()
     whole = split_thinking(text, None, True, MARKERS)
     assert "".join(part.text for part in visible) == whole.trace
-    assert "".join(part.text for part in visible if not part.thinking).strip() == whole.answer
+    assert answer_of(visible) == answer_of(whole.pieces)
 
 
 def test_a_users_markers(tmp_path):

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.tasks.contract import Control, Family, Grade, Problem, Selection
-from satdyn.tasks.math.answers import LONGEST_ANSWER, reference_answer
+from satdyn.tasks.math.boxes import LONGEST_ANSWER, reference_items
 from satdyn.tasks.math.grader import grade_expression, settle_appeal
 from satdyn.tasks.math.sources import rows_at
 from satdyn.tasks.rows import MissingColumn, Row
@@ -73,7 +73,8 @@ class MathFamily(Family):
         return {"questions": problem.data["set"]} if "set" in problem.data else {}
 
     def read_problem(self, row: Mapping[str, Any]) -> Problem:
-        answer, question = reference_answer(cell(row, "answer") or ""), cell(row, "question")
+        answer, last_item = reference_items(cell(row, "answer") or "")
+        question = cell(row, "question")
         if not answer:
             raise UserError("the answer is empty. Every question needs its right answer.")
         if len(answer) > LONGEST_ANSWER:
@@ -83,7 +84,8 @@ class MathFamily(Family):
         problem_id = cell(row, "problem_id") or (question and digest(question))
         if not problem_id:
             # Merging two questions only widens intervals. Splitting one would leak it across folds.
-            problem_id = f"answer-{digest(answer)}"
+            # Stored rows are named by the last box alone, so that names them still.
+            problem_id = f"answer-{digest(last_item)}"
             _warn_of_nameless_questions()
         # A table with one blank level writes the others as 1.0.
         level = re.sub(r"^(\d+)\.0+$", r"\1", cell(row, "level") or "") or None

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.tasks.contract import Grade, Problem
-from satdyn.tasks.math.answers import option_letter
+from satdyn.tasks.math.choices import option_letter
 from satdyn.tasks.math.family import MathFamily, cell, column
 from satdyn.tasks.math.grader import grade_letter
 from satdyn.tasks.math.sources import HubSet, rows_at

@@ -86,15 +86,32 @@ _workers: dict[int, _Worker] = {}
 atexit.register(lambda: _workers.get(os.getpid(), _Worker()).stop())
 
 
-def _differ_relatively(one: Any, other: Any) -> bool:
-    """math-verify's tolerance is absolute, which makes all tiny numbers alike."""
-    if not all(getattr(each, "is_number", False) for each in (one, other)):
-        return False
-    # An exact zero may evaluate to rounding noise, and an infinity does not compare.
+def _numbers_in(parsed: Any) -> list[Any]:
+    """The value of each side, item or entry, with every variable set to an arbitrary number."""
+    import sympy
+
+    if isinstance(parsed, sympy.MatrixBase):
+        return [number for entry in parsed for number in _numbers_in(entry)]
+    if not isinstance(parsed, sympy.Expr):
+        return [number for part in getattr(parsed, "args", ()) for number in _numbers_in(part)]
+    values = {name: 1 + ord(str(name)[0].lower()) / 997 for name in parsed.free_symbols}
+    # An exact zero may evaluate to rounding noise, which strict evaluation refuses.
     with suppress(TypeError, ArithmeticError):
-        a, b = (each.doit().evalf(strict=True) for each in (one, other))
-        return bool(abs(a - b) > 1e-4 * max(abs(a), abs(b)))
-    return False
+        number = parsed.doit().evalf(strict=True, subs=values or None)
+        if number.is_number and number.is_finite:
+            return [number]
+    return []
+
+
+def _small_numbers_differ(one: Any, other: Any) -> bool:
+    """math-verify's tolerance is absolute, which makes all small numbers alike."""
+    ours, theirs = _numbers_in(one), _numbers_in(other)
+    return any(
+        0 < abs(a) < 0.01 and not any(abs(a - b) <= 1e-4 * abs(a) for b in others)
+        for numbers, others in ((ours, theirs), (theirs, ours))
+        for a in numbers
+        if others
+    )
 
 
 def _serve() -> None:
@@ -129,7 +146,7 @@ def _serve() -> None:
                 timeout_seconds=None,
                 raise_on_error=True,
             )
-            equal = equal and not _differ_relatively(expected[0], found[0])
+            equal = equal and not _small_numbers_differ(expected[0], found[0])
         except Exception:
             return "failed"
         return "equal" if equal else "different"

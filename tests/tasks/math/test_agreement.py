@@ -6,9 +6,11 @@ from ast import literal_eval
 import pyarrow.parquet as pq
 import pytest
 
+from satdyn import load
 from satdyn.tasks.contract import Outcome
 from satdyn.tasks.math.grader import grade_expression
 from satdyn.traces.thinking import default_markers, split_thinking
+from tests.commands import satdyn
 
 
 def lighteval(data):
@@ -44,3 +46,24 @@ def test_agrees_with_the_publishers_on_finished_traces(data, traces):
     print(f"{differing} of {finished} differ; the publishers credit {credited} unfinished traces")
     assert finished > 100
     assert differing <= 0.02 * finished
+
+
+def test_bare_answers_are_read(data):
+    """The references are integers, so a bare answer is right where the two are one number."""
+    for row in map(json.loads, (data / "math" / "votes.jsonl").read_bytes().splitlines()):
+        gold, response = row["answer"], row["response"]
+        if response.isdecimal():
+            expected = Outcome.CORRECT if int(response) == int(gold) else Outcome.WRONG
+            assert grade_expression(gold, response, None, appeals=False).outcome is expected
+
+
+def test_answer_cases(data, tmp_path):
+    lines = (data / "answer-cases.jsonl").read_bytes().splitlines()
+    cases = [case for case in map(json.loads, lines) if case["task"] != "sat"]
+    for task in ("math", "gpqa"):
+        rows = [case | {"problem_id": case["id"]} for case in cases if case["task"] == task]
+        (tmp_path / "rows.json").write_text(json.dumps(rows))
+        keys = [f"study={tmp_path}/study", f"input={tmp_path}/rows.json", "report=false"]
+        satdyn("ingest", *keys, f"task={task}")
+    outcomes = load(tmp_path / "study").rollouts.set_index("source_id")["outcome"]
+    assert outcomes.to_dict() == {case["id"]: case["expected_outcome"] for case in cases}

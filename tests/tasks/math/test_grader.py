@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from satdyn.tasks.contract import Outcome
-from satdyn.tasks.math import grader, symbolic
+from satdyn.tasks.math import equivalence, symbolic
 from satdyn.tasks.math.grader import grade_expression, grade_letter, settle_appeal
 
 
@@ -22,7 +22,7 @@ def grade(gold, response):
         (r"\boxed{\boxed{\textbf{007}}}", "7"),
         (r"so $\boxed 12$.", "12"),
         (r"\boxed{3}. You asked for \boxed{}.", "3"),
-        (r"\boxed{3} Final answer: 4", "3"),
+        (r"\boxed{3} Final answer: 4", "4"),
         ("Final answer: 4\nAn earlier answer: 9", "4"),
         ("**Answer:** 42 marbles", "42"),
         ("**Final Answer**:\n\n\\[\n-8\n\\]", "-8"),
@@ -63,7 +63,7 @@ def test_no_readable_answer(response, detail):
 
 
 def test_integers_need_neither_sympy_nor_a_judge(monkeypatch):
-    monkeypatch.setattr(grader, "compare", None)
+    monkeypatch.setattr(equivalence, "compare", None)
     for gold, answer in [("073", "73"), (r"336^\circ", "336"), ("1000", r"1\,000.0"), ("0", "-0")]:
         assert grade(gold, rf"\boxed{{{answer}}}").outcome is Outcome.CORRECT
     wrong = grade("73", r"\boxed{-73}")

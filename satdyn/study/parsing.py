@@ -10,11 +10,18 @@ from satdyn.hashing import digest
 from satdyn.study.records import Judgement, ParseSettings, Rollout, Task
 from satdyn.tasks.contract import Family, Grade, Outcome
 from satdyn.tasks.registry import import_object, stored_family
+from satdyn.traces.endings import breaks_off
 from satdyn.traces.features import Trace
 from satdyn.traces.loops import has_loop
 from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.sentences import Offsets, locate_sentences
-from satdyn.traces.thinking import Parts, default_markers, opens_thinking, split_thinking
+from satdyn.traces.thinking import (
+    Parts,
+    default_markers,
+    has_end_token,
+    opens_thinking,
+    split_thinking,
+)
 
 # The key of a rules file that names no task: it serves every family that has roles.
 ANY_TASK = "*"
@@ -86,6 +93,8 @@ class Reader:
         if not parts.answer.strip():
             return Grade(Outcome.TRUNCATED, "nothing_after_thinking")
         family = self.family(rollout.task)
+        if _broke_off(rollout, parts, family):
+            return Grade(Outcome.TRUNCATED, LOOP if has_loop(parts.trace) else "broke_off")
         grade = family.grade(rollout.problem, parts.answer)
         if grade.outcome == Outcome.FORMAT and grade.claim is None and has_loop(parts.trace):
             return Grade(Outcome.TRUNCATED, LOOP)
@@ -113,3 +122,12 @@ class Reader:
     def _roles(self, rollout: Rollout, sentences: list[str]) -> list[str]:
         tagger = self.tagger(rollout.task)
         return [] if tagger is None else tagger.tag(sentences)
+
+
+def _broke_off(rollout: Rollout, parts: Parts, family: Family) -> bool:
+    """Only where nothing says why the response ended does its last sentence decide."""
+    if rollout.finish_reason is not None or has_end_token(rollout.response):
+        return False
+    return breaks_off(
+        parts.answer, lambda end: family.grade(rollout.problem, end).claim is not None
+    )

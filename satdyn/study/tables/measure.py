@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from satdyn.errors import UserError
 from satdyn.hashing import digest
-from satdyn.study.parsing import LOOP, TOKEN_LIMIT, UNCLOSED, OpenTrace, Reader
+from satdyn.study.parsing import LOOP, TOKEN_LIMIT, OpenTrace, Reader
 from satdyn.study.records import Judgement, Labels, ParseSettings, Rollout
 from satdyn.study.store import Place, read_rollouts
 from satdyn.study.tables.schema import ROLLOUTS, SENTENCES, SOLUTION
@@ -155,8 +155,7 @@ def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, A
         "n_prompt_tokens": rollout.n_prompt_tokens,
         "outcome": str(grade.outcome),
         "detail": grade.detail,
-        "cut": grade.detail == TOKEN_LIMIT
-        or (grade.detail == UNCLOSED and rollout.finish_reason is None),
+        "cut": grade.detail == TOKEN_LIMIT,
         "looping": grade.detail == LOOP,
         "wrong_sat": decision is not None
         and grade.outcome == Outcome.WRONG

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationError
 
@@ -32,16 +32,22 @@ class Rule(Frozen):
     # The contexts in which the rule applies (all, if empty), and one that it begins.
     within: Texts = ()
     then: str | None = None
+    # The roles that the sentence before may have (any, if empty).
+    after: Texts = ()
 
 
 class RulesFile(Frozen):
     task: str | None = None
+    # Whether rules read the sentence itself, or the outline of it that the task's family gives.
+    reads: Literal["text", "outline"] = "text"
     roles: tuple[Name, ...]
     view: dict[str, Name] = Field(default_factory=dict)
     final: str = "finalization"
     default: str = "other"
     # The context that a role begins, where its rule names none.
     begins: dict[str, str] = Field(default_factory=dict)
+    # For a context, the roles that do not end it, whatever `begins` says.
+    outlasts: dict[str, Texts] = Field(default_factory=dict)
     replace: dict[str, str] = Field(default_factory=dict)
     skip: str = ""
     patterns: dict[str, Texts] = Field(default_factory=dict)
@@ -110,6 +116,7 @@ def _describe(fault: Any) -> str:
     expected = {
         "tuple_type": "a list",
         "dict_type": "a mapping",
+        "literal_error": "text or outline",
         "model_type": "a mapping with a role",
         "string_type": "text (put it in single quotes)",
         "string_pattern_mismatch": "a name of letters, digits and underscores",
@@ -122,7 +129,9 @@ def _name_faults(file: RulesFile) -> Iterable[str]:
         yield "roles lists a role twice"
     used = [("final", file.final), ("default", file.default)]
     used += [("view", role) for role in file.view] + [("begins", role) for role in file.begins]
-    used += [(f"rule {number}", rule.role) for number, rule in enumerate(file.rules, 1)]
+    used += [("outlasts", role) for roles in file.outlasts.values() for role in roles]
+    for number, rule in enumerate(file.rules, 1):
+        used += [(f"rule {number}", role) for role in (rule.role, *rule.after)]
     for where, role in used:
         if role not in file.roles:
             yield f"{where} names {role}, which is not among the roles ({', '.join(file.roles)})"
@@ -130,11 +139,14 @@ def _name_faults(file: RulesFile) -> Iterable[str]:
         if text.split() != [text.lower()]:
             yield f"replace has {text!r}, but needs lower-case text without spaces"
     contexts = {START, *file.begins.values(), *(rule.then for rule in file.rules)}
+    for context in set(file.outlasts) - contexts:
+        yield f"outlasts names {context}, a context that no role or rule begins"
     for number, rule in enumerate(file.rules, 1):
         for context in set(rule.within) - contexts:
             yield f"rule {number} is within {context}, a context that no role or rule begins"
         for word in " ".join(rule.words).split():
-            if not WORD.fullmatch(word.removesuffix("*") or word) or word != word.lower():
+            is_lower = word == word.lower() or (file.reads == "outline" and len(word) == 1)
+            if not WORD.fullmatch(word.removesuffix("*") or word) or not is_lower:
                 yield f"rule {number}: {word} is not a lower-case word or one symbol; use match"
 
 

@@ -5,7 +5,7 @@ some trace's score. Live and batch scores must therefore agree to the last bit: 
 counts, and do the same floating-point operations in the same order.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Literal, Self
 
 from pydantic import Field, FiniteFloat, model_validator
@@ -14,7 +14,6 @@ from satdyn.monitor.contract import Context, FittedDetector, Stream, Unit, misma
 from satdyn.settings import Frozen
 from satdyn.tasks.contract import Problem
 from satdyn.traces.features import RunningFeatures
-from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.sentences import SentenceStream
 from satdyn.traces.thinking import Visible
 
@@ -82,7 +81,10 @@ class DynamicsDetector(FittedDetector):
         if not tagger or tagger.fingerprint != self.tagger or tagger.coarse != self.coarse:
             raise mismatch("with another tagger than this study's", "Give the same tagger=")
         stratum = context.stratum or self._stratum(context.problem)
-        return _Stream(self, stratum, tagger, context.roles)
+        if context.roles:
+            known = iter(context.roles)
+            return _Stream(self, stratum, lambda _: next(known))
+        return _Stream(self, stratum, tagger.stream(context.family.outliner(context.problem)))
 
     def _stratum(self, problem: Problem) -> str:
         """Traces that were ingested without a level are known by their size, or not told apart."""
@@ -98,12 +100,12 @@ class _Stream(Stream):
     """Gives no score from the first finalization sentence on."""
 
     def __init__(
-        self, detector: DynamicsDetector, stratum: str, tagger: Tagger, known_roles: Sequence[str]
+        self, detector: DynamicsDetector, stratum: str, role_of: Callable[[str], str]
     ) -> None:
         self.threshold = detector.threshold
         self._detector, self._stratum = detector, stratum
         self._splitter = SentenceStream()
-        self._known_roles, self._role_of = iter(known_roles), tagger.stream()
+        self._role_of = role_of
         self._prefix = RunningFeatures(detector.coarse.values())
         self._answered = False
 
@@ -112,7 +114,7 @@ class _Stream(Stream):
 
     def _score_after(self, sentence: str) -> float | None:
         detector, prefix = self._detector, self._prefix
-        role = next(self._known_roles, None) or self._role_of(sentence)
+        role = self._role_of(sentence)
         self._answered = self._answered or role == detector.final
         if self._answered:
             return None

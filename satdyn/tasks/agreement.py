@@ -3,13 +3,14 @@
 import json
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from satdyn.errors import UserError
+from satdyn.tasks.contract import Family
 from satdyn.tasks.rows import Row, read_rows
 from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.sentences import SentenceStream
@@ -31,19 +32,20 @@ class Score(NamedTuple):
     f1: float
 
 
-def compare(path: Path, tagger: Tagger) -> list[Labelled]:
+def compare(path: Path, tagger: Tagger, family: Family) -> list[Labelled]:
     """Each label of a file beside the tagger's role.
 
     A row is either a trace (`response`, and `spans` of [start, end, role]) or a sentence (`text`
     and `role`; neighbours with the same `rollout_id` are one trace). An empty role is no label.
+    Either may hold the problem, as a row for `ingest` does.
     """
     labelled: list[Labelled] = []
     traces = groupby(read_rows(path), lambda r: ("spans" in r.values, r.values.get("rollout_id")))
     for (has_spans, _), rows in traces:
         if has_spans:
-            labelled += (item for row in rows for item in _by_span(row, tagger))
+            labelled += (item for row in rows for item in _by_span(row, tagger, family))
         else:
-            labelled += _by_sentence(list(rows), tagger)
+            labelled += _by_sentence(list(rows), tagger, family)
     if not labelled:
         raise UserError(f"{path} holds no labels. Give at least one sentence a role.")
     return labelled
@@ -91,8 +93,21 @@ def describe(labelled: Sequence[Labelled], roles: Sequence[str], n_misses: int) 
     return "\n".join(lines)
 
 
-def _by_sentence(rows: list[Row], tagger: Tagger) -> Iterator[Labelled]:
-    role_of = tagger.stream()
+def _stream(row: Row, tagger: Tagger, family: Family) -> Callable[[str], str]:
+    """The tagger for the trace that a row begins, told its problem if the row holds one."""
+    if not tagger.reads_outline:
+        return tagger.stream()
+    fields = {name: row.values[name] for name in family.row_fields if row.values.get(name)}
+    has_problem = bool(fields) and family.row_fields[0] in fields
+    try:
+        problem = family.read_problem(fields) if has_problem else None
+    except UserError as error:
+        raise UserError(f"{row.where}: {error}") from None
+    return tagger.stream(family.outliner(problem))
+
+
+def _by_sentence(rows: list[Row], tagger: Tagger, family: Family) -> Iterator[Labelled]:
+    role_of = _stream(rows[0], tagger, family)
     for row in rows:
         if "text" not in row.values or "role" not in row.values:
             raise UserError(f"{row.where}: a row needs response and spans, or text and role.")
@@ -102,14 +117,14 @@ def _by_sentence(rows: list[Row], tagger: Tagger) -> Iterator[Labelled]:
             yield Labelled(row.where, sentence, label, tagged)
 
 
-def _by_span(row: Row, tagger: Tagger) -> Iterator[Labelled]:
+def _by_span(row: Row, tagger: Tagger, family: Family) -> Iterator[Labelled]:
     """A span is scored by the sentence that holds its middle, so it may be cut differently."""
     response = row.values.get("response")
     if not isinstance(response, str):
         raise UserError(f"{row.where}: spans need a response, the text that they point into.")
     stream = SentenceStream()
     sentences = stream.feed(response) + stream.close()
-    roles = tagger.tag(sentences)
+    roles = list(map(_stream(row, tagger, family), sentences))
     for span in _spans(row):
         match span:
             case [int(start), int(end), role] if 0 <= start < end <= len(response) and sentences:

@@ -14,8 +14,9 @@ def score_tagger(config: ScoreTaggerConfig) -> str:
     if config.labels is None:
         raise UserError("Name the file of labelled sentences: labels=FILE.")
     own = config.tagger not in (None, Path("default"))
-    rules = config.tagger if own else make_family(config.task).rules
+    family = make_family(config.task)
+    rules = config.tagger if own else family.rules
     if rules is None:
         raise UserError("This task has no roles. Name a rules file: tagger=FILE.")
     tagger = Tagger.read(rules)
-    return describe(compare(config.labels, tagger), tagger.roles, config.misses)
+    return describe(compare(config.labels, tagger, family), tagger.roles, config.misses)

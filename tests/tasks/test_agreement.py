@@ -4,6 +4,7 @@ import pytest
 
 from satdyn.errors import UserError
 from satdyn.tasks.agreement import Score, agreement, compare, describe, role_scores
+from satdyn.tasks.sat.family import Sat
 from satdyn.traces.roles.tagger import Tagger
 
 TAGGER = Tagger.parse("""
@@ -24,7 +25,7 @@ def written(tmp_path, *rows):
 
 def test_spans_are_scored_by_the_sentence_that_holds_their_middle(tmp_path):
     spans = [[0, 10, "guess"], [10, 17, "other"], [19, 23, None], [22, 29, "finalization"]]
-    labelled = compare(written(tmp_path, {"response": TEXT, "spans": spans}), TAGGER)
+    labelled = compare(written(tmp_path, {"response": TEXT, "spans": spans}), TAGGER, Sat())
     assert [item.sentence for item in labelled] == ["Try one.", "Try two.", "Done."]
     assert agreement(labelled) == 2 / 3
     assert role_scores(labelled, TAGGER.roles) == {
@@ -41,8 +42,8 @@ def test_a_spreadsheet_of_sentences_keeps_the_context_of_each_trace(tmp_path):
     path = tmp_path / "labels.csv"
     rows = ["Rollout_ID;Text;Role", "a;Done;", "a;Try;Finalization ", "b;Try;guess"]
     path.write_text("\r\n".join(rows), encoding="utf-8-sig")
-    assert [item.tagged for item in compare(path, TAGGER)] == ["finalization", "guess"]
-    assert agreement(compare(path, TAGGER)) == 1
+    assert [item.tagged for item in compare(path, TAGGER, Sat())] == ["finalization", "guess"]
+    assert agreement(compare(path, TAGGER, Sat())) == 1
 
 
 @pytest.mark.parametrize(
@@ -59,4 +60,4 @@ def test_a_spreadsheet_of_sentences_keeps_the_context_of_each_trace(tmp_path):
 )
 def test_bad_labels_are_named(tmp_path, row, message):
     with pytest.raises(UserError, match=message):
-        compare(written(tmp_path, row), TAGGER)
+        compare(written(tmp_path, row), TAGGER, Sat())

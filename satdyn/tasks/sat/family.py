@@ -1,6 +1,6 @@
 """The SAT family: generated or given formulas, their prompts, and what reads the answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -17,6 +17,7 @@ from satdyn.tasks.sat.formula import SAT, UNSAT, Formula, show_clause
 from satdyn.tasks.sat.generator import Shape, twin, uniform
 from satdyn.tasks.sat.grader import grade_answer
 from satdyn.tasks.sat.solver import solve
+from satdyn.tasks.sat.text.outline import outliner
 from satdyn.tasks.templates import read_templates
 
 _HERE = Path(__file__).parent
@@ -149,6 +150,9 @@ class Sat(Family):
         assert problem.label is not None
         required = problem.data.get("require_assignment", True)
         return grade_answer(Formula.from_data(problem.data), problem.label, answer, required)
+
+    def outliner(self, problem: Problem | None) -> Callable[[str], str]:
+        return outliner(None if problem is None else Formula.from_data(problem.data))
 
     def columns(self, problem: Problem, sentences: Sequence[str]) -> Mapping[str, float | None]:
         return {"clause_coverage": clause_coverage(Formula.from_data(problem.data), sentences)}

@@ -53,7 +53,7 @@ class Tagger:
         self.coarse_roles = tuple(dict.fromkeys(self.coarse.values()))
         self.fingerprint = digest(file.model_dump(mode="json", exclude_defaults=True))
 
-        self._reads_outline = file.reads == "outline"
+        self.reads_outline = file.reads == "outline"
         self._begins, self._outlasts = file.begins, file.outlasts
         self._replacements = file.replace
         longest_first = sorted(file.replace, key=len, reverse=True)
@@ -101,7 +101,7 @@ class Tagger:
 
     def stream(self, outline: Outline | None = None) -> Callable[[str], str]:
         """A function that takes the sentences of one trace in turn, and gives each one's role."""
-        if not self._reads_outline:
+        if not self.reads_outline:
             outline = None
         elif outline is None:
             raise ValueError("These rules read outlines. Pass the family's outliner(problem).")
@@ -137,7 +137,7 @@ class Tagger:
 
     def _read_token(self, token: str) -> tuple[str, int]:
         """The token as the rules see it, with a space after it, and the bits of its words."""
-        if not self._reads_outline:
+        if not self.reads_outline:
             token = token.lower()
         plain = self._replaceable.sub(lambda found: self._replacements[found[0]], token)
         bits = 0

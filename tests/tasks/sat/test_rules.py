@@ -6,6 +6,7 @@ import pytest
 
 import satdyn.tasks.sat
 from satdyn.tasks.agreement import agreement, compare, role_scores
+from satdyn.tasks.sat.family import Sat
 from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.sentences import split_sentences
 
@@ -284,7 +285,7 @@ def test_an_endless_line_is_one_sentence_with_a_role(tagger, unit):
 
 
 def test_agreement_with_the_reference_labels(tagger, data):
-    labelled = compare(data / "sat" / "roles.jsonl", tagger)
+    labelled = compare(data / "sat" / "roles.jsonl", tagger, Sat())
     assert agreement(labelled) >= 0.88
     scores = role_scores(labelled, tagger.roles).values()
     assert min(score.f1 for score in scores if score.n_labels >= 20) >= 0.75

@@ -29,6 +29,7 @@ _CHECKBOX = Lazy(r"\[ \][^\n\[]*+|\[[xX]\]")
 _STAR_VALUE = Lazy(r"= ?\*(?=[ ]?(?:[,;)]|$))")
 _MATRIX = Lazy(r"\\begin\{[pb]matrix\}((?:[^\\]|\\(?!begin|end))*+)\\end\S{9}")
 _WRAPPED_LIST = Lazy(r"\[\s*+((?:[-+\w]{1,8},\s*+)++[-+\w]{1,8}+),?\s*+\]")
+_LINES_OF_NUMBERS = Lazy(r"^(?:-?[1-9]\d{0,6}+ *+)++(?:(?<!\b0)\n(?:-?\d{1,7}+ *+)++$)++")
 
 # In the one spelling.
 _SMT_VALUE = Lazy(r"define-fun (x\d+) \(\) bool\s+")
@@ -89,7 +90,16 @@ def _on_single_lines(text: str) -> str:
         )
     if "[" in text:
         text = _WRAPPED_LIST.sub(_unwrapped, text)
+    if "\n-" in text or " -" in text:
+        text = _LINES_OF_NUMBERS.sub(_joined, text)
     return text
+
+
+def _joined(lines: re.Match[str]) -> str:
+    """Literals that run over several lines. Clauses would repeat a variable, and counts no sign."""
+    numbers = lines[0].split()
+    are_literals = "-" in lines[0] and len({n.lstrip("-") for n in numbers}) == len(numbers)
+    return " ".join(numbers) if are_literals else lines[0]
 
 
 def _unwrapped(listed: re.Match[str]) -> str:
@@ -107,6 +117,7 @@ def _counted_from_one(text: str, n_vars: int) -> str:
 
 def _as_pairs(text: str) -> str:
     """Bring the values of data formats to `x1 = true`, or near enough."""
+    text = text.replace(": | ", ": ")
     if "define-fun" in text:
         text = _SMT_VALUE.sub(r"\1 = ", text)
     if "e)" in text:

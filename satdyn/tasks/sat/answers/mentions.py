@@ -24,7 +24,7 @@ FREE = "(?:{})".format(
         ]
     )
 )
-_ONE_BIT = Lazy(r"true|false|yes|no|[tf01]")
+_ONE_BIT = Lazy(r"true|false|yes|no|-1|[tf01]")
 
 
 class Mention(NamedTuple):

@@ -203,9 +203,10 @@ def _by_number(match: Match[str], n_vars: int) -> Mention | None:
 _NUMBER = r"[+-]?\d{1,7}+(?!\d|\.\d)"
 _NAMELESS = (
     r"^(?:true|false)(?:\n(?:true|false)$)++|"
-    rf"(?:{BIT}|{_NUMBER})(?:(?:,\s| )(?:{BIT}|{_NUMBER}))++|[01tf]{{3,}}+\b"
+    rf"(?:{BIT}|{_NUMBER})(?:(?:[,;]\s| )(?:{BIT}|{_NUMBER}))++|[01tf]{{3,}}+\b|"
+    r"(?:yes|no)(?:, (?:yes|no)\b)++"
 )
-_ALL_BITS = Lazy(r"(?:true|false|[tf01,\s])++")
+_ALL_BITS = Lazy(r"(?:true|false|yes|no|-?1|[tf0,;\s])++")
 _ALL_NUMBERS = Lazy(r"[-+\d,\s]++")
 
 

@@ -33,7 +33,7 @@ _GIVES_UP = Lazy(
     r"\b(?:not sure|give up|"
     r"(?:cannot|can't|could not|couldn't|unable to) (?:determine|decide|tell|find))\b"
 )
-_GOES_ON = Lazy(r"\d|\b(?:let|now|next|try|check\w*|verif\w+|clauses?|need)\b")
+_GOES_ON = Lazy(r"\d(?!\))|\b(?:let|now|next|try|check\w*|verif\w+|clauses?|need)\b")
 _NEAR_MISS = Lazy(r"\b(?:placeholder|closest|best|near(?:ly|est)?|arbitrary|dummy|default)\b")
 
 

@@ -12,6 +12,8 @@ _HAS_VALUE = rf"(?: =|:|(?: {LINK_WORD}){{1,4}}+) (?:{VALUE}|[tf01]\b)"
 _IN_USE = Lazy(
     "|".join(
         [
+            # a, ¬b, c
+            rf"(?:{_LETTER}, ){{0,25}}+¬{_LETTER}(?:, ¬?{_LETTER})*+",
             rf"(?:(?<=¬)|(?<=[∨∧] )|(?<=not\()|(?<=or not )){_LETTER}",
             rf"{_LETTER}(?= [∨∧]| or (?:not |¬)?[a-z]\b(?<![tf])|{_HAS_VALUE})",
             rf"(?<=\b[a-eg-su-z] or ){_LETTER}",

@@ -149,6 +149,9 @@ class NumberSpeller:
         if "∨" in run or text.endswith("∨ ", 0, start) or text.startswith(" ∨", end):
             # 1 is also a truth value.
             return numbers == (-1,) or max(map(abs, numbers)) > 1 or (self.bare and run == "1")
+        if len(numbers) > 2 and max(map(abs, numbers)) == 1:
+            # So is -1, in a vector.
+            return False
         # "~3" is "about 3", and a number with a line to itself may be one of a longer list.
         is_plain = run[0] == "~" or len(text) <= len(run) + 1
         if min(numbers) > 0 or (len(numbers) == 1 and is_plain):
@@ -176,7 +179,7 @@ class NumberSpeller:
             return self.bare or not has_value[0].startswith((":", " →", ")"))
         if found["bit"]:
             return len(numbers) == 1 and (lead == "- " or word not in ("+", "-", "×"))
-        if word in ("true:", "false:"):
+        if lead.endswith(("true: ", "false: ", "true variables: ", "false variables: ")):
             return True
         used = word in _USES or word in _SETS or lead.endswith(_USES_IN_TWO)
         return (

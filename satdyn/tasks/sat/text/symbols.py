@@ -83,6 +83,9 @@ _WORD_RULES = [
 _QUOTED_KEY = Lazy(r"""["'](\d{1,7})["']:""")
 # A tilde that follows no space or bracket is LaTeX's space.
 _TIE = Lazy(r"(?<=[^(\[{])~(?=x_)")
+# x3' is a negation, unless it closes a quotation.
+_PRIMED = Lazy(r"\b([xp]_?\d{1,7})'(?!\w)")
+_OPENING_QUOTE = Lazy(r"'(?<!\w')")
 _STRUCK_OUT = Lazy(r"~~[^~]{1,500}~~")
 _BULLET = Lazy(r"\A\s*+(?:[*•+·◦]\s|-(?=[xp]\d++ ?[=:]))")
 
@@ -95,6 +98,8 @@ def spell_symbols(sentence: str) -> str:
     if "<" in text:
         text = text.replace("<|begin_of_box|>", BOX).replace("<|end_of_box|>", "")
         text = _HTML_TAG.sub(_html_tag, text)
+    if "'" in text and not _OPENING_QUOTE.search(text):
+        text = _PRIMED.sub(r"¬\1", text)
     if "~~" in text:
         text = _STRUCK_OUT.sub("", text)
     if text[:1] in "*•+·◦-":

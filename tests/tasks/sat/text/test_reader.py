@@ -33,6 +33,8 @@ def read(*sentences, formula=FORMULA):
         "(x1 + ~x2 + x3)",
         "( **x1** ∨ ¬ x2 ∨ x3 )",
         "(x<sub>1</sub> ∨ ¬x<sub>2</sub> ∨ x<sub>3</sub>)",
+        "(x1 + x2' + x3)",
+        "'(x1 or not x2 or x3)'",
         "(y1 ∨ ¬y2 ∨ y_3)",
         "(A ∨ ¬B ∨ C)",
         "{x1, ¬x2, x3}",

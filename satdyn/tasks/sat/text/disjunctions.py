@@ -13,6 +13,10 @@ _STATEMENTS = Lazy(rf"(?:(?:{_STATED}, ){{2,9}}or |{_STATED},? or )(?:{_STATED},
 _ONE_STATEMENT = Lazy(r"(¬?)x(\d+) [a-z= ]+? (true|false)")
 _VALUE_BEFORE = Lazy(rf"= {VALUE}(?:,| and) \Z")
 _VALUE_AFTER = Lazy(rf"(?:,| and) {LITERAL} = ")
+# The same with values put in for some: "false or x2 is false or false".
+_PARTLY_STATED = Lazy(
+    rf"(?<![\w¬])(?:{VALUE} or ){{0,9}}+{LITERAL} is {VALUE}(?: or (?:{LITERAL} is )?{VALUE})++"
+)
 
 # "x1, ¬x2, or x3". With no last comma, only after "one of".
 _SERIES = Lazy(
@@ -24,7 +28,7 @@ _JOINT = Lazy(r" (?:or|[∨v+|]) ")
 # A sign that there is more to do than the usual `x1 ∨ ¬x2`.
 _UNUSUAL = Lazy(r" (?:or|[v+|]) |∨ ¬?[tf01]\b|∨(?<=\b[tf01] ∨)|∨ not ")
 _IS_EVALUATED = Lazy(r"\)?(?: [=→✓✗]|,? (?:which )?is (?:true|false)| -)")
-_IS_GIVEN = Lazy(r"(?<!∨ )(?<!or )(?<![\w¬])¬?x\d+(?::| =| is| be| to) \Z")
+_IS_GIVEN = Lazy(r"(?<!∨ )(?<!or )(?<![\w¬])¬?x\d+(?::| [=→]| is| be| becomes| to) \Z")
 
 _RESULT = Lazy(r"(?:(?<=[=→] )|(?<=\): )|(?<=\d: )|(?<=¬))[tf](?![\w'/]| [=(]x| or\b)")
 _BIT_RESULT = Lazy(rf"(∨ ¬?{VALUE}\)? [=→] )([01])(?![\w.]\d)")
@@ -34,6 +38,8 @@ _ANY_LETTER_VALUE = Lazy(r"[ (¬][tf]\b")
 
 def spell_disjunctions(text: str) -> str:
     if " or " in text and "x" in text:
+        if " is " in text and ("or true" in text or "or false" in text):
+            text = _PARTLY_STATED.sub(_of_partly_stated, text)
         text = _STATEMENTS.sub(_of_statements, text)
         if ", " in text:
             text = _SERIES.sub(lambda series: re.sub(",? or |, ", " ∨ ", series[0]), text)
@@ -55,10 +61,20 @@ def _of_statements(found: re.Match[str]) -> str:
         return found[0]
     if _VALUE_BEFORE.search(lead_of(found)) and _VALUE_AFTER.match(found.string, found.end()):
         return found[0]
-    return " ∨ ".join(
-        f"{'' if bool(negated) == (value == 'false') else '¬'}x{variable}"
-        for negated, variable, value in stated
-    )
+    return " ∨ ".join(map(_literal, _ONE_STATEMENT.finditer(found[0])))
+
+
+def _of_partly_stated(found: re.Match[str]) -> str:
+    terms = found[0].split(" or ")
+    # "x2 is true or false" leaves it free.
+    if len(terms) == 2 and not terms[0].endswith(terms[1]):
+        return found[0]
+    return " ∨ ".join(_ONE_STATEMENT.sub(_literal, term) for term in terms)
+
+
+def _literal(stated: re.Match[str]) -> str:
+    negated, variable, value = stated.groups()
+    return f"{'' if bool(negated) == (value == 'false') else '¬'}x{variable}"
 
 
 def _of_terms(found: re.Match[str]) -> str:
@@ -74,18 +90,22 @@ def _is_disjunction(found: re.Match[str], terms: list[str]) -> bool:
     text, lead = found.string, lead_of(found)
     n_literals = found[0].count("x")
     bracketed = lead.endswith("(") and text.startswith(")", found.end())
+    is_evaluated = _IS_EVALUATED.match(text, found.end()) is not None
     if "|" in found[0]:
         # Bars also part the cells of a table, whose header counts the variables up.
-        is_pair = n_literals < 2 and "x" in terms[0] and not _IS_EVALUATED.match(text, found.end())
-        is_row = text[0] == "|" or terms[:2] == ["x1", "x2"] or is_pair
-        return bracketed or (text[0] != "|" and "¬" in found[0]) or (n_literals > 0 and not is_row)
+        if bracketed or text[0] == "|":
+            return bracketed
+        is_header = terms[:2] == ["x1", "x2"] and not any(map(str.isdigit, lead))
+        is_row = is_header or n_literals == 0 or (n_literals == 1 and "x" in terms[0])
+        return "¬" in found[0] or is_evaluated or not is_row
     if "+" in found[0]:
         return bracketed and n_literals > 1
     if n_literals:
         return "x" in terms[0] or not _IS_GIVEN.search(lead)
     # "True or false" is prose, unless it is worked out.
     is_prose = len(terms) == 2 and terms[0] != terms[1] and "¬" not in "".join(terms)
-    return not is_prose or _IS_EVALUATED.match(text, found.end()) is not None
+    follows_a_clause = lead.endswith(("→ ", "becomes ", "): ")) and not _IS_GIVEN.search(lead)
+    return not is_prose or is_evaluated or follows_a_clause
 
 
 def _of_letters(values: re.Match[str]) -> str:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from satdyn.tasks.sat.text.patterns import LINK_WORD, LITERAL, VALUE, Lazy
 
+# About the different sentences of one batch of traces, which is analysed step by step.
+N_CACHED = 1 << 15
+
 
 class Kind(StrEnum):
     """Each value is the capital that stands for such a piece in `Sentence.shape`."""
@@ -79,6 +82,7 @@ _ONE_TERM = Lazy(_TERM)
 _DIGITS = Lazy(r"\d+")
 
 
+@lru_cache(maxsize=N_CACHED)
 def cut(text: str) -> Sentence:
     parts = _PIECE.split(text)
     if len(parts) == 1:
@@ -88,7 +92,7 @@ def cut(text: str) -> Sentence:
     return Sentence(text, "".join(parts), pieces, tuple(parts[::2]))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=N_CACHED)
 def _piece(text: str) -> Piece:
     if text[0] == "c" or text.lstrip("(")[0].isdigit():
         numbers = list(map(int, _DIGITS.findall(text)))

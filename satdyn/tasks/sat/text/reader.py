@@ -13,11 +13,8 @@ from satdyn.tasks.sat.text.disjunctions import spell_disjunctions
 from satdyn.tasks.sat.text.letters import has_letter_names, spell_letters
 from satdyn.tasks.sat.text.literals import spell_literals, spell_values
 from satdyn.tasks.sat.text.numbers import Known, NumberSpeller, has_open_numbers
-from satdyn.tasks.sat.text.pieces import Sentence, cut
+from satdyn.tasks.sat.text.pieces import N_CACHED, Sentence, cut
 from satdyn.tasks.sat.text.symbols import spell_symbols
-
-# About the different sentences of one batch of traces, which is analysed step by step.
-_CACHED = 1 << 15
 
 
 class Reader:
@@ -29,7 +26,7 @@ class Reader:
 
     def read(self, sentence: str) -> Sentence:
         """The next sentence, or line, as typed pieces."""
-        return _cut(self.spell(sentence))
+        return cut(self.spell(sentence))
 
     def spell(self, sentence: str) -> str:
         """The `text` that `read` would give, for a caller that needs no pieces."""
@@ -45,11 +42,10 @@ class Reader:
         return _known(self._formula)
 
 
-_cut = lru_cache(maxsize=_CACHED)(cut)
 _known = lru_cache(maxsize=1 << 10)(Known.of)
 
 
-@lru_cache(maxsize=_CACHED)
+@lru_cache(maxsize=N_CACHED)
 def _spell(sentence: str) -> tuple[str, bool, int]:
     """The spelling, whether it names a variable, and the cues that only the problem can settle."""
     text = spell_literals(spell_clause_numbers(spell_symbols(sentence)))
@@ -65,7 +61,7 @@ def _spell(sentence: str) -> tuple[str, bool, int]:
     return text if unsettled else _finish(text, found), bool(found & cues.NAME), unsettled
 
 
-@lru_cache(maxsize=_CACHED)
+@lru_cache(maxsize=N_CACHED)
 def _settle(text: str, unsettled: int, known: Known, named: bool, bare: bool) -> tuple[str, bool]:
     """The spelling, and whether the trace has by now written a variable as a bare number."""
     spelled = text

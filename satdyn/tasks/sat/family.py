@@ -17,6 +17,7 @@ from satdyn.tasks.sat.formula import SAT, UNSAT, Formula, show_clause
 from satdyn.tasks.sat.generator import Shape, twin, uniform
 from satdyn.tasks.sat.grader import grade_answer
 from satdyn.tasks.sat.solver import solve
+from satdyn.tasks.sat.steps.checker import SatChecker
 from satdyn.tasks.sat.text.outline import outliner
 from satdyn.tasks.templates import read_templates
 
@@ -51,6 +52,7 @@ class Sat(Family):
         margin_roles=("assignment", "other"),
     )
     rules = _HERE / "rules.yaml"
+    checker = SatChecker
     row_fields = ("formula",)
     compared = (
         "n_chars",

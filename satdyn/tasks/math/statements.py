@@ -64,6 +64,8 @@ _EXPLANATION = re.compile(
     r"(?:\.|!(?<!\d!))[* ]++[A-Z]| \([a-z]{2,}(?: |(?<=[a-z]{3})\))|。"
     r"|,? (?:since|because|which|as) |, not |(?:,? but|, and) (?=(?:I|[a-z]{2})\D*$)"
 )
+# Some models put a no-break or thin space around numbers.
+_OTHER_SPACE = re.compile("[\u00a0\u2009\u202f]")
 _BOLD = re.compile(r"(?<![\w)])\*\*|\*\*(?![\w(-])")
 _FORMULA = re.compile(r"\$\$?([^$]+)\$|\\[(\[](.+?)\\[)\]]")
 _NUMBER_IN_PROSE = re.compile(
@@ -79,6 +81,7 @@ _NO_PHRASE = re.compile(
 
 
 def find_statements(text: str) -> Iterator[Candidate]:
+    text = _OTHER_SPACE.sub(" ", text)
     for cue in deque(_CUE.finditer(text), MOST_CANDIDATES):
         if statement := _read_statement(text, cue):
             yield statement

@@ -57,6 +57,7 @@ RIGHT = [
     ("D", "\\boxed{12}\nAnswer: (D)"),
     # No box
     ("31", "Hence the answer is 31"),
+    ("1250", "The answer is\u00a01\u202f250."),
     ("31", "The answer is therefore $31$, as 30 + 1 shows."),
     ("31", "The answer to the question is 31 coins."),
     ("31", "The final answer is $31$. I hope it is correct."),

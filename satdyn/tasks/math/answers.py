@@ -82,6 +82,7 @@ def _without_emphasis(value: str) -> str:
 
 def _is_withdrawn(text: str, answer: Candidate) -> bool:
     before, after = text[max(0, answer.start - 80) : answer.start], text[answer.end :][:200]
+    after = " ".join(after.split())
     return bool(_TAKEN_BACK.match(after) or (_EARLIER_TRY.search(before) and _BUT.match(after)))
 
 

@@ -28,7 +28,11 @@ class Reply:
     usage: bool | dict = True
     # With any other status than 200, `text` is the error's message.
     status: int = 200
+    # The whole body of the error, in place of one that holds `text`.
+    error: dict | list | None = None
     headers: dict = field(default_factory=dict)
+    # Added to every chunk, as in {"model": "who-answers"}.
+    fields: dict = field(default_factory=dict)
     # Halfway through: "drop" the connection, send an "error" object, or "stall" for good.
     fault: str | None = None
     # Blocks of bytes to send in place of all the above.
@@ -46,11 +50,16 @@ class Exchange:
 
 
 class Server:
-    """`script` maps a request's body to a Reply or a text. `models` is listed under /models."""
+    """`script` maps a request's body to a Reply or a text. `models` is listed under /models.
 
-    def __init__(self, script, models=(), port=0):
+    `routes` maps further paths, such as /tokenize, to functions from a body to a JSON answer.
+    """
+
+    def __init__(self, script, models=(), port=0, routes=None):
         self.script = script
         self.models = list(models)
+        self.routes = {"/v1/models": lambda body: {"object": "list", "data": self.models}}
+        self.routes |= routes or {}
         self.port = port
         self.exchanges = []
         self.most_in_flight = 0
@@ -80,15 +89,18 @@ class Server:
 
     async def _start(self):
         app = web.Application(client_max_size=2**26)
-        app.router.add_get("/v1/models", self._list_models)
+        for path in self.routes:
+            app.router.add_route("*", path, self._answer)
         app.router.add_post("/v1/chat/completions", self._complete)
+        app.router.add_post("/v1/completions", self._complete)
         self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.2)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=1024).start()
         self.port = self._runner.addresses[0][1]
 
-    async def _list_models(self, _request):
-        return web.json_response({"object": "list", "data": self.models})
+    async def _answer(self, request):
+        body = await request.json() if request.can_read_body else None
+        return web.json_response(self.routes[request.path](body))
 
     async def _complete(self, request):
         exchange = Exchange(await request.json(), dict(request.headers))
@@ -97,7 +109,7 @@ class Server:
         if isinstance(reply, str):
             reply = Reply(reply)
         if reply.status != 200:
-            error = {"error": {"message": reply.text}}
+            error = reply.error or {"error": {"message": reply.text}}
             return web.json_response(error, status=reply.status, headers=reply.headers)
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"} | reply.headers)
         self._in_flight += 1
@@ -134,7 +146,10 @@ async def _stream(reply, request, response, exchange):
     for name, piece in pieces[: len(pieces) // 2] if reply.fault else pieces:
         if reply.delay:
             await asyncio.sleep(reply.delay)
-        await response.write(event({name: piece}))
+        if "prompt" in exchange.body:
+            await response.write(event(choices=[{"index": 0, "text": piece}], **reply.fields))
+        else:
+            await response.write(event({name: piece}, **reply.fields))
         exchange.n_sent += len(piece)
     if reply.fault == "drop":
         request.transport.close()
@@ -146,8 +161,12 @@ async def _stream(reply, request, response, exchange):
     else:
         ending = event(finish_reason=reply.finish_reason)
         if reply.usage:
-            n_words = sum(len(message["content"].split()) for message in exchange.body["messages"])
-            counted = {"prompt_tokens": n_words, "completion_tokens": len(pieces)}
+            messages = exchange.body.get("messages", ())
+            n_words = sum(len(message["content"].split()) for message in messages)
+            counted = {
+                "prompt_tokens": n_words or len(exchange.body.get("prompt", ())),
+                "completion_tokens": len(pieces),
+            }
             ending += event(choices=[], usage=counted if reply.usage is True else reply.usage)
         exchange.completed = True
     await response.write_eof(ending + b"data: [DONE]\n\n")

@@ -4,6 +4,18 @@ TEMPLATE = (
     "<s>{% for message in messages %}{{ message.content }}\n{% endfor %}"
     "{% if enable_thinking %}<think>{% endif %}"
 )
+# Like Qwen3's, it leaves the thinking to the model, and puts an empty block in a final reply.
+QWEN3_TEMPLATE = (
+    "{% for message in messages %}[{{ message.role }}]\n"
+    "{% if message.role == 'assistant' %}<think>\n\n</think>\n\n{% endif %}"
+    "{{ message.content }}</s>\n{% endfor %}[assistant]\n"
+    "{% if enable_thinking is false %}<think>\n\n</think>\n\n{% endif %}"
+)
+# Like R1's, it opens the thinking itself, and deletes that of earlier replies.
+R1_TEMPLATE = (
+    "<s>{% for message in messages %}[{{ message.role }}]"
+    "{{ message.content.split('</think>')[-1] }}{% endfor %}[assistant]<think>{{ '\n' }}"
+)
 _SHAPE = {
     "hidden_size": 32,
     "intermediate_size": 48,

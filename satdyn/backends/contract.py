@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -19,6 +19,26 @@ NEUTRAL_SAMPLING = {
 }
 
 
+# "repetition" is a server's own stop of a loop, and "abort" is ours.
+FinishReason = Literal["stop", "length", "repetition", "abort"]
+
+
+class Prefix(NamedTuple):
+    """The start of an earlier reply, for the model to continue."""
+
+    # The whole of that reply as it is stored, since the cut moves on to the end of a token.
+    response: str
+    # How many characters of `field` to keep. A cut in the response keeps all the reasoning.
+    cut: int
+    # Put after the kept text, exactly as it is.
+    insert: str = ""
+    # A server's separate field, if the reply has one.
+    reasoning: str | None = None
+    field: Literal["response", "reasoning"] = "response"
+    # The reply's own rendered prompt, if a backend stored it. Otherwise the messages are rendered.
+    prompt: str | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     id: str
@@ -29,6 +49,8 @@ class Request:
     live: bool = False
     # A JSON schema for the reply, enforced where the engine can.
     schema: dict[str, Any] | None = None
+    # Only the text after it is streamed. Its kept tokens count against `sampling.max_tokens`.
+    prefix: Prefix | None = None
 
 
 class Piece(NamedTuple):
@@ -43,7 +65,8 @@ Receiver = Callable[[Piece], bool]
 
 @dataclass(frozen=True, slots=True)
 class Finish:
-    reason: Literal["stop", "length", "abort"]
+    reason: FinishReason
+    # The new tokens, with any that the host hides. A prefix counts as prompt.
     n_tokens: int | None = None
     n_prompt_tokens: int | None = None
     n_reasoning_tokens: int | None = None
@@ -51,16 +74,37 @@ class Finish:
     max_tokens: int | None = None
     # What the chat template made of the messages, where the backend renders it.
     prompt: str | None = None
+    # What was kept of a prefix, thinking markers and all. The model saw `prompt + kept + insert`.
+    kept: str = ""
+    n_kept_tokens: int = 0
+    # True where the host says that the reasoning is only a summary.
+    summarised: bool = False
+    # Who answered: `model.id` for any spelling of it, and the date that a host adds to the name.
+    answered_by: str | None = None
+    snapshot: str | None = None
+    # What this reply adds to the backend's `made_with`.
+    made_with: dict[str, str] = field(default_factory=dict)
 
 
 class RequestFailed(Exception):
     """One request gave no result. A fault that dooms all requests is a UserError instead."""
 
-    def __init__(self, cause: str, *, retry: bool = False, wait: float | None = None) -> None:
+    def __init__(
+        self,
+        cause: str,
+        *,
+        retry: bool = False,
+        wait: float | None = None,
+        rate_limited: bool = False,
+        cost: int = 0,
+    ) -> None:
         super().__init__(cause)
         self.retry = retry
         # Seconds that the server asked us to wait.
         self.wait = wait
+        self.rate_limited = rate_limited
+        # The tokens that it used all the same.
+        self.cost = cost
 
 
 class Backend(ABC):
@@ -70,10 +114,31 @@ class Backend(ABC):
     concurrency: int
     # How often a request that failed with `retry` is sent again.
     retries: int = 0
+    # The tokens so far, those of unfinished replies too.
+    tokens_made: int = 0
+    # After `connect`: the context that a server states, and whether it told us nothing at all.
+    served_context: int | None = None
+    told_nothing: bool = False
+
+    async def connect(self) -> None:
+        """Reach the server, if there is one, and learn what it is."""
+        return
+
+    @abstractmethod
+    def describe(self) -> str:
+        """One line on the engine, devices and split. It is shown before `start`."""
 
     @abstractmethod
     async def start(self) -> None:
-        """Load the model or reach the server."""
+        """Check what can be checked without generating, and then load the model."""
+
+    async def check_continuation(self) -> None:
+        """After `connect`: raise UserError if a request cannot carry a prefix."""
+        return
+
+    def budget(self, messages: list[Message], sampling: Sampling) -> int | None:
+        """After `connect`: the limit that a server would be sent with these messages."""
+        return sampling.max_tokens
 
     @abstractmethod
     async def generate(self, request: Request, receive: Receiver) -> Finish:
@@ -90,6 +155,8 @@ class Backend(ABC):
 
 class BackendSettings(Frozen):
     """The `backend` config. The defaults suit a backend whose weights are held elsewhere."""
+
+    is_server: ClassVar[bool] = False
 
     name: str
     max_total_tokens: int | None = Field(default=None, ge=1, description="the runner enforces it")

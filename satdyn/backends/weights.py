@@ -54,7 +54,7 @@ def stored_bytes(model: Model) -> int | None:
     return sum(sizes[name] for name in _weight_files(list(sizes))) or None
 
 
-def fetch(model: Model) -> Path:
+def fetch(model: Model, small_files_only: bool = False) -> Path:
     """The folder with the model's files, downloaded if need be."""
     from huggingface_hub import snapshot_download
 
@@ -78,7 +78,9 @@ def fetch(model: Model) -> Path:
             f"{model.id} has no safetensors or PyTorch weights. Put other formats, such as GGUF, "
             "behind a server and use backend=openai."
         )
-    wanted = weight_files + [n for n in names if any(fnmatch(n, kind) for kind in _SMALL_FILES)]
+    wanted = [name for name in names if any(fnmatch(name, kind) for kind in _SMALL_FILES)]
+    if not small_files_only:
+        wanted += weight_files
     if not all((snapshot / name).exists() for name in wanted):
         with _explain_hub_errors(model):
             snapshot_download(model.id, revision=snapshot.name, allow_patterns=wanted)

@@ -32,6 +32,10 @@ class TokenBudget:
         self._in_flight += room
         return room
 
+    def charge(self, cost: int) -> None:
+        """Count the tokens of an attempt that gave no reply."""
+        self._spent += cost
+
     def settle(self, cost: int) -> None:
         self._spent += cost
         self._expected_cost = max(self._expected_cost, cost)

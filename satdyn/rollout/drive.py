@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from satdyn.backends.contract import Backend, Finish, Piece, Request, RequestFailed
 from satdyn.errors import UserError
+from satdyn.rollout.throttle import Throttle
 
 _FIRST_WAIT_SECONDS = 0.25
 _LONGEST_WAIT_SECONDS = 30.0
@@ -38,20 +39,49 @@ class Job(NamedTuple):
 
 
 def drive(
-    backend: Backend, jobs: Iterable[Job], started: Callable[[], None] = lambda: None
+    backend: Backend,
+    jobs: Iterable[Job],
+    started: Callable[[], None] = lambda: None,
+    *,
+    continues: bool = False,
+    charge: Callable[[int], None] = lambda tokens: None,
 ) -> None:
-    """Start the backend, call `started`, run the jobs, and close it. Jobs are drawn lazily."""
+    """Start the backend, call `started`, run the jobs, and close it. Jobs are drawn lazily.
+
+    With `continues`, a backend that cannot take a prefix is refused first. `charge` gets the
+    tokens of each attempt that failed.
+    """
 
     async def main() -> None:
         try:
+            await backend.connect()
+            print(backend.describe(), flush=True)
+            if continues:
+                await backend.check_continuation()
             await backend.start()
             started()
-            await _Pool(backend, iter(jobs)).run()
+            await _Pool(backend, iter(jobs), charge).run()
         finally:
             await backend.close()
 
+    _run(main())
+
+
+def probe(server: Backend) -> None:
+    """Let a server's backend learn what it can without generating."""
+
+    async def main() -> None:
+        try:
+            await server.connect()
+        finally:
+            await server.close()
+
+    _run(main())
+
+
+def _run(work: Coroutine[None, None, None]) -> None:
     run = _run_in_thread if _loop_is_running() else asyncio.run
-    run(main())
+    run(work)
 
 
 def _loop_is_running() -> bool:
@@ -81,9 +111,13 @@ def _run_in_thread(work: Coroutine[None, None, None]) -> None:
 
 
 class _Pool:
-    def __init__(self, backend: Backend, jobs: Iterator[Job]) -> None:
+    def __init__(
+        self, backend: Backend, jobs: Iterator[Job], charge: Callable[[int], None]
+    ) -> None:
         self._backend = backend
         self._jobs = jobs
+        self._charge = charge
+        self._throttle = Throttle(backend.concurrency, backend.retries)
         self._failures_in_a_row = 0
 
     async def run(self) -> None:
@@ -101,7 +135,8 @@ class _Pool:
                 reply = await self._retrying(job)
             except RequestFailed as failure:
                 job.failed(str(failure))
-                self._failures_in_a_row += failure.retry
+                # A prompt that is too long costs nothing, and says nothing of the next.
+                self._failures_in_a_row += failure.retry or failure.cost > 0
                 if self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW + self._backend.concurrency:
                     raise UserError(
                         f"Stopped after {self._failures_in_a_row} requests in a row failed, the "
@@ -112,16 +147,21 @@ class _Pool:
                 job.done(reply)
 
     async def _retrying(self, job: Job) -> Reply:
-        for attempt in range(self._backend.retries):
+        n_retries = 0
+        while True:
             try:
-                return await self._attempt(job)
+                async with self._throttle.slot():
+                    return await self._attempt(job)
             except RequestFailed as failure:
-                if not failure.retry:
+                self._charge(failure.cost)
+                if failure.rate_limited:
+                    continue
+                if not failure.retry or n_retries == self._backend.retries:
                     raise
-                backoff = min(_FIRST_WAIT_SECONDS * 2**attempt, _LONGEST_WAIT_SECONDS)
+                backoff = min(_FIRST_WAIT_SECONDS * 2**n_retries, _LONGEST_WAIT_SECONDS)
                 wait = backoff * random.uniform(0.5, 1) if failure.wait is None else failure.wait
+                n_retries += 1
                 await asyncio.sleep(wait)
-        return await self._attempt(job)
 
     async def _attempt(self, job: Job) -> Reply:
         request, watcher = job.request, job.watcher()
@@ -133,9 +173,4 @@ class _Pool:
             return watcher is not None and watcher(piece)
 
         finish = await self._backend.generate(request, receive)
-        return Reply(_join(response), _join(reasoning) or None, finish)
-
-
-def _join(pieces: list[str]) -> str:
-    # A server may split a surrogate pair between pieces, and UTF-8 cannot store the halves.
-    return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return Reply("".join(response), "".join(reasoning) or None, finish)

@@ -15,11 +15,15 @@ from satdyn.rollout.runner import Runner, Work
 from satdyn.settings import Message
 from satdyn.study.records import Failure, Plan, Rollout, Setup
 from satdyn.study.store import Writer
+from satdyn.traces.thinking import default_markers, split_thinking
 
 if TYPE_CHECKING:
     from satdyn.monitor.live import Monitor, Watcher
 
 log = logging.getLogger(__name__)
+
+# Below this, markers and stripped white space could explain a gap between text and count.
+_LEAST_SUMMARISED_TOKENS = 100
 
 
 def roll_out(
@@ -32,6 +36,7 @@ def roll_out(
 
 class _Rollouts(Work):
     noun = "rollouts"
+    makes_traces = True
 
     def __init__(
         self, runner: Runner, setup: Setup, specs: Sequence[RolloutSpec], monitor: Monitor | None
@@ -60,6 +65,9 @@ class _Rollouts(Work):
 
     def example(self) -> list[Message]:
         return super().example() or self._first.messages(self._setup)
+
+    def stored(self) -> list[str]:
+        return [key for key in self.planned if key in self._index.places]
 
     def start(self, writer: Writer, made_with: dict[str, str]) -> None:
         super().start(writer, made_with)
@@ -104,6 +112,7 @@ class _Rollouts(Work):
         self, request: Request, spec: RolloutSpec, reply: Reply, watcher: Watcher | None
     ) -> bool:
         finish = reply.finish
+        reply, summary = _without_summary(reply)
         rollout = Rollout(
             id=request.id,
             task=spec.task,
@@ -121,12 +130,15 @@ class _Rollouts(Work):
             prompt=finish.prompt,
             response=reply.response,
             reasoning=reply.reasoning,
+            reasoning_summary=summary,
             finish_reason=finish.reason,
             n_tokens=finish.n_tokens,
             n_prompt_tokens=finish.n_prompt_tokens,
             n_reasoning_tokens=finish.n_reasoning_tokens,
             max_tokens=finish.max_tokens,
-            made_with=self._made_with,
+            answered_by=finish.answered_by,
+            snapshot=finish.snapshot,
+            made_with=self._made_with | finish.made_with,
         )
         self.writer.append(rollout)
         return True
@@ -156,3 +168,19 @@ class _Rollouts(Work):
                 "or level than their stored rollouts, which are still graded by the old one. To "
                 "use the new, start a new study."
             )
+
+
+def _without_summary(reply: Reply) -> tuple[Reply, str | None]:
+    """Set apart thinking that is only a host's summary, so that it is not read as the trace."""
+    finish = reply.finish
+    n_tokens = finish.n_reasoning_tokens or 0
+    if not (finish.summarised or n_tokens >= _LEAST_SUMMARISED_TOKENS):
+        return reply, None
+    thinking, answer = reply.reasoning, reply.response
+    if thinking is None:
+        parts = split_thinking(reply.response, None, False, default_markers())
+        thinking, answer = parts.thinking, parts.answer
+    # Every token is at least a byte, so shorter text than this cannot be the thinking itself.
+    if thinking and (finish.summarised or len(thinking.encode()) < 0.9 * n_tokens):
+        return Reply(answer, None, finish), thinking
+    return reply, None

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from satdyn.backends.choose import BackendSettings
+from satdyn.errors import UserError
+from satdyn.rollout import context
 from satdyn.rollout.budget import TokenBudget
-from satdyn.rollout.drive import Job, drive
+from satdyn.rollout.drive import Job, drive, probe
 from satdyn.rollout.plan import Shard
 from satdyn.rollout.revisions import known_revision, pin_revision
+from satdyn.rollout.screening import Screening
 from satdyn.rollout.tally import Tally
 from satdyn.settings import Message, Model
 from satdyn.study.index import Index
@@ -25,6 +28,10 @@ class Work(ABC):
     noun: str
     n_missing: int
     writer: Writer
+    # True for rollouts. Labels and verdicts are short, and only their answer is read.
+    makes_traces: bool = False
+    # True where a request may carry a prefix, which not every server can continue.
+    continues: bool = False
 
     @abstractmethod
     def announce(self) -> None:
@@ -37,6 +44,10 @@ class Work(ABC):
     def example(self) -> list[Message]:
         """The messages that a dry run shows."""
         return next((job.request.messages for job in self.jobs()), [])
+
+    def stored(self) -> list[str]:
+        """The ids of the planned rollouts that the study has."""
+        return []
 
     def start(self, writer: Writer, made_with: dict[str, str]) -> None:
         """Called once the model has loaded, before the first job."""
@@ -63,6 +74,25 @@ class Runner:
         model = known_revision(self.index, setup.model, self.backend)
         return setup.model_copy(update={"model": model})
 
+    def served_setup(self, setup: Setup) -> Setup:
+        """The setup with a server's context, where that is below the model's or the only one known.
+
+        A dry run, or one whose server is away, goes by the context that the study last saw.
+        """
+        if not self.backend.is_server:
+            return setup
+        served = context.last_served_context(self.index, setup)
+        if not self.dry_run:
+            server = self.backend.open(setup.model)
+            try:
+                probe(server)
+            except UserError:
+                if served is None:
+                    raise
+            else:
+                served = context.served_context(self.store, self.index, setup, server)
+        return context.within(setup, served)
+
     def pin_revision(self, model: Model) -> tuple[Model, Model]:
         return pin_revision(self.store, self.index, model, self.backend)
 
@@ -73,6 +103,9 @@ class Runner:
         """
         known = self.known_setup(setup)
         work = plan(known)
+        if work.n_missing and work.makes_traces and (served := self.served_setup(known)) != known:
+            setup, known = context.within(setup, served.model.context), served
+            work = plan(known)
         work.announce()
         if self.dry_run and (messages := work.example()):
             self._show_request(known, messages)
@@ -92,7 +125,11 @@ class Runner:
     def _send(self, work: Work, model: Model, max_tokens: int | None) -> None:
         backend = self.backend.open(model)
         budget = TokenBudget(self.backend.max_total_tokens, max_tokens)
-        tally = Tally(work.jobs(), work.n_missing, model.name, budget)
+        stored = work.stored()
+        first = self.index.rollout(stored[0]) if stored else None
+        screening = Screening(model, len(stored), first, not work.makes_traces)
+        jobs = map(screening.screen, work.jobs())
+        tally = Tally(jobs, work.n_missing, model.name, budget, backend)
         with self.store.writer() as writer, tally:
 
             def started() -> None:
@@ -100,9 +137,11 @@ class Runner:
                 tally.restart_clock()
 
             try:
-                drive(backend, tally, started)
+                drive(backend, tally, started, continues=work.continues, charge=budget.charge)
             finally:
+                screening.flush()
                 work.flush()
+        screening.conclude()
         tally.conclude(work.noun)
 
     def _show_request(self, setup: Setup, messages: list[Message]) -> None:

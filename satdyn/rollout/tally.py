@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Self
 
+from satdyn.backends.contract import Backend
 from satdyn.errors import UserError
 from satdyn.rollout.budget import TokenBudget, cost_of
 from satdyn.rollout.drive import Job, Reply
@@ -20,9 +21,12 @@ _CAUSES_SHOWN = 5
 class Tally(Iterator[Job]):
     """Hands out jobs while the budget has room, and counts how each one ends."""
 
-    def __init__(self, jobs: Iterator[Job], total: int, title: str, budget: TokenBudget) -> None:
+    def __init__(
+        self, jobs: Iterator[Job], total: int, title: str, budget: TokenBudget, backend: Backend
+    ) -> None:
         self._jobs, self._total, self._title, self._budget = jobs, total, title, budget
-        self._stored = self._unreadable = self._tokens = self._failed = 0
+        self._backend = backend
+        self._stored = self._unreadable = self._failed = 0
         self._causes: Counter[str] = Counter()
         self._terminal = sys.stderr.isatty()
         self._ended = threading.Event()
@@ -52,7 +56,7 @@ class Tally(Iterator[Job]):
         def done(reply: Reply) -> bool:
             readable = job.done(reply)
             self._budget.settle(cost_of(job.request, reply))
-            self._count_reply(reply, readable)
+            self._count_reply(readable)
             return readable
 
         def failed(cause: str) -> None:
@@ -82,10 +86,9 @@ class Tally(Iterator[Job]):
             lines.append(f"  {unsent:,} not sent: the run reached backend.max_total_tokens")
         raise UserError("\n".join(lines))
 
-    def _count_reply(self, reply: Reply, readable: bool) -> None:
+    def _count_reply(self, readable: bool) -> None:
         self._stored += 1
         self._unreadable += not readable
-        self._tokens += reply.finish.n_tokens or 0
         if self._stored == _EARLY_REPLIES and self._unreadable > self._stored / 2:
             self._print(
                 f"{self._unreadable} of the first {self._stored} replies are unreadable. Consider "
@@ -100,7 +103,8 @@ class Tally(Iterator[Job]):
         from tqdm import tqdm
 
         elapsed = time.monotonic() - self._start
-        notes = [f"{self._tokens / elapsed:,.0f} tokens/s"] if self._tokens else []
+        tokens = self._backend.tokens_made
+        notes = [f"{tokens:,} tokens", f"{tokens / elapsed:,.0f} tokens/s"] if tokens else []
         notes += [f"{self._failed} failed"] if self._failed else []
         ended = self._stored + self._failed
         return tqdm.format_meter(

@@ -78,10 +78,17 @@ def test_a_mistake_is_named_and_no_secret_is_shown(config, message):
     ("installed", "n_gpus", "chosen"),
     [(True, 1, "VllmBackend"), (True, 0, "TransformersBackend"), (False, 1, "TransformersBackend")],
 )
-def test_auto_takes_vllm_where_it_has_a_gpu(monkeypatch, installed, n_gpus, chosen):
+def test_auto_takes_vllm_where_it_has_a_gpu(
+    monkeypatch, caplog, tmp_path, installed, n_gpus, chosen
+):
     monkeypatch.setattr(local_settings, "find_spec", lambda name: installed)
     monkeypatch.setattr(hardware, "n_gpus", lambda: n_gpus)
-    assert type(backend_settings({"name": "auto"}).open(MODEL)).__name__ == chosen
+    (tmp_path / "config.json").write_text("{}")
+    model = Model(name="m", id=str(tmp_path))
+    assert (
+        type(backend_settings({"name": "auto", "dtype": "float16"}).open(model)).__name__ == chosen
+    )
+    assert ("vLLM is not installed" in caplog.text) == (not installed)
     with pytest.raises(UserError, match="backend=auto chose"):
         backend_settings({"name": "auto", "engine": {"a": 1}, "batch_size": 2}).open(MODEL)
 

@@ -33,6 +33,11 @@ def test_prefetch_takes_what_is_needed_and_the_run_then_works_offline(hub, monke
         weights.fetch(PINNED)
 
 
+def test_the_tokenizers_files_come_without_the_weights(hub):
+    weights.fetch(MODEL, small_files_only=True)
+    assert sorted(hub.downloaded) == ["config.json", "tokenizer_config.json"]
+
+
 def test_a_hub_that_hangs_gives_way_to_the_cache(hub, monkeypatch):
     folder = weights.fetch(MODEL)
     hub.answering.clear()

@@ -5,32 +5,46 @@ import signal
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from jinja2 import TemplateError
 
-from satdyn.backends.contract import NEUTRAL_SAMPLING, Finish, Request, RequestFailed
+from satdyn.backends import template, weights
+from satdyn.backends.contract import NEUTRAL_SAMPLING, Finish, FinishReason, Request, RequestFailed
+from satdyn.backends.prefix import EncodedPrefix, encode_prefix
 from satdyn.errors import UserError
-from satdyn.settings import Model, Sampling
+from satdyn.settings import Message, Model, Sampling
 
 log = logging.getLogger(__name__)
 
 
 class Prompt(NamedTuple):
+    model_id: str
+    # The rendered messages, and then any prefix.
     text: str
+    prefix: EncodedPrefix
     tokens: list[int]
-    # The output budget, clamped to what the context leaves.
+    # The output budget, clamped to what the context leaves. 0 where a prefix has used it up.
     max_tokens: int
 
-    def finish(self, reason: Literal["stop", "length", "abort"], n_tokens: int) -> Finish:
-        n_prompt = len(self.tokens)
-        return Finish(reason, n_tokens, n_prompt, max_tokens=self.max_tokens, prompt=self.text)
+    def finish(self, reason: FinishReason, n_tokens: int) -> Finish:
+        return Finish(
+            reason,
+            n_tokens=n_tokens,
+            n_prompt_tokens=len(self.tokens),
+            max_tokens=self.max_tokens,
+            prompt=self.text,
+            kept=self.prefix.kept,
+            n_kept_tokens=self.prefix.n_kept_tokens,
+            answered_by=self.model_id,
+        )
 
 
-def load_tokenizer(folder: Path | str, model: Model, trust_remote_code: bool = False) -> Any:
+def load_tokenizer(model: Model, source: str | None = None, trust_remote_code: bool = False) -> Any:
+    """Needs no weights, so that a fault in the chat template shows before they are downloaded."""
     from transformers import AutoTokenizer
 
+    folder = source or weights.fetch(model, small_files_only=True)
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
     except (OSError, ValueError, ImportError) as error:
@@ -40,26 +54,41 @@ def load_tokenizer(folder: Path | str, model: Model, trust_remote_code: bool = F
             f"{model.id} has no chat template, so it cannot be given a conversation. Use its "
             "instruction-tuned version, or a folder with a chat_template.jinja beside the weights."
         )
-    template = str(tokenizer.chat_template)
-    if "enable_thinking" not in template and model.thinking not in (None, "think" in template):
+    jinja = str(tokenizer.chat_template)
+    if "enable_thinking" not in jinja and model.thinking not in (None, "think" in jinja):
         log.warning(f"{model.id} has no thinking switch, so model.thinking changes nothing.")
+    if model.system_prompt is not None:
+        template.check_system_prompt(model, _apply_template(template.PROBE, tokenizer, model))
     return tokenizer
 
 
-def render(request: Request, tokenizer: Any, model: Model, context: int) -> Prompt:
+async def render(request: Request, tokenizer: Any, model: Model, context: int) -> Prompt:
+    async def encode(text: str) -> list[int]:
+        # The template has written any BOS token itself.
+        return tokenizer.encode(text, add_special_tokens=False, verbose=False)
+
+    stored = request.prefix.prompt if request.prefix else None
+    text = stored or _apply_template(request.messages, tokenizer, model)
+    tokens = await encode(text)
+    if len(tokens) >= context:
+        raise RequestFailed(f"the prompt has {len(tokens):,} tokens; the context is {context:,}")
+    prefix = (
+        await encode_prefix(request.prefix, text, encode) if request.prefix else EncodedPrefix()
+    )
+    tokens += prefix.tokens
+    room = max(context - len(tokens), 0)
+    left = prefix.budget_left(request.sampling.max_tokens)
+    return Prompt(model.id, text, prefix, tokens, room if left is None else min(left, room))
+
+
+def _apply_template(messages: list[Message], tokenizer: Any, model: Model) -> str:
     switch = {} if model.thinking is None else {"enable_thinking": model.thinking}
     try:
-        text = tokenizer.apply_chat_template(
-            request.messages, tokenize=False, add_generation_prompt=True, **switch
+        return tokenizer.apply_chat_template(
+            messages, tokenize=False, add_generation_prompt=True, **switch
         )
     except TemplateError as error:
         raise UserError(f"The chat template of {model.id} refuses the messages: {error}") from None
-    # The template has written any BOS token itself.
-    tokens = tokenizer.encode(text, add_special_tokens=False, verbose=False)
-    room = context - len(tokens)
-    if room < 1:
-        raise RequestFailed(f"the prompt has {len(tokens):,} tokens; the context is {context:,}")
-    return Prompt(text, tokens, min(request.sampling.max_tokens or room, room))
 
 
 def resolve_sampling(sampling: Sampling, checkpoint: Mapping[str, Any]) -> dict[str, Any]:

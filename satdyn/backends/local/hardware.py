@@ -1,6 +1,8 @@
 """What this machine offers: devices, their memory, and the precision that each does fast."""
 
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from satdyn.errors import UserError
 
@@ -12,6 +14,30 @@ def n_gpus() -> int:
     import torch
 
     return torch.cuda.device_count()
+
+
+def gpus() -> list[Any]:
+    """The properties of each visible GPU. A driver that is too old counts them, but fails here."""
+    import torch
+
+    try:
+        return [torch.cuda.get_device_properties(gpu) for gpu in range(n_gpus())]
+    except (RuntimeError, AssertionError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise UserError(
+            f"torch {torch.__version__}, built for CUDA {torch.version.cuda}, cannot use the GPUs: "
+            f"{cause}\n"
+            "If the NVIDIA driver is too old (nvidia-smi shows its CUDA version), update it, load "
+            "your site's CUDA compatibility package, or install builds of torch and vLLM for that "
+            "version. A server in a container works too, with backend=openai."
+        ) from None
+
+
+def describe(device: str) -> str:
+    if device != "cuda":
+        return "the CPU" if device == "cpu" else "the Apple GPU"
+    kinds = Counter(f"{gpu.name} ({gpu.total_memory / 1e9:.0f} GB)" for gpu in gpus())
+    return " and ".join(f"{count} x {kind}" for kind, count in kinds.items())
 
 
 def device(wanted: str) -> str:
@@ -44,7 +70,7 @@ def total_bytes(device: str) -> int:
     import torch
 
     if device == "cuda":
-        return sum(torch.cuda.get_device_properties(gpu).total_memory for gpu in range(n_gpus()))
+        return sum(gpu.total_memory for gpu in gpus())
     if device == "mps":
         return torch.mps.recommended_max_memory()
     return min([psutil.virtual_memory().total, *_cgroup_limits()])

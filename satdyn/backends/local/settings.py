@@ -52,6 +52,13 @@ _CHANGE_THE_TEXT = {
     "watermark_config",
 }
 _PARALLEL = ("tensor_parallel_size", "pipeline_parallel_size", "data_parallel_size")
+# With these, weights may lie in memory that this machine's GPUs do not show.
+_MEMORY_ELSEWHERE = {"cpu_offload_gb", "distributed_executor_backend", "nnodes"}
+# Rollouts that each copy of the model decodes together. vLLM's default suits short replies, and is
+# more than a model with linear attention has states for.
+_BATCH, _HYBRID_BATCH = 128, 64
+# transformers grows its cache as it goes, so it needs no whole context to be of use.
+_LEAST_CACHE_TOKENS = 8192
 
 
 class LocalSettings(BackendSettings):
@@ -75,8 +82,12 @@ class TransformersSettings(LocalSettings):
 
     def check(self, model: Model) -> None:
         device = hardware.device(self.device)
+        if device == "cuda":
+            hardware.gpus()
         if self.check_fit:
-            memory.check_fit(model, device, hardware.dtype(device, self.dtype), hardware.n_gpus())
+            needs = memory.footprint(model, hardware.dtype(device, self.dtype))
+            needs = needs._replace(context=min(needs.context, _LEAST_CACHE_TOKENS))
+            memory.check_fit(model, needs, device, hardware.n_gpus())
 
     def open(self, model: Model) -> Backend:
         from satdyn.backends.local.transformers.backend import TransformersBackend
@@ -114,42 +125,47 @@ class VllmSettings(LocalSettings):
                 "vLLM is not installed. On a machine with a GPU, run `scripts/setup vllm` or "
                 "pip install '.[vllm]' in the checkout. Elsewhere use backend=transformers."
             )
-        # With these, weights may lie in memory that this machine's GPUs do not show.
-        elsewhere = {"cpu_offload_gb", "distributed_executor_backend", "nnodes"} & set(self.engine)
-        if self.check_fit and not elsewhere:
-            device = "cuda" if hardware.n_gpus() else "cpu"
-            dtype = "bfloat16" if self.dtype == "auto" else self.dtype
-            memory.check_fit(model, device, dtype, hardware.n_gpus())
-            sizes = self.parallel_sizes(model)
+        n_gpus = len(hardware.gpus())
+        if self.check_fit and not _MEMORY_ELSEWHERE & set(self.engine):
+            needs = self._footprint(model)
+            sizes = self._parallel_sizes(needs)
             used = sizes["tensor_parallel_size"] * sizes["pipeline_parallel_size"]
-            if used < hardware.n_gpus() and not self.engine.get("enable_expert_parallel"):
-                memory.check_fit(model, device, dtype, used)
-
-    def parallel_sizes(self, model: Model) -> dict[str, int]:
-        """As the user set them; by default, tensor parallelism over as many GPUs as can be."""
-        sizes = {key: self.engine.get(key) or 1 for key in _PARALLEL}
-        spare = hardware.n_gpus() // math.prod(sizes.values())
-        if spare > 1 and not self.engine.get("tensor_parallel_size"):
-            config = weights.config(model)
-            sizes["tensor_parallel_size"] = memory.tensor_parallel_size(config, spare)
-        return sizes
+            if self.engine.get("enable_expert_parallel"):
+                used = n_gpus
+            memory.check_fit(model, needs, "cuda" if n_gpus else "cpu", min(used, n_gpus))
 
     def engine_arguments(self, model: Model) -> dict[str, Any]:
         """All but the folder of the weights, which may still have to be downloaded."""
-        parallel = self.parallel_sizes(model)
-        if math.prod(parallel.values()) < hardware.n_gpus():
-            used = parallel["tensor_parallel_size"] * parallel["pipeline_parallel_size"]
-            log.warning(
-                f"Not all {hardware.n_gpus()} GPUs are used, as {model.name} is split over {used}. "
-                "backend.engine.pipeline_parallel_size or data_parallel_size can use the others."
-            )
+        needs = self._footprint(model)
         ours = {
             "dtype": self.dtype,
             "quantization": model.quantization,
             "max_model_len": model.context,
             "disable_log_stats": True,
         }
-        return ours | self.engine | parallel
+        if hardware.n_gpus():
+            hybrid = "linear_attention" in (needs.config.get("layer_types") or ())
+            ours["max_num_seqs"] = _HYBRID_BATCH if hybrid else _BATCH
+        return ours | self.engine | self._parallel_sizes(needs)
+
+    def _footprint(self, model: Model) -> memory.Footprint:
+        return memory.footprint(model, self.dtype, str(self.engine.get("kv_cache_dtype")))
+
+    def _parallel_sizes(self, needs: memory.Footprint) -> dict[str, int]:
+        """The user's, else the least tensor parallelism that serves, and copies on the rest."""
+        tensor, pipeline, data = (self.engine.get(key) for key in _PARALLEL)
+        spare = hardware.n_gpus() // math.prod(filter(None, (tensor, pipeline, data)))
+        if data or _MEMORY_ELSEWHERE & set(self.engine):
+            tensor = tensor or memory.tensor_parallel_sizes(needs.config, max(spare, 1))[-1]
+        elif tensor:
+            data = spare
+        elif spare > 1:
+            usable = self.engine.get("gpu_memory_utilization") or 1
+            gpu_bytes = usable * min(gpu.total_memory for gpu in hardware.gpus())
+            # Each stage of a pipeline holds its share of the layers.
+            tensor = memory.least_tensor_parallel_size(needs, spare, gpu_bytes * (pipeline or 1))
+            data = spare // tensor
+        return dict(zip(_PARALLEL, (tensor or 1, pipeline or 1, data or 1), strict=True))
 
     def open(self, model: Model) -> Backend:
         from satdyn.backends.local.vllm import VllmBackend
@@ -166,7 +182,13 @@ class AutoSettings(VllmSettings, TransformersSettings):
         self._chosen().check(model)
 
     def open(self, model: Model) -> Backend:
-        return self._chosen().open(model)
+        chosen = self._chosen()
+        if self.device in ("auto", "cuda") and hardware.n_gpus() and not find_spec("vllm"):
+            log.warning(
+                "vLLM is not installed, so transformers runs the model, which on a GPU is many "
+                "times slower. `scripts/setup vllm` or pip install '.[vllm]' adds it."
+            )
+        return chosen.open(model)
 
     def _chosen(self) -> LocalSettings:
         on_gpu = self.device in ("auto", "cuda") and find_spec("vllm") and hardware.n_gpus()

@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import gc
+import math
 import os
 from contextlib import aclosing
 from importlib.metadata import version
@@ -10,7 +11,7 @@ from typing import Any
 
 from satdyn.backends import weights
 from satdyn.backends.contract import Backend, Finish, Piece, Receiver, Request, RequestFailed
-from satdyn.backends.local import common
+from satdyn.backends.local import common, hardware
 from satdyn.errors import UserError
 from satdyn.settings import Model
 
@@ -23,6 +24,7 @@ ENVIRONMENT = {
 }
 # By default vLLM kills its workers after five seconds, which leaks their shared memory.
 _SHUTDOWN_SECONDS = 30
+_PARALLEL = ("tensor", "pipeline", "data")
 
 
 class VllmBackend(Backend):
@@ -31,6 +33,15 @@ class VllmBackend(Backend):
         self._arguments = arguments
         self._concurrency = concurrency
         self._engine: Any = None
+
+    def describe(self) -> str:
+        if not hardware.n_gpus():
+            return "Backend: vLLM on the CPU."
+        sizes = {kind: self._arguments[f"{kind}_parallel_size"] for kind in _PARALLEL}
+        split = ", ".join(f"{kind} parallel {size}" for kind, size in sizes.items())
+        idle = hardware.n_gpus() - math.prod(sizes.values())
+        unused = f"; {idle} of the GPUs are not used" if idle > 0 else ""
+        return f"Backend: vLLM on {hardware.describe('cuda')}; {split}{unused}."
 
     async def start(self) -> None:
         for name, value in ENVIRONMENT.items():
@@ -41,17 +52,26 @@ class VllmBackend(Backend):
         self._context = config.model_config.max_model_len
         self._dtype = str(config.model_config.dtype).removeprefix("torch.")
         self._defaults = config.model_config.get_diff_sampling_param()
-        # More than it runs at once, so that a slot never waits for us.
-        together = config.scheduler_config.max_num_seqs * config.parallel_config.data_parallel_size
-        self.concurrency = self._concurrency or 2 * together
+        batch, copies = (
+            config.scheduler_config.max_num_seqs,
+            config.parallel_config.data_parallel_size,
+        )
+        # One copy gets a queue, so that no slot waits for us. Several get none: vLLM deals a
+        # request out as it arrives, and one copy would end with the long traces.
+        self.concurrency = self._concurrency or (2 * batch if copies == 1 else copies * batch)
 
     async def generate(self, request: Request, receive: Receiver) -> Finish:
         from vllm.exceptions import VLLMError
         from vllm.inputs import tokens_input
         from vllm.v1.engine.exceptions import EngineDeadError
 
-        prompt = common.render(request, self._tokenizer, self._model, self._context)
-        sampling = self._sampling(request, prompt.max_tokens)
+        prompt = await common.render(request, self._tokenizer, self._model, self._context)
+        if not prompt.max_tokens:
+            return prompt.finish("length", 0)
+        try:
+            sampling = self._sampling(request, prompt.max_tokens)
+        except (VLLMError, ValueError) as error:
+            raise UserError(f"vLLM refuses the sampling settings: {error}") from None
         outputs = self._engine.generate(tokens_input(prompt.tokens), sampling, request.id)
         n_tokens, reason = 0, None
         try:
@@ -60,6 +80,7 @@ class VllmBackend(Backend):
                 async for output in outputs:
                     delta = output.outputs[0]
                     n_tokens += len(delta.token_ids)
+                    self.tokens_made += len(delta.token_ids)
                     reason = delta.finish_reason
                     if delta.text and receive(Piece(delta.text)):
                         return prompt.finish("abort", n_tokens)
@@ -69,7 +90,7 @@ class VllmBackend(Backend):
             ) from None
         except VLLMError as error:
             raise RequestFailed(f"vLLM: {common.first_line(error.__cause__ or error)}") from None
-        if reason not in ("stop", "length"):
+        if reason not in ("stop", "length", "repetition"):
             raise RequestFailed(f"vLLM ended the reply with the reason {reason}")
         return prompt.finish(reason, n_tokens)
 
@@ -92,13 +113,13 @@ class VllmBackend(Backend):
         from vllm.v1.engine.async_llm import AsyncLLM
 
         _check_names(self._arguments, [f.name for f in dataclasses.fields(AsyncEngineArgs)])
+        self._tokenizer = common.load_tokenizer(
+            self._model,
+            source=self._arguments.get("tokenizer"),
+            trust_remote_code=bool(self._arguments.get("trust_remote_code")),
+        )
         # vLLM gets a folder, so that it needs no network.
         arguments = {"model": str(weights.fetch(self._model))} | self._arguments
-        self._tokenizer = common.load_tokenizer(
-            arguments.get("tokenizer") or arguments["model"],
-            self._model,
-            trust_remote_code=bool(arguments.get("trust_remote_code")),
-        )
         try:
             # The usage context picks batch limits, and this one those for throughput.
             return AsyncLLM.from_engine_args(
@@ -121,7 +142,7 @@ class VllmBackend(Backend):
             # Thinking markers may be special tokens.
             skip_special_tokens=False,
             spaces_between_special_tokens=False,
-            output_kind=RequestOutputKind.DELTA if request.live else RequestOutputKind.FINAL_ONLY,
+            output_kind=RequestOutputKind.DELTA,
             structured_outputs=request.schema and StructuredOutputsParams(json=request.schema),
         )
 

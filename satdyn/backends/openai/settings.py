@@ -1,13 +1,13 @@
 """The settings of the backend for OpenAI-compatible servers."""
 
 import re
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
 from satdyn.backends.contract import Backend, BackendSettings, flatten
-from satdyn.backends.openai.dialects import Dialect, RequestWriter
+from satdyn.backends.openai.hosts import HOSTS
 from satdyn.settings import Model
 
 _EXAMPLE = "backend.base_url=http://localhost:8000/v1"
@@ -15,10 +15,12 @@ _KEY_ADVICE = "A key is read from the environment variable that backend.api_key_
 
 
 class OpenAISettings(BackendSettings):
+    is_server: ClassVar[bool] = True
+
     name: str = "openai"
     base_url: str = Field(default="", validate_default=True)
     api_key_env: str = "OPENAI_API_KEY"
-    dialect: Literal["auto"] | Dialect = "auto"
+    dialect: str = "auto"
     concurrency: int | None = Field(default=None, ge=1, le=10_000)
     idle_timeout: float = Field(default=600, gt=0, allow_inf_nan=False)
     retries: int = Field(default=6, ge=0, le=100)
@@ -54,9 +56,16 @@ class OpenAISettings(BackendSettings):
             raise ValueError("give the name of an environment variable, in capitals, not the key.")
         return name
 
+    @field_validator("dialect")
+    @classmethod
+    def _known_dialect(cls, dialect: str) -> str:
+        if dialect not in ("auto", *HOSTS):
+            raise ValueError(f"choose auto or one of {', '.join(HOSTS)}.")
+        return dialect
+
     @model_validator(mode="after")
     def _one_planned_reply(self) -> Self:
-        if taken := sorted({"messages", "model", "n", "stream"} & set(self.extra_body)):
+        if taken := sorted({"messages", "prompt", "model", "n", "stream"} & set(self.extra_body)):
             raise ValueError(f"extra_body cannot set {', '.join(taken)}, which the run decides.")
         return self
 
@@ -65,7 +74,9 @@ class OpenAISettings(BackendSettings):
 
     def open(self, model: Model) -> Backend:
         from satdyn.backends.openai.backend import OpenAIBackend
+        from satdyn.backends.openai.connection import Connection
 
-        writer = RequestWriter(model, self.dialect, self.extra_body)
-        connection = self.model_dump(include={"base_url", "api_key_env", "idle_timeout", "retries"})
-        return OpenAIBackend(model, writer, max_in_flight=self.concurrency, **connection)
+        connection = Connection(self.base_url, self.api_key_env, self.idle_timeout)
+        return OpenAIBackend(
+            model, connection, self.dialect, self.extra_body, self.concurrency, self.retries
+        )

@@ -1,30 +1,39 @@
-"""Read a streamed chat completion from its bytes."""
+"""Read a streamed completion from its bytes."""
 
 import json
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 import orjson
 
-from satdyn.backends.contract import Piece, RequestFailed
+from satdyn.backends.contract import FinishReason, Piece, RequestFailed
 
-_REASONS: dict[str, Literal["stop", "length"]] = {
+_REASONS: dict[str, FinishReason] = {
     "stop": "stop",
     "eos": "stop",
     "eos_token": "stop",
     "length": "length",
     "model_length": "length",
+    "repetition": "repetition",
 }
+# Asked again, the host would end the reply in the same way.
+_FINAL_REASONS = ("content_filter", "refusal", "tool_calls")
 
 
 class Completion:
     """One reply, as far as it has come. Faults in it raise RequestFailed."""
 
     def __init__(self) -> None:
-        self.reason: Literal["stop", "length"] | None = None
+        self.reason: FinishReason | None = None
         self.usage: dict[str, Any] = {}
         self.n_chunks = 0
         self.done = False
+        self.has_text = False
+        # Who the server says has answered.
+        self.model: str | None = None
+        self.provider: str | None = None
+        self.summarised = False
+        self._refusal = ""
         self._partial_line: list[bytes] = []
         self._partial_event: list[bytes] = []
         self._half_pair = ""
@@ -57,6 +66,32 @@ class Completion:
         if self._partial_event and (self.done or not (block or self.reason)):
             yield from self._read(self._take_event())
         self.done |= not block
+        if self.done and self._refusal:
+            raise RequestFailed(f"the model refused: {self._refusal}")
+
+    def counts(self) -> tuple[int | None, int | None, int | None]:
+        """The tokens of the prompt, of the output, and of the reasoning within the output.
+
+        Some hosts leave the thinking out of the output's count, and it shows only in the total.
+        """
+        prompt, output = (
+            _count(self.usage, "prompt_tokens"),
+            _count(self.usage, "completion_tokens"),
+        )
+        details = self.usage.get("completion_tokens_details")
+        reasoning = _count(details, "reasoning_tokens") or _count(self.usage, "reasoning_tokens")
+        total = _count(self.usage, "total_tokens")
+        if total and prompt is not None and total - prompt > (output or 0):
+            hidden = None if output is None else total - prompt - output
+            return prompt, total - prompt, reasoning or hidden
+        if reasoning and reasoning > (output or 0):
+            return prompt, reasoning + (output or 0), reasoning
+        return prompt, output, reasoning
+
+    def cost(self) -> int:
+        """The tokens in and out so far, as far as they are known."""
+        prompt, output, _ = self.counts()
+        return (prompt or 0) + (output or self.n_chunks)
 
     def _take_event(self) -> Any:
         """An event that spans lines, or holds half a surrogate pair, which orjson refuses."""
@@ -68,28 +103,47 @@ class Completion:
             raise RequestFailed("the stream holds an event that is not JSON", retry=True) from None
 
     def _read(self, event: Any) -> list[Piece]:
-        pieces = []
+        pieces: list[Piece] = []
         try:
-            if event.get("error") or event.get("object") == "error":
-                raise _server_error(error_text(event))
+            if isinstance(event, list) or event.get("error") or event.get("object") == "error":
+                raise _server_error(event)
             if usage := event.get("usage"):
                 self.usage = dict(usage)
+            self.model = self.model or _text(event, "model")
+            self.provider = self.provider or _text(event, "provider")
             for choice in event.get("choices") or ():
                 if delta := choice.get("delta") or choice.get("message"):
-                    if text := delta.get("reasoning") or delta.get("reasoning_content"):
-                        pieces.append(Piece(self._whole(text), True))
-                    if text := delta.get("content"):
-                        pieces.append(Piece(self._whole(text)))
+                    pieces += self._read_delta(delta)
+                elif text := choice.get("text"):
+                    pieces.append(Piece(self._whole(text)))
                 if reason := choice.get("finish_reason"):
                     if reason not in _REASONS:
-                        raise RequestFailed(
-                            f"the server ended the reply with the reason {reason}",
-                            retry=reason not in ("content_filter", "tool_calls"),
-                        )
+                        cause = f"the server ended the reply with the reason {reason}"
+                        raise RequestFailed(cause, retry=reason not in _FINAL_REASONS)
                     self.reason = _REASONS[reason]
-        except (AttributeError, TypeError, ValueError):
+        except (AttributeError, KeyError, TypeError, ValueError):
             raise RequestFailed("the stream holds something that is no chat chunk") from None
-        self.n_chunks += bool(pieces)
+        if pieces:
+            self.n_chunks += 1
+            self.has_text = self.has_text or any(piece.text.strip() for piece in pieces)
+        return pieces
+
+    def _read_delta(self, delta: dict[str, Any]) -> list[Piece]:
+        pieces = []
+        reasoning = delta.get("reasoning") or delta.get("reasoning_content")
+        if details := delta.get("reasoning_details"):
+            self.summarised |= any(part.get("type") == "reasoning.summary" for part in details)
+            texts = (part.get("text") or part.get("summary") or "" for part in details)
+            reasoning = reasoning or "".join(texts)
+        if reasoning:
+            pieces.append(Piece(self._whole(reasoning), True))
+        content = delta.get("content")
+        if isinstance(content, list):
+            blocks = map(_read_block, content)
+            pieces += [Piece(self._whole(text), thinking) for text, thinking in blocks if text]
+        elif content:
+            pieces.append(Piece(self._whole(content)))
+        self._refusal += delta.get("refusal") or ""
         return pieces
 
     def _whole(self, text: str) -> str:
@@ -102,8 +156,28 @@ class Completion:
         return whole.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def _read_block(block: dict[str, Any]) -> Piece:
+    """One block of a list-valued `content`. A thinking block holds text, or blocks of its own."""
+    if block["type"] != "thinking":
+        return Piece(block["text"])
+    inner = block["thinking"]
+    return Piece(inner if isinstance(inner, str) else "".join(part["text"] for part in inner), True)
+
+
+def _count(values: object, key: str) -> int | None:
+    value = values.get(key) if isinstance(values, dict) else None
+    return value if isinstance(value, int) else None
+
+
+def _text(values: dict[str, Any], key: str) -> str | None:
+    value = values.get(key)
+    return value if isinstance(value, str) else None
+
+
 def error_text(error: Any) -> str:
     """The message inside an error object, however the server nests it."""
+    if isinstance(error, list) and error and isinstance(error[0], dict) and "error" in error[0]:
+        return error_text(error[0])
     if isinstance(error, dict):
         for key in ("error", "message", "detail"):
             if error.get(key):
@@ -111,5 +185,8 @@ def error_text(error: Any) -> str:
     return error if isinstance(error, str) else json.dumps(error)
 
 
-def _server_error(text: str) -> RequestFailed:
-    return RequestFailed(f"the server sent an error in the stream: {text}", retry=True)
+def _server_error(event: Any) -> RequestFailed:
+    # OpenRouter passes a provider's rate limit on inside a stream that it has begun.
+    limited = isinstance(event, dict) and _count(event.get("error"), "code") == 429
+    cause = f"the server sent an error in the stream: {error_text(event)}"
+    return RequestFailed(cause, retry=True, rate_limited=limited)

@@ -3,36 +3,16 @@ import time
 
 import pytest
 
-from satdyn.backends.choose import backend_settings
 from satdyn.backends.openai import backend as openai
+from satdyn.backends.openai.refusals import asked_wait
 from satdyn.errors import UserError
-from satdyn.rollout import drive
-from satdyn.settings import Model
 from tests.backends.jobs import Job, run
+from tests.backends.openai.served import KEY, backend, in_turn
 from tests.server import Reply, Server, event
 
-KEY = "sk-test/0123456789"
 VLLM = {"id": "m", "owned_by": "vllm", "max_model_len": 4096}
 LLAMA = {"id": "m.gguf", "owned_by": "llamacpp", "meta": {"n_ctx_train": 8192}}
 TRANSFORMERS = {"id": "m", "owned_by": "", "status": {"value": "loaded"}}
-SAMPLING = {"temperature": 0.6, "top_k": 0, "min_p": 0.0, "repetition_penalty": 1.1}
-
-
-@pytest.fixture(autouse=True)
-def key_and_short_waits(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setattr(drive, "_FIRST_WAIT_SECONDS", 0.001)
-
-
-def backend(server, model=None, **config):
-    settings = backend_settings({"name": "openai", "base_url": server.url} | config)
-    return settings.open(Model(name="m", id="m", **model or {}))
-
-
-def in_turn(*replies):
-    """A script that gives these replies, and then the last for ever."""
-    queue = list(replies)
-    return lambda body: queue.pop(0) if len(queue) > 1 else queue[0]
 
 
 def sent(job, models=(), model=None, **config):
@@ -102,6 +82,9 @@ def test_the_timeout_is_for_silence_and_not_for_length():
 @pytest.mark.parametrize(
     ("reply", "n_requests", "cause"),
     [
+        (Reply(" "), 1, "an empty reply"),
+        (Reply(raw=[event({"refusal": "No."}, "stop")]), 1, "the model refused: No."),
+        (Reply(f"bad {KEY[:-2]}...", status=400), 1, "HTTP 400: bad [key]"),
         (Reply("Well", finish_reason="content_filter"), 1, "content_filter"),
         (Reply("max_tokens exceeds the context", status=400), 1, "HTTP 400: max_tokens exceeds"),
         (Reply(f"no luck\nwith {KEY}", status=503), 3, "HTTP 503: no luck with [key]"),
@@ -122,6 +105,9 @@ def test_a_failure_is_named_without_the_key_and_the_run_goes_on(reply, n_request
         (Reply("no such model", status=404), "a name that it lists: other"),
         (Reply("Server is pinned to 'other'", status=400), "a name that it lists: other"),
         (Reply("You exceeded your current quota", status=429), "no credit"),
+        (Reply(status=429, error={"error": {"code": "insufficient_quota"}}), "no credit"),
+        (Reply("Wait", status=429, headers={"Retry-After": "86400"}), "for a long while"),
+        (Reply("RESOURCE_EXHAUSTED: RequestsPerDay", status=429), "for a long while"),
         (Reply("", status=307, headers={"Location": "/v1/chat/completions"}), "redirects"),
         (Reply("Unsupported value: 'temperature'", status=400), "sampling.temperature=null"),
         (Reply("Unknown parameter: 'top_k'", status=400), "sampling.top_k=null"),
@@ -169,15 +155,15 @@ def test_an_outage_in_mid_run_is_waited_out_for_a_while(monkeypatch, comes_back)
     ("headers", "wait"),
     [
         ({"Retry-After": "2"}, 2),
-        ({"Retry-After": "86400"}, 60),
+        ({"Retry-After": "86400"}, 86400),
         ({"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT"}, 0),
         ({"Retry-After": "9", "retry-after-ms": "250"}, 0.25),
         ({"Retry-After": "soon"}, None),
         ({}, None),
     ],
 )
-def test_the_wait_is_the_servers_within_bounds(headers, wait):
-    assert openai._wait(headers) == wait
+def test_the_wait_is_the_servers(headers, wait):
+    assert asked_wait(headers, "") == wait
 
 
 def test_abort_hangs_up_and_counts_the_chunks():
@@ -203,18 +189,7 @@ def test_null_settings_are_left_out_and_extra_body_has_the_last_word():
     }
 
 
-def test_each_kind_of_server_gets_the_settings_under_its_own_names():
-    assert SAMPLING.items() <= sent(Job(**SAMPLING), [VLLM]).items()
-    llama = sent(Job(**SAMPLING), [LLAMA])
-    assert (llama["repeat_penalty"], llama["top_k"], llama["min_p"]) == (1.1, 0, 0)
-    body = sent(Job(max_tokens=5, **SAMPLING), [TRANSFORMERS])
-    config = {"top_k": 0, "min_p": 0, "repetition_penalty": 1.1, "do_sample": True}
-    assert json.loads(body["generation_config"]) == config and "top_k" not in body
-    with pytest.raises(UserError, match="ignores a presence penalty"):
-        sent(Job(max_tokens=5, presence_penalty=1.5), [TRANSFORMERS])
-
-
-def test_the_budget_is_what_the_context_leaves(caplog):
+def test_the_budget_is_what_the_context_leaves():
     for models in ([], [LLAMA], [TRANSFORMERS], [VLLM]):
         for wanted in (None, 9999):
             budget = sent(Job(max_tokens=wanted), models, {"context": 2048})["max_tokens"]
@@ -222,7 +197,6 @@ def test_the_budget_is_what_the_context_leaves(caplog):
     job = Job()
     assert 4000 < sent(job, [VLLM], {"context": 32768})["max_tokens"] == job.reply.finish.max_tokens
     assert job.reply.finish.max_tokens < 4096
-    assert "model.context=4096" in caplog.text
 
 
 def test_a_strict_host_is_obeyed_where_the_meaning_stays():

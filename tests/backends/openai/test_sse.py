@@ -54,3 +54,29 @@ def test_long_lines_events_on_several_lines_and_surrogate_halves():
 def test_what_cannot_be_read_is_never_skipped(bad):
     with pytest.raises(RequestFailed):
         read(event({"content": "a"}), bad, END)
+
+
+def test_blocks_of_content_and_details_of_reasoning_are_read():
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}
+    summary = {"type": "reasoning.summary", "summary": "In short."}
+    stream = event({"content": [thinking, {"type": "text", "text": "SAT"}]})
+    stream += event({"reasoning_details": [summary]})
+    completion = Completion()
+    assert list(completion.feed(stream)) == [("Hm.", True), ("SAT", False), ("In short.", True)]
+    assert completion.summarised
+
+
+@pytest.mark.parametrize(
+    ("usage", "counts"),
+    [
+        ({"completion_tokens": 5, "total_tokens": 15}, (5, None)),
+        ({"completion_tokens": 5, "total_tokens": 915}, (905, 900)),
+        ({"completion_tokens": 905, "total_tokens": 915, "reasoning_tokens": 900}, (905, 900)),
+        ({"completion_tokens": 5, "reasoning_tokens": 900}, (905, 900)),
+        ({"total_tokens": 915}, (905, None)),
+    ],
+)
+def test_thinking_is_counted_once_wherever_the_host_puts_it(usage, counts):
+    completion = Completion()
+    list(completion.feed(event(usage=usage | {"prompt_tokens": 10})))
+    assert completion.counts() == (10, *counts)

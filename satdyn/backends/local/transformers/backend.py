@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import sys
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,13 +38,21 @@ class TransformersBackend(Backend):
         self._batch_size = batch_size or _BATCH_SIZES[device]
         self._decoder: Decoder | None = None
 
+    def describe(self) -> str:
+        spread = ", with the layers spread over them" if hardware.n_gpus() > 1 else ""
+        devices = hardware.describe(self._device) + (spread if self._device == "cuda" else "")
+        return (
+            f"Backend: transformers in {self._dtype} on {devices}, "
+            f"up to {self._batch_size} rollouts at once."
+        )
+
     async def start(self) -> None:
         with common.interruptible():
             config = weights.config(self._model)
             _check_quantization(self._model, config)
             self._context = _context(self._model, config)
+            self._tokenizer = common.load_tokenizer(self._model)
             folder = weights.fetch(self._model)
-            self._tokenizer = common.load_tokenizer(folder, self._model)
             # Measured before loading, since weights mapped from disk look like free memory.
             free = hardware.free_bytes(self._device)
             network = self._load(folder)
@@ -61,7 +70,9 @@ class TransformersBackend(Backend):
 
     async def generate(self, request: Request, receive: Receiver) -> Finish:
         assert self._decoder is not None
-        prompt = common.render(request, self._tokenizer, self._model, self._context)
+        prompt = await common.render(request, self._tokenizer, self._model, self._context)
+        if not prompt.max_tokens:
+            return prompt.finish("length", 0)
         loop = asyncio.get_running_loop()
         events: asyncio.Queue[Event] = asyncio.Queue()
         params = SamplingParams(**common.resolve_sampling(request.sampling, self._defaults))
@@ -71,14 +82,16 @@ class TransformersBackend(Backend):
             sampler=Sampler(params, request.seed, prompt.tokens),
             send=lambda event: loop.call_soon_threadsafe(events.put_nowait, event),
         )
-        text = Detokenizer(self._tokenizer)
+        text, n_tokens = Detokenizer(self._tokenizer, after=prompt.tokens), 0
         self._decoder.add(row)
         try:
             while isinstance(event := await events.get(), int):
                 text.tokens.append(event)
+                n_tokens += 1
+                self.tokens_made += 1
                 # The decoder may be some tokens ahead. The text ends where it was stopped.
                 if request.live and (piece := text.take()) and receive(Piece(piece)):
-                    return prompt.finish("abort", len(text.tokens))
+                    return prompt.finish("abort", n_tokens)
         finally:
             row.ended = True
         if isinstance(event, Exception):
@@ -86,7 +99,7 @@ class TransformersBackend(Backend):
         if piece := text.take(last=True):
             receive(Piece(piece))
         # The token that ends a reply counts, as it does in the other engines.
-        return prompt.finish(event, len(text.tokens) + (event == "stop"))
+        return prompt.finish(event, n_tokens + (event == "stop"))
 
     async def close(self) -> None:
         if self._decoder is not None:
@@ -131,11 +144,12 @@ class TransformersBackend(Backend):
 class Detokenizer:
     """Tokens to text as they come. Special tokens are kept, as thinking markers may be such."""
 
-    def __init__(self, tokenizer: Any) -> None:
-        self.tokens: list[int] = []
+    def __init__(self, tokenizer: Any, after: Sequence[int] = ()) -> None:
+        # Enough of what came before to hold a whole character.
+        self.tokens = list(after[-4:])
         self._decode = partial(tokenizer.decode, clean_up_tokenization_spaces=False)
         # A token's text depends on the one before, so the last piece is decoded again with it.
-        self._previous = self._taken = 0
+        self._previous, self._taken = 0, len(self.tokens)
 
     def take(self, last: bool = False) -> str:
         """The text that is new. A character whose bytes are not all there is held back."""

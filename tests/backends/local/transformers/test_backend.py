@@ -7,14 +7,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from satdyn.backends.choose import backend_settings
+from satdyn.backends.contract import Prefix
 from satdyn.backends.local import hardware
 from satdyn.backends.local.transformers import kv_cache
 from satdyn.backends.local.transformers.backend import Detokenizer
 from satdyn.backends.local.transformers.decoder import Decoder
+from satdyn.backends.template import _built_in_system_prompts
 from satdyn.errors import UserError
 from satdyn.settings import Model
-from tests.backends.jobs import Job, run
-from tests.tiny_models import ARCHITECTURES, byte_tokenizer, save_tiny_model
+from tests.backends.jobs import Job, check_that_continuations_retrace, run
+from tests.tiny_models import (
+    ARCHITECTURES,
+    QWEN3_TEMPLATE,
+    R1_TEMPLATE,
+    byte_tokenizer,
+    save_tiny_model,
+)
 
 PROMPTS = [
     "a",
@@ -150,6 +158,7 @@ def test_every_end_token_of_the_checkpoint_stops_a_reply(tmp_path):
     [
         (None, {}, "no chat template"),
         ("{{ raise_exception('no users') }}", {}, "refuses the messages: no users"),
+        ("{{ messages[-1].content }}", {"system_prompt": "Be brief."}, "drops the system prompt"),
         ("{{ messages }}", {"quantization": "awq"}, "is not quantised"),
     ],
 )
@@ -157,6 +166,37 @@ def test_what_cannot_be_obeyed_is_refused(tmp_path, template, model, message):
     save_tiny_model(tmp_path, template=template)
     with pytest.raises(UserError, match=message):
         run(backend(tmp_path, **model), Job())
+
+
+def test_a_built_in_system_prompt_gives_way_to_the_templates_own(tmp_path, caplog):
+    save_tiny_model(tmp_path, template="{{ messages[-1].content }}")
+    (prompt,) = filter(None, _built_in_system_prompts())
+    (job,) = run(backend(tmp_path, system_prompt=prompt), Job(max_tokens=1))
+    assert job.reply and "its own system prompt" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("template", "reply"),
+    [(QWEN3_TEMPLATE, "<think>\nOne.\n</think>\n\nSAT"), (R1_TEMPLATE, "One.\n</think>\n\nSAT")],
+    ids=["qwen3", "r1"],
+)
+def test_the_model_reads_exactly_the_parents_prompt_and_prefix(
+    tmp_path, monkeypatch, template, reply
+):
+    _, tokenizer = save_tiny_model(tmp_path, template=template)
+    read, add = [], Decoder.add
+    monkeypatch.setattr(Decoder, "add", lambda d, row: (read.append([*row.tokens]), add(d, row)))
+    cuts = [0, reply.index("One.") + 4, len(reply) - 1]
+    jobs = [Job(prefix=Prefix(reply, cut, " Wait."), max_tokens=30) for cut in cuts]
+    parent, *_ = run(backend(tmp_path, thinking=True), Job(max_tokens=1), *jobs)
+    prompt = parent.reply.finish.prompt
+    assert tokenizer.decode(read[1:]) == [f"{prompt}{reply[:cut]} Wait." for cut in cuts]
+
+
+def test_a_greedy_continuation_retraces_its_parent_on_a_real_model():
+    model = Model(name="small", id="HuggingFaceTB/SmolLM2-135M-Instruct")
+    engine = backend_settings({"name": "transformers", "dtype": "float32"}).open(model)
+    check_that_continuations_retrace(engine)
 
 
 def test_missing_weights_are_not_made_up(tmp_path):

@@ -46,7 +46,8 @@ def streams(reader: Reader) -> dict[str, Stream]:
     bursts = BurstDetector.parse(
         origin | fit | {"tagger": cues_fingerprint(), "depth": 2 * N_WORDS}
     )
-    context = Context(reader.family(task), tagger, Problem(problem_id="", data={}), "all")
+    problem = Problem(problem_id="", data={"n_vars": 99, "clauses": [[1, 2, 3]]})
+    context = Context(reader.family(task), tagger, problem, "all")
     return {d.name().split("-")[0]: d.start(context) for d in (LoopDetector(), dynamics, bursts)}
 
 

@@ -121,7 +121,9 @@ class Reader:
 
     def _roles(self, rollout: Rollout, sentences: list[str]) -> list[str]:
         tagger = self.tagger(rollout.task)
-        return [] if tagger is None else tagger.tag(sentences)
+        if tagger is None:
+            return []
+        return tagger.tag(sentences, self.family(rollout.task).outliner(rollout.problem))
 
 
 def _broke_off(rollout: Rollout, parts: Parts, family: Family) -> bool:

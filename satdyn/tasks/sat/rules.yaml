@@ -3,6 +3,13 @@
 # and name the copy with tagger=FILE.
 task: sat
 
+# The rules read a sentence in lower case, with a capital for each piece, whatever its notation:
+#   L  ¬x3             A  x3 = true            C  (x1 ∨ ¬x2)        N  clause 3
+#   T  true, ✓         W  ¬x3 is false         U  (¬x2)             I  3. (of a list)
+#   F  false, ✗        M  x3 must be true      E  (false ∨ ¬x2)     S  (true, false)
+#                      O  x3 can be true       Z  (false ∨ false)
+reads: outline
+
 roles: [planning, assignment, clause_check, contradiction_search, verification, backtracking,
         sat_commitment, unsat_proof, finalization, other]
 final: finalization
@@ -15,54 +22,39 @@ view:
   sat_commitment: finalization
   unsat_proof: finalization
 
-# Contexts: start (before any work), work, listing (of the clauses left), answer, code.
+# Contexts: start (before any work), listing (of the clauses), work, answer, code.
 begins:
   planning: start
-  assignment: work
   clause_check: work
-  contradiction_search: work
   verification: work
+  assignment: work
+  contradiction_search: work
   backtracking: work
+  sat_commitment: work
   finalization: answer
+# An answer lasts through a check of it, until the search is taken up again.
+outlasts:
+  work: planning
+  answer: [planning, clause_check, verification]
 
-# Markdown, LaTeX and the many ways to write one symbol.
-replace: {
-  '```': '```', '`': '', '*': '', '_': '', '$': '', '{': '', '}': '', '’': "'",
-  '\(': '', '\)': '', '\[': '', '\]': '', '\,': '', '\;': '', '\\': '', '&=': '=', '\quad': '',
-  '\text': '', '\textbf': '', '\texttt': '', '\mathrm': '', '\mathbf': '', '\boxed': '',
-  '\left': '', '\right': '', '<answer>': '', '</answer>': '', '"': '', '“': '', '”': '',
-  '\neg': '¬', '\lnot': '¬', '\overline': '¬', '\bar': '¬', '~': '¬', '!x': '¬x',
-  '\lor': '∨', '\vee': '∨', '||': '∨', '\land': '∧', '\wedge': '∧', '&&': '∧',
-  '->': '→', '-->': '→', '=>': '→', '⇒': '→', '⟹': '→', '⟶': '→',
-  '\to': '→', '\rightarrow': '→', '\implies': '→', ':=': '=', '==': '=', '\leftarrow': '←',
-  '\top': 'true', '⊤': 'true', '\bot': 'false', '⊥': 'false',
-  '✔': '✓', '✅': '✓', '\checkmark': '✓', '❌': '✗', '✘': '✗', '\times': '×',
-  '₀': '0', '₁': '1', '₂': '2', '₃': '3', '₄': '4', '₅': '5', '₆': '6', '₇': '7', '₈': '8', '₉': '9',
-}
-
-# Bullets, heading marks, list numbers and step numbers.
-skip: '[-–—#>•·+| ✓\ufe0f\U0001f300-\U0001faff]*(?:(?:step \d[\d.]*[a-z]? ?[:.)–—-]?|\(?\d[\d.]*[.):]|[a-e][.)]) )?'
+# Bullets, heading marks, and the numbers or letters of items and steps.
+skip: '(?:[-—#>•·+|¶→ \U0001f300-\U0001faff]|T (?=[a-z]))*(?:(?:I|step \d[\d.]*[a-z]? ?[:.)—-]?|\d[\d.]*[.):]|\(?[a-z]\d*[.):]) (?:- )?)?'
 
 patterns:
-  var: 'x\d+'
-  literal: '(?:¬ ?|not |-)?{var}'
-  value: '(?:true|false|[tf01])\b'
-  # x1 = true, x1 is false, x1 to be true
-  valued: '{var}(?: ?[=:←→|] ?| (?:is|to|as|be|to be|is set to|was set to|is now|is already|was|equals) | (?=true|false))\(?{value}'
-  or: ' ?∨ ?| or | v | \| '
-  disjunction: '\(?{literal}(?:{or}{literal})+\)?'
-  clause_name: '(?:clause ?|c)\(?\d+\)?'
-  bare_clause: '(?:{clause_name}(?: is)? ?[:.=]? ?)?(?:{disjunction}|\({literal}\))'
+  piece: '[LAWMOCUEZSN]'
+  clause: '[CUEZN]'
+  so: '\b(?:so|therefore|thus|hence|consequently)\b,?'
+  # Words that open a sentence and say nothing of its role.
+  opening: '^(?:(?:so|now|next|then|first|finally|but|and|also|thus|therefore|hence|okay|ok|alright|well|yes|again|similarly|however|anyway|hmm|actually|wait),? )*'
+  intends: "\\b(?:let(?:'s| me| us)|(?:i|we)(?:'ll| will| need to| should| can| could| must| have to| want| might| am going|'m going| also need))\\b"
+  values: '\W*(?:[ASO]|L ?[=:→|]|L(?:,? L)+\W*$|L(?:, L)* (?:is|are|can)\b|(?:v )?-?\d+(?:,? -?\d+){2}|[TF](?:[ ,|]+[TF])*\W*$|[01]{3})'
   verdict: '(?:un|not )?sat(?:isfiable)?\b'
-  adverbs: '(?:(?:indeed|therefore|thus|actually|really|definitely|clearly|in fact|also|hence) )*'
-  subject:
-    - '\b(?:formula|problem|instance|cnf|expression|answer|verdict|result|conclusion|system)'
-    - '\b(?:it|clause set|set of clauses|the clauses|whole thing|φ|f)'
-  is: "(?:'s| is| are| must be| has to be| is found to be| turns out to be| is proven(?: to be)?)"
+  whole: '\b(?:formula|problem|instance|cnf|expression|system|(?:clause|given|entire|original) set|set(?: of (?:\w+ )?\w+)?|(?:the|these|given|original) (?:clauses|statements|constraints|conditions)|φ)'
+  is: "(?: as a whole| itself| given| provided| above| in cnf| together)?(?:'s| is| are| must be| has to be| is found to be| turns out to be| is proven(?: to be)?| forms?):? (?:(?:indeed|therefore|thus|actually|really|definitely|clearly|in fact|also|hence|jointly|logically) )*▣? ?"
   states_verdict:
-    - '{subject}(?: as a whole| itself| given| provided| above| in cnf| in conjunctive normal form)?{is}:? {adverbs}{verdict}'
-    - '\b(?:formula|instance) (?:cannot be|can(?:not|.t)? be|can never be) satisfied'
-    - '\b(?:formula|instance) has no (?:satisfying assignment|solution|model)'
+    - '(?:{whole}|\b(?:it|answer|verdict|result|conclusion)){is}{verdict}'
+    - '(?:{whole}|\b(?:answer|verdict)){is}(?:(?:not )?(?:a )?contradict|inconsistent)'
+    - "\\b(?:formula|instance) (?:can(?:not|'t| never)? be satisfied|has no (?:satisfying assignment|solution|model)|has a (?:satisfying assignment|solution))"
     - '\b(?:conclude:?|(?:i|ll|will) answer|(?:this|that|which) makes the formula) {verdict}'
   condition:
     - '\b(?:if|whether|unless|until|otherwise|suppos\w+|assum\w+|in case|either (?:un)?sat\w*)\b'
@@ -70,53 +62,38 @@ patterns:
   hedge:
     - '\b(?:maybe|perhaps|might|may|could|possibly|probably|likely|seems?|appears?|looks? like)\b'
     - '\b(?:think|thought|suspect|believe|guess|suggest\w*|hope\w*|sure|confident|doubt)\b'
-  # The claim is about one branch, one clause or somebody else's words.
+  # The claim is about one branch.
   local:
     - '\b(?:in|under|on|for|along|with|given) (?:this|that|these|those|the current) (?:\w+ )?(?:branch|case|subcase|path|choice|assumption|decision)'
-    - '\b(?:remaining|reduced|simplified|resulting|residual|current|sub-?) ?(?:formula|problem|instance)'
-    - '\b(?:un|not )sat\w* (?:with|under|when|for|given|here|in case|so far)\b(?! (?:all|any|every|both|\d|no ))'
-    - '^(?:(?:so|thus|hence|therefore|then|but),? )?(?:with|under|when|for|given|case \w+:?) (?:{valued}|this|these)[^.;]*\b(?:un|not )sat'
+    - '\b(?:remaining|reduced|simplified|resulting|residual|current|sub-?) ?(?:formula|problem|instance|clauses|set)'
+    - '\b(?:(?:un|not )sat\w*|contradictory|inconsistent|no solution|cannot be satisfied) (?:with|under|when|for|given|here|in case|if)\b(?! (?:all|any|every|both|\d|no ))'
+    - '{opening}(?:with|under|when|for|given|if|case \w+:?) (?:A|this|these)[^.;]*\b(?:(?:un|not )sat|contradictory|inconsistent)'
+  # A question, a choice between the verdicts, or somebody else's words.
   not_asserted:
     - '\?|\bor$|{verdict},? (?:only|iff?|when|unless|provided|as long as|assuming|i think|maybe)\b|\bso far\b'
     - '\b(?:claim|hypothesis|possibility|idea|assumption|chance) that\b'
-    - '{verdict} ?(?:or|/) ?(?:it is |final answer: )?(?:{verdict}|not\b)(?!:? (?:un)?sat)'
+    - '(?:{verdict}|contradiction)\)?(?: \(\w+\))? ?(?:or|/) ?(?:it is |a |final answer: )?(?:{verdict}|not\b|contradiction)(?!:? (?:un)?sat)'
     - "(?:\\bnot|n't|\\bcannot)(?: yet| necessarily)? (?:mean|imply|prove|show|say|conclude|follow)"
     - '\b(?:earlier|previous\w*|prior) (?:\w+ )?(?:claim|said|answer|attempt|response)'
-    - '\b(?:user|question|task|prompt) (?:\w+ )?(?:says|asks|wants|states|mentions)'
-  so: '\b(?:so|therefore|thus|hence|consequently)\b,?'
+    - '\b(?:user|question|task|prompt|problem|instructions?) (?:\w+ )?(?:says|asks|wants|states|mentions)|\bformat\b'
   report: '(?:answer|result|output|conclusion|verdict|status)s?'
-  answer_item:
-    - '{var} ?[=:←→|]'
-    - '{var} (?:is|can be|may be) (?:{value}|free|either|any|arbitrary)'
-    - '{literal}(?:,? {literal})+\W*$'
-    - '{var}(?:, {var})+ (?:=|are|can)'
-    - '(?:v )?-?\d+(?:,? -?\d+){2}'
-    - '{value}(?:[ ,|]+{value})+\W*$'
+  solution: '(?:(?:satisfying|satisfiable|valid|final) (?:\w+ )?assignments?|solutions?)'
   every: '\b(?:all|every|each|both|either|any)'
+  option: '(?:branch|case|subcase|value|assignment|possibilit|option|path|choice|combination|attempt|assumption|scenario|way|setting|row)\w*'
   fails: '(?:conflict|contradict|fail|dead.end|unsat|violat|impossible|falsif|exhaust|ruled out|empty clause|closed|excluded|eliminated)'
-  option: '(?:branch|case|subcase|value|assignment|possibilit|option|path|choice|combination|attempt|way|setting|row)\w*'
-  satisfied: '(?:(?<!not )(?<!t be )\b(?:satisfied|holds?|true|met|ok|okay|fine|pass|checks? out)\b|✓)'
+  holds: '(?<!not )(?<!t be )\b(?:satisfied|holds?|T|met|ok|okay|fine|good|pass|checks? out|works?)\b'
+  chooses: '\b(?:set|setting|assign|assigning|assigned|choose|choosing|chose|pick|try|trying|take|assume|assuming|suppose|decide|decision|branch|branching|(?:sub-?)?case|let|consider|start|starting|propagate|propagating|apply|applying|substitute|substituting|attempt|option|guess)\b'
   leads_to:
     - '→ ?'
-    - '\b(?:so|thus|hence|therefore|gives?|gives us|get|becomes?|yields?|leaves|means|implies|imply|implying|then|derive|deduce),? (?:that |we have |we get |we set |set |assign )?'
+    - '\b(?:so|thus|hence|therefore|gives?|giving|gets?|becomes?|yields?|leaves(?: only)?|means|meaning|impl\w+|then|deriv\w+|deduce|infer|conclude|to),? (?:us |that |we have |we get |variable )?'
 
 rules:
-  # Code, and lines with no content.
+  # ---- code, counts, and lines with no content
   - {role: other, within: code, match: '^```', then: start}
   - {role: other, within: code}
-  - {role: other, words: '`', match: '^```(?:py|c\b|cpp|java|js|bash|sh\b|rust|pseudo)', then: code}
-
-  # A list of values is the commonest sentence, so it comes early.
-  - role: finalization
-    within: answer
-    match: '^[(\[]?{answer_item}'
-    unless: '\b(?:clause|c\d|conflict|contradict|forc|because|since|so\b|branch|decision)|∨'
-  - role: assignment
-    words: '='
-    match: '^(?:{var} ?= ?{value}[,;. ]*)+$'
-
-  # Counts of branches and conflicts.
-  - {role: other, match: '^\W*+\d*+\W*+$', unless: '✗'}
+  - {role: other, words: '`', match: '^```(?:py|c\b|cpp|java|js\b|bash|sh\b|rust|pseudo)', then: code}
+  - {role: finalization, within: answer, after: finalization, words: '`', match: '^```\w*$'}
+  - {role: other, match: '^\W*+\d{0,4}+\W*+$', unless: '▣'}
   - role: other
     words: branches conflicts decisions backtracks count* points
     match:
@@ -125,291 +102,357 @@ rules:
       - '^\d+ (?:branches|conflicts|decisions)|^count(?:ing)? (?:the )?(?:branches|conflicts)'
     unless: '{verdict}'
 
-  # ---- finalization: the overall result, asserted outright
+  # ---- a copy of the clauses, with no work on them
+  - role: other
+    within: listing
+    match: '^\(?(?:N:? |(?:clause|fact|variable):? |equivalent to:? )?(?:[LAWU]|if L,? then L|L → L)(?: \([^)]*\))?(?:,? or)?\W*$'
+  - {role: other, within: start, match: '^(?:N:? )?[CU](?:\W+[CU])*\W*$', then: listing}
+  - role: other
+    words: C U
+    match: '^\W*(?:(?:N|clause|original|equivalent to)(?: is)?\W* )?[CU](?:(?:\W|and|N)+[CU])*(?: \((?:N|from [^AW)]*)\))?\W*(?:and)?$'
+    unless: '→|='
+
+  - {role: other, words: following, match: '\bone of the following\b', then: listing}
+  - {role: other, words: variable, match: '^variable L(?: U)?:$'}
+
+  # ---- finalization: the overall result, asserted outright, and the block that reports it
+  - role: finalization
+    within: answer
+    after: [finalization, other]
+    match: '^(?:{so} |like )?{values}'
+    unless: '{clause}|\b(?:conflict|contradict|forc|branch|decision|but)'
   - role: finalization
     words: sat unsat satisfiable unsatisfiable
-    match: '^\W*+(?:{so} |s )?(?:(?:the |my )?(?:final |overall |formula )?(?:{report}|satisfiability|formula) ?[:=–—-] ?)?\W*+{verdict}(?! (?:solv|problem|instance|formula|clause|means|branch|case|core))'
+    match:
+      - '^\W*+(?:{so} |s )?(?:(?:the |my )?(?:final |overall |formula )?(?:{report}|satisfiability|formula) ?[:=—-] ?)?\W*+{verdict}(?![ -](?:solv|problem|instance|formula|clause|means|branch|case|core|assignment))'
+      - '^{verdict} ?(?:or|/) ?{verdict}: {verdict}\W*$'
     unless: ['{not_asserted}', '{local}', '\bif\b']
+  - {role: finalization, words: contradiction, match: '^(?:(?:the )?(?:final )?answer\W+|▣ ?)contradiction\W*$'}
+  # Straight after a false clause, the bare word is about that clause.
+  - {role: finalization, after: [other, unsat_proof], words: contradiction, match: '^contradiction$'}
+  - {role: finalization, within: [start, answer], words: contradiction, match: '^contradiction\.?$'}
   - role: finalization
-    words: sat unsat satisfiable unsatisfiable
-    match: '^{verdict} ?(?:or|/) ?{verdict}: {verdict}\W*$'
+    words: [sat unsat satisfiable unsatisfiable formula instance contradict* inconsistent, so therefore thus hence consequently]
+    match: '{so} (?:the |this |our |that |given |whole |entire |original |\d-|final |we |i |can |conclude )*{states_verdict}'
+    unless: ['{not_asserted}', '{local}', '(?:clause\b|{clause})[^,]* it{is}{verdict}']
   - role: finalization
-    words: [sat unsat satisfiable unsatisfiable formula instance, so therefore thus hence consequently]
-    match: '{so} (?:the |this |our |that |given |whole |entire |original |3-|final |we |i |can |conclude )*{states_verdict}'
-    unless: ['{not_asserted}', '{local}', 'clause[^,]* it{is}']
-  - role: finalization
-    words: sat unsat satisfiable unsatisfiable formula instance
+    words: sat unsat satisfiable unsatisfiable formula instance contradict* inconsistent
     match: '{states_verdict}'
-    unless: ['{not_asserted}', '{local}', '(?:{condition}|{hedge}|\bwould\b).*{states_verdict}', '(?:satisfied|solution|assignment) (?:if|when|with|unless)\b.{0,20}$', '(?:clause\b|∨|branch\b|case\b).* it{is}', '^(?:an?|when|once) ']
+    unless:
+      - '{not_asserted}|{local}|^(?:an?|when|once) '
+      - '(?:{condition}|{hedge}|\b(?:would|or|need to|then say)\b).*{states_verdict}'
+      - '(?:satisfied|solution|assignment) (?:if|when|unless)\b.{0,20}$|(?:clause\b|{clause}|branch\b|case\b).* it{is}{verdict}'
   - role: finalization
-    words: answer* result* output* conclusion* verdict*
+    words: answer* result* output* conclusion* verdict* final present ▣
     match:
       - '^(?:the )?(?:final |overall |output (?:the )?)?{report}(?: summary| and \w+| \([^)]*\))?\W*$'
-      - '^(?:{so} )?(?:the |my )?final {report}(?: is)? ?:'
-    unless: ['{not_asserted}', '{condition}', '{var}.*(?:conflict|forc)']
+      - '{opening}(?:the |my |our )?final {report}(?: is)? ?[:▣]|\banswer(?: is| should be|:)\W+(?:[AS▣]|[01]{3})|^▣'
+      - '{opening}(?:the |our )?final (?:\w+ )?(?:assignment|solution|value)s?(?: of (?:the )?variables)?(?: found| is| are| \([^)]*\))*(?::|$| [AS])'
+      - '^present(?:ing)? the (?:final )?(?:solution|answer)'
+    unless: ['{not_asserted}', '{condition}', '\b(?:conflict|forc)']
   - role: finalization
-    words: final
-    match: '^final (?:satisfying |variable |truth )?(?:assignment|solution|value)s?(?: found| \([^)]*\))?(?::|$)'
+    words: solution* assignment*
+    match:
+      - "{opening}(?:here(?:'s| is) )?(?:the|our) (?:only |unique |final )?{solution}(?: (?:to|for) the [^:]{0,30}?)?(?: found)? (?:is|are)(?::|:? \\W*[AS]| as follows)"
+      - '^\W*(?:satisfying assignment|solution): \W*[AS]|\b(?:to answer|in the (?:answer|response)),? it should be'
+    unless: ['{not_asserted}', '{condition}']
+  - {role: finalization, after: [sat_commitment, unsat_proof], words: solution satisfying, match: '^(?:solution|satisfying assignment)\W*$'}
   - role: finalization
     within: answer
     words: assignment* solution* value* literal* model witness variable*
-    match:
-      - "^(?:(?:here is|here's|with|using|the|an?|one|this|final|possible|such|valid|satisfying|satisfiable|complete|full|example|following|truth|variables?|literals?) )*(?:assignment|solution|value|literal|model|witness|variable)s?\\b[^:]{0,70}(?::|$| is | are | = )"
-    unless: '\b(?:check|verif|step|process|conflict)'
+    match: "{opening}(?:(?:here is|here's|with|using|the|an?|one|this|final|possible|such|valid|satisf\\w+|complete|full|example|following|truth|variables?|literals?) )*(?:assignment|solution|value|literal|model|witness|variable)s?\\b[^:]{0,70}(?::|$| is | are | = )"
+    unless: '\b(?:check|verif|step|process|conflict|format)|{clause}'
   - role: finalization
     within: answer
     words: all every no
-    match: ['\bno (?:\w+ ){0,3}(?:assignment|solution)', '{every} .*{fails}', 'satisf\w+ (?:all|every)']
-    unless: ['{condition}', '\b(?:wait|but|check|verify)']
+    match: ['\bno (?:\w+ ){0,3}(?:assignment|solution)', '{every} .*{fails}', 'satisf\w+ (?:all|every)', '\b(?:all|every) (?:\w+ ){0,2}clauses? .{0,20}{holds}']
+    unless: ['{condition}', '\b(?:wait|but|check|verify)|\?']
 
-  # ---- planning that only describes a method, though it names conflicts or backtracking
+  # ---- the task restated, and a method described: they name conflicts and checks, but hold none
+  - {role: other, words: task goal, match: '^(?:the|our|my) (?:task|goal) (?:\w+ ){0,3}is to (?:determine|decide|find|assign)', unless: '[AM]'}
+  - role: other
+    within: [start, listing]
+    words: task goal problem question user given asked need have want see
+    match:
+      - "\\b(?:task|goal|problem|question|user) (?:\\w+ ){0,4}(?:is|asks|wants|presents|requires|consists|involves|says)\\b|\\bwe(?: are|'re) (?:given|asked)"
+      - '\b(?:need|have|asked|want) to (?:determine|decide|figure out|find (?:an?|out)|assign (?:boolean|truth))|\bsee\b.*\b(?:cnf|form)'
+    unless: "[AM]|:$|\\b(?:will|ll|let)\\b"
   - role: planning
-    words: dpll cdcl algorithm approach strategy procedure method technique*
-    match: "\\b(?:will|'ll|let|use|apply|to solve|need to|going to|can|should|try|start|begin|involves|is to)\\b"
-    unless: ['{valued}', '^after\b', '\b(?:i|we) found\b', '\b(?:different|another)\b']
+    words: process iterativ* ensuring if might algorithm each continu* handling
+    match:
+      - '\b(?:continu\w+|repeat\w*) (?:this|the) (?:process|way)|\bprocess involves|\biterative|^for each\b|^handling\b'
+      - "{intends}.*\\bensuring\\b|\\bif (?:we (?:encounter|hit|reach|get|run into|find) )?an? (?:conflict|contradiction)|^backtracking algorithm"
+    unless: '[AWMCUEZSN]|^after\b|\b(?:i|we) (?:find|found|arrive)\b(?! an? con)|\bverif'
   - role: planning
-    words: track* keep start* begin
-    match: '\btrack(?:ing)?\b|^(?:let me|we|i.ll|let.s) (?:start|begin) (?:by|with no)'
-    unless: '{var}|\bverif'
+    words: dpll cdcl algorithm approach strategy procedure method technique* heuristic* propagation resolution track* solver
+    match: "{intends}|\\b(?:use|apply|to solve|try|start|begin|involves|is to)\\b"
+    unless: '{piece}|^after\b|\b(?:i|we) found\b|\b(?:different|another)\b|^here'
   - role: planning
     words: if when whenever once until repeat otherwise whether on upon
     match:
-      - '^(?:if|when|whenever|once|repeat|continue|otherwise)\b'
+      - '^(?:[a-z ]{1,25}: )?(?:if|when|whenever|once|repeat|continue|otherwise)\b'
       - '\b(?:when|if|where|as) (?:necessary|needed|possible|applicable|(?:a )?conflicts?)|^backtrack\w* (?:up)?on conflict'
       - '\b(?:determine|decide|find out|figure out|check|see|know) (?:if|whether) .*{verdict}'
-    unless: '{var}|{clause_name}'
+    unless: '{piece}|\b[TF]\b'
   - {role: planning, words: [backtrack, if when], match: '(?:\band|ll|will) backtrack (?:if|when)\b'}
   - role: planning
-    words: [to, find show prove determine]
-    match: '^to (?:find|show|prove|determine)\b|\b(?:needs?|have|want|try|is) to (?:find|show|prove)\b'
-    unless: '{valued}'
+    words: [to, find show prove determine derive minimize avoid]
+    match: '^to (?:find|show|prove|determine)\b|\b(?:needs?|have|want|try|is|attempt) to (?:find|show|prove|derive)\b|\bto (?:minimize|avoid) conflicts'
+    unless: '[AM]|\b(?:different|another)\b'
 
   # ---- backtracking
   - role: backtracking
-    words: backtrack* backjump* undo* revert* retract* reconsider* rethink* flip* unassign revis* oops
+    words: backtrack* backjump* undo* revert* retract* reconsider* rethink* flip* unassign revis* oops adjust* reassign*
     match:
       - '\bback(?:track|jump)(?:s|ed)?\b(?! on conflict)'
-      - '(?:^|[:,;→(–—-] ?|\b(?:am|m|re|by|requires|needs|so) )backtracking\b(?! (?:on|when|as|if|search|steps))'
-      - '\b(?:undo|revert|retract|reconsider|rethink|flip|unassign\b|revis(?:e|it|ing)|oops)'
-    unless: "^(?:i'll|i will|we will|we'll|let me start|after|through)\\b.*(?:,|and|with) backtrack(?:ing\\b|.*conflicts)"
+      - '(?:^|[:,;→(—-] ?|\b(?:am|m|re|by|requires|needs|so) )backtracking\b(?! (?:on|when|as|if|search|steps))'
+      - '\b(?:undo|revert|retract|reconsider|rethink|flip|unassign\b|revis(?:e|it|ing)|oops|reassign|adjust(?:ing)?\b)'
+    unless:
+      - "^(?:i'll|i will|we will|we'll|let me start|after|through)\\b.*(?:,|and|with) backtrack(?:ing\\b|.*conflicts)"
+      - '\b(?:may|might|can) (?:need to |have to )?(?:adjust|backtrack)|^(?:verify|check|iterat)\w* and'
   - role: backtracking
     words: back instead again different another other opposite alternative* change* changing switch* over scratch abandon* discard* restart* return*
     match:
-      - '\b(?:go|going|goes|step|back up) back\b|^back to\b|\bback up\b'
-      - '\b(?:try|set|take|use|choose|pick|make|assign)\w* .*\binstead\b|^(?:so |then )?instead\b'
+      - '\b(?:go|going|goes|step) back\b(?! (?:through|over))|^back to\b|\bback up\b'
+      - '\b(?:try|set|take|use|choose|pick|make|assign)\w* .*\binstead\b|{opening}instead\b(?! of)'
       - '\b(?:try|start)(?:ing)? (?:again|over)\b|\brestart|scratch that|from scratch'
-      - '\b(?:try|trying|take|explore|consider|need|to) (?:an? |the |some )?(?:different|another|other|opposite|alternative) (?:\w+ )?(?:assignment|branch|value|case|option|choice|approach|path|combination|possibilit|route|way)'
-      - '\b(?:chang|switch)\w* (?:the value of )?(?:{var}|it\b|that\b|our\b|my\b)|\b(?:abandon|discard) (?:th|it)'
-      - '^alternatively\b|^return(?:ing)? to\b'
-    unless: '^after\b'
+      - '\b(?:try|trying|take|explore|consider|need|pick|choose|to) (?:an? |the |some )?(?:different|another|other|opposite|alternative) (?:\w+ )?(?:assignment|branch|value|case|option|choice|approach|path|combination|possibilit|route|way)'
+      - '\b(?:chang|switch)\w* (?:the value of |variable )?(?:[LA]|to A|it\b|that\b|our\b|my\b)|\b(?:abandon|discard) (?:th|it)'
+      - '^alternatively\b.*[AOM]|^return(?:ing)? to\b'
+    unless: '^after\b|\bif we try\b'
   - role: backtracking
     words: wait hold hang actually no mistake* error* wrong incorrect* mis* correction right messed
     match:
       - '\b(?:wait|hold on|hang on|actually)\W+no\b(?! \w)|^no\W+(?:wait|actually|that)'
       - "\\b(?:made|is|was|there's|found|my) (?:an? )?(?:mistake|error)|\\bmessed up|^correction\\b"
-      - "\\bi (?:mis\\w+|was wrong)|(?:'s|\\bis|\\bwas|\\bwent|\\bbe) (?:wrong|incorrect)\\b"
+      - "\\bi (?:mis(?!s)\\w+|was wrong)|(?:'s|\\bis|\\bwas|\\bwent|\\bbe) (?:wrong|incorrect)\\b"
       - "(?:n't|\\bnot|\\bcannot) (?:be |seem |look |quite )?right\\b"
-    unless: '\b(?:if|sure|whether)\b'
+    unless: '\b(?:if|sure|whether)\b|^(?:maybe|perhaps) i mis'
   - role: backtracking
     words: back mind bad sorry apolog* incorrectly wrongly correct fix thought give forget reset reverse redo opposite should
     match:
       - '\btake (?:that|it|this) back|\bnever mind|\bmy bad|^sorry|\bapolog|\b(?:incorrect|wrong)ly'
-      - "\\b(?:me|let's|i|need to) (?:correct|fix|redo)\\b(?! {var})|(?:n't|\\bnot) correct\\b|\\bon second thought"
-      - '\bgive up\b|^(?:so |now |then )?(?:forget|reset|reverse)\b|\btry the opposite'
-      - '\b(?:i|we) should have\b(?! {var})'
+      - "\\b(?:me|let's|i|need to) (?:correct|fix|redo)\\b(?! [LA])|(?:n't|\\bnot) correct\\b|\\bon second thought"
+      - '\bgive up\b|{opening}(?:forget|reset|reverse)\b|\btry the opposite'
+      - '\b(?:i|we) should have\b(?! [LA])'
   - role: backtracking
-    words: [try, fail* work*]
-    match: "(?:\\bfail(?:s|ed)|(?:n't|\\bnot) work)[,;]? (?:so |then )?(?:let me |let's |we |i'll |i )?try\\b"
+    words: [try, fail* work* conflict* contradict*]
+    match: "(?:\\bfail(?:s|ed)|(?:n't|\\bnot) work|conflict|contradiction)\\W+(?:so |then )?(?:let me |let's |we |i'll |i )?try\\b"
     unless: '\bif\b'
 
   # ---- unsat_proof: the cases are exhausted
   - role: unsat_proof
-    words: [all every each both either any neither none no matter regardless whichever whatever exhaust* nothing,
+    words: [all every each both either any neither none no matter regardless whichever whatever whether exhaust* nothing,
             conflict* contradict* fail* dead unsat* violat* impossible falsif* exhaust* ruled work* satisf* solution* assignment* tried nor
-            closed excluded eliminated surviv* left way make* false]
+            closed excluded eliminated surviv* left way make* F]
     match:
-      - '{every} (?:of )?(?:the |these |\d+ |two |four |eight |possible |other |remaining |such |truth )*{option}\b.*{fails}'
+      - '{every} (?:of )?(?:the |these |our |\d+ |two |four |eight |possible |other |remaining |such |truth )*{option}\b.*{fails}'
       - '\b{option} .*\band (?:each|both|all) (?:is|are|of them) .*{fails}'
-      - '\bno (?:value|choice|branch|case)s?(?: (?:of|for) {var})? (?:works|survives)|^(?:so )?nothing works'
-      - '\bno (?:more |other )?{option} (?:are |is )?left|\bno way to (?:assign|set|choose)'
-      - '{fails}.* (?:in|for|on|under|across) {every} (?:the |possible |\d+ )*(?:branch|case|subcase|value|assignment|path|choice|combination)'
-      - '{fails}.* either way|\bboth (?:{valued} and {valued} )?(?:lead|give|end|result|fail|yield|produce)'
-      - '\b(?:no matter|regardless|whichever|whatever)\b.*(?:{fails}|(?:{clause_name}|clauses?) is false)'
-      - '\bneither (?:value|case|branch|choice|option|assignment|(?:{valued}|{value}) nor)'
-      - '\bnone of (?:(?:the|these) (?:\w+ )?{option}|them works?)'
-      - '\bno (?:possible |valid |satisfying |such |truth |consistent |single )*(?:assignment|solution|combination)s? (?:of \w+ (?:\w+ )?)?(?:can|could|exist|satisf|work|will|that|makes?|is possible|(?:was |is )?found)'
-      - '\bthere(?: is|.s| are| can be) no (?:\w+ )?(?:assignment|solution|way to satisfy all)'
+      - '\bno (?:value|choice|branch|case)s?(?: (?:of|for) L)? (?:works|survives)|^(?:so )?nothing works'
+      - '\bno (?:more |other )?{option} (?:are |is )?left|\bno way to (?:assign|set|choose|satisfy all)'
+      - '{fails}.* (?:in|for|on|under|across) {every} (?:the |possible |\d+ )*{option}'
+      - '{fails}.* either way|\bboth (?:(?:assuming )?[AL] and (?:assuming )?[AL] )?(?:lead|led|give|end|result|fail|yield|produce)'
+      - '\b(?:no matter|regardless|whichever|whatever|whether (?:L is T or F|A or F))\b.*(?:{fails}|(?:N|clauses?) is F)'
+      - '\bneither (?:{option}|[ATF] nor)|\bnone of (?:(?:the|these) (?:\w+ )?{option}|them works?)'
+      - '\bno (?:possible |valid |satisfying |such |truth |consistent |single )*(?:assignment|solution|combination)s? (?:of \w+ (?:\w+ ){0,4})?(?:can|could|exist|satisf|work|will|that|makes?|is possible|(?:was |is )?found)'
+      - '\bthere(?: is|.s| are| can be) no (?!other)(?:\w+ )?(?:assignment|solution)'
       - '\b(?:exhausted|tried|ruled out) (?:all|both|every)\b|\b(?:is|are|been) exhausted'
-    unless: ['^(?:if|check|to |let)', '\?', '\bno (?:conflict|contradiction)', '\bwithout (?:a |any )?conflict', 'no solution found with', 'branches and conflicts']
+    unless: ['^(?:if|check|to |let)', '\?', '\b(?:no|without(?: a| any)?) (?:conflict|contradiction|violat)', '\bno (?:\w+ )?(?:solution|assignment)[\w ]{0,10} (?:with|where|when) A', 'branches and conflicts', '\bno other']
   - role: unsat_proof
-    words: [x, fail* conflict* contradict*, too also does]
-    match: '(?P<name>{var}) ?= ?{value}.*{fails}.*\band (?:so does (?P=name) ?=|(?P=name) ?=.*\b(?:too|also)\b)'
+    words: [A, fail* conflict* contradict*, too also does both]
+    match: 'A.*{fails}.*\band (?:so does A|A.*\b(?:too|also)\b)|A (?:and|or) A (?:both |each )(?:lead|led|give|fail|end)'
+  - {role: unsat_proof, words: either, match: "(?:M|be [TF]),? and (?:(?:it|L) can(?:not|'t) be [TF]|M) either"}
   - role: unsat_proof
     words: empty impossible
-    match: ['\b(?:deriv|resolv|resolution)\w* .*empty clause', 'impossible to satisfy (?:all|every|the formula)']
+    match: ['\bresol\w* .*empty clause', 'impossible to satisfy (?:all|every|the formula)']
     unless: '{condition}'
   - role: unsat_proof
     words: [unsat unsatisfiable unsatisfiability, seem* appear* likely probably suggest* think suspect believe look* prove* would confirm* show*]
-    unless: ['{condition}', '{not_asserted}', '{local}', '∨|{clause_name}']
+    unless: ['{condition}', '{not_asserted}', '{local}', '{clause}']
 
   # ---- sat_commitment
   - role: sat_commitment
-    words: [all every everything each, satisf* hold* true met ok okay fine pass* check* work* good ✓]
+    words: [all every everything each, satisf* hold* T met ok okay fine pass* check* work* good]
     match:
-      - '\b(?:all|every|each) (?:of )?(?:the )?(?:\d+ |\w+ )?(?:original |remaining |other |given )?(?:clause|constraint)s? (?:(?:are|is|now|been|have|has|be|to|seems?|appears?|indeed|still|already|evaluates?|should|will|would) )*{satisfied}'
-      - '\b(?:satisf(?:y|ies|ied|ying)|works for) (?:all|every|each)(?: of)?(?: the| \d+| \w+)?(?: \d+| original| remaining| given)?(?: clauses?| constraints?| of them|\W*$)'
-      - '\b(?:all|everything) (?:are |is |of them are )?(?:satisfied|checks? out|works|holds?|good)\b|\ball of them (?:are true|hold)|\bsatisfies everything'
+      - '\b(?:all|every|each) (?:of )?(?:the )?(?:\d+ |\w+ )?(?:original |remaining |other |given )?(?:clause|constraint|statement|condition)s? (?:(?:are|is|now|been|have|has|be|to|seems?|appears?|indeed|still|already|evaluates?|should|will|would) )*{holds}'
+      - '\b(?:satisf(?:y|ies|ied|ying)|works for) (?:all|every|each)(?: of)?(?: the| \d+| \w+)?(?: \d+| original| remaining| given)?(?: clauses?| constraints?| statements?| conditions?| of them|\W*$)'
+      - '(?:{opening}|[,:.] )(?:all|everything) (?:are |is |seems? |of them (?:are )?)?{holds}|\bsatisfies everything'
     unless:
-      - '\?|\bclauses? (?:containing|with|that|where|involving) (?:{literal}|it\b)|\bnot (?:\w+ )?(?:all|every)'
-      - "(?:n't|\\bnot|\\bcannot|\\bto) satisfy|\\b(?:if|whether|only when|until|except|find|need|must)\\b|satisfied,? but|\\bfor (?:each|all|every) \\w+ to\\b"
-      - '^(?!.*\.\.\. )(?:now,? )?(?:let|we (?:will|can)|check |verify |ensure|make sure)'
+      - '\bclauses? (?:containing|with|that|where|involving) (?:L|it\b)|\bnot (?:\w+ )?(?:all|every)|{clause}|^(?:does|do|is|are)\b'
+      - "(?:n't|\\bnot|\\bcannot|\\bto) satisfy|\\b(?:if|whether|only when|until|except|find|need|must|such that|so that|ensur(?:e|ing))\\b|satisfied,? but|\\bfor (?:each|all|every) \\w+ to\\b"
+      - '^(?!.*\.\.\. ){opening}(?:after [^,]*, )?(?:{intends}|(?:we )?(?:check|verify)(?:ing)? |make sure|for example)'
   - role: sat_commitment
     words: [no none, clause*]
-    match: '\b(?:no clause|none of the clauses) (?:is |are )?(?:violated|falsified|false|fails?)\b'
+    match: '\b(?:no clause|none of the clauses) (?:is |are )?(?:violated|falsified|F|fails?)\b'
     unless: ['{condition}', '{not_asserted}', '\b(?:yet|check|ensure)\b']
   - role: sat_commitment
-    words: work* solution* satisfying satisfiable sat satisfiability valid candidate model final formula found
+    words: work* solution* satisfying satisfiable sat satisfiability valid candidate model formula found think fine assignment
     match:
-      - "(?:\\b(?:this|that|it|assignment|these values|solution|{valued},? (?:and )?{valued})|^seems) (?:\\w+ ){0,2}works?\\b"
-      - '\b(?:assignment|values|this|that|{valued}) (?:satisf(?:y|ies) the (?:\w+ )?formula|makes? the (?:\w+ )?formula true)'
-      - '^(?:{so} )?a (?:solution|satisfying assignment) exists|^found (?:one|it)\b|\bas a solution'
-      - '\b(?:found|have|is|get|gives|got|be|like|yields|reach|find|s) (?:us )?(?:an?|the|our|one) (?:\w+ )?(?:solution|satisfying assignment|valid assignment|model)\b'
-      - '^(?:{so} )?(?:the |an? |our |one )?(?:final |possible |valid |complete )*(?:satisf\w+ assignment|solution|candidate(?: solution| assignment)?)s?(?: found| is| would be| \([^)]*\))*(?::|\W*$)'
-      - '\b(?:assignment|solution) (?:is|seems|looks) (?:to be )?(?:valid|satisfying)'
-      - '{hedge}.*(?<!not )\bsat(?:isfiable)?\b|\bconfirms? (?:its )?satisfiability'
+      - '(?:\b(?:this|that|it|assignment|these values|solution|A,? (?:and )?A|S)|^seems) (?:\w+ ){0,2}works?\b'
+      - '\b(?:assignment|values|this|that|A|S)\)? (?:satisf(?:y|ies) the (?:\w+ )?formula|makes? the (?:\w+ )?formula T)'
+      - '\ba (?:solution|satisfying assignment) exists|^found (?:one|it)\b|\bformula is satisfied|\bas a solution|\bonly (?:one )?(?:solution|assignment)'
+      - '\b(?:found|have|is|get|gives|got|be|like|yields|reach|find|s) (?:us )?(?:an?|the|our|one) (?:\w+ )?(?:{solution}|model)\b|\bwe (?:have|found) (?:it|the assignment)\W*$'
+      - '{opening}(?:the |an? |our |one )?(?:possible |complete )*(?:{solution}|candidate(?: solution| assignment)?)(?: found| is| would be| could be| \([^)]*\))*(?::|\W*$| [AS])'
+      - '\b(?:assignment|solution) (?:is|seems|looks) (?:to be )?(?:valid|satisfying|correct)'
+      - '{hedge}.*(?<!not )(?<!\d-)\bsat(?:isfiable)?\b(?! (?:solver|problem))|\bconfirms? (?:its )?satisfiability'
+      - "\\bi think (?:it|that|this)(?:'s| is) (?:correct|right|it|the answer)|\\bshould be fine"
     unless: ["n't|\\b(?:not|no|to find|here is|here's|step)\\b|^(?:check|verif|let|find|solution:?$)", '{condition}', '{not_asserted}']
+  - {role: sat_commitment, after: sat_commitment, words: A S, match: '^\(?[AS](?:,? (?:and )?A)*\W*$'}
 
-  # ---- contradiction_search: a conflict, a falsified clause or a forced value
+  # ---- contradiction_search: a conflict, a false clause or a forced value
   - role: planning
     words: [unit pure, no look* check*]
     match: ['\bno (?:\w+ )?(?:unit|pure).*\b(?:so|make|proceed|choose|pick|branch|continue)', '^look\w* for|^check\w* for pure']
-    unless: '{valued}'
+    unless: '[AM]'
   - role: other
     words: [unit pure, no]
     match: '^(?:there are |there is |initially,? |still |again,? )*no (?:\w+ ){0,2}(?:unit|pure)'
-    unless: '{valued}|conflict'
+    unless: '[AM]|conflict'
+  - {role: contradiction_search, words: Z}
   - role: contradiction_search
-    words: conflict* contradict* violat* falsif* inconsisten* clash* forc* unsatisfied fail* impossible dead breaks ✗
+    words: conflict* contradict* violat* falsif* inconsisten* clash* forc* unsatisfied fail* impossible invalid dead breaks empty
     unless:
-      - '^(?:we|i)(?: will|.ll) |^after (?:running|applying)|backtracking (?:on|and)'
-      - '(?:remaining|the|any) unsatisfied clauses|for contradiction|brute.force'
-      - '(?:∨|satisfied).*\bno conflict'
+      - "^(?:we|i)(?: will|'ll) |^after (?:running|applying)|backtracking (?:on|and)|\\bempty (?!clause)"
+      - '(?:remaining|the|any) unsatisfied clauses|(?:assum|suppos)\w*,? for (?:the sake of )?contradiction|by contradiction|brute.force|contradiction task'
+      - '(?:{clause}|satisfied).*\bno (?:conflict|contradiction)|forced (?:assignments|values).*:'
+      - '\bwithout (?:\w+ )?(?:violat|conflict|contradict|falsif)'
   - role: contradiction_search
     words: unsat unsatisfiable
-    match: ['{local}', '{var}|{clause_name}|\b(?:branch|case|this|still|clause)\b']
+    match: ['{local}', '{piece}|\b(?:branch|case|this|still|clause)\b']
     unless: '\?|{verdict} (?:or|/)|\b(?:whether|prove|show)\b'
   - role: contradiction_search
-    words: not t cannot no problem
+    words: not t cannot no problem issue*
     match:
-      - "(?:\\bnot|n't|\\bcannot|no longer) (?:both |all )?(?:be )?(?:satisf(?:ied|y|iable)|hold|work)\\b(?! yet)"
-      - "(?:n't|\\bcannot) (?:both )?be (?:both )?{value}|\\b(?:that|this|which)(?:'s| is) a problem"
-    unless: '\b(?:if|whether)\b'
+      - "(?:\\bnot|n't|\\bcannot|no longer) (?:both |all )?(?:be )?(?:satisf(?:ied|y|iable)|hold|work|good|possible|valid|allowed)\\b(?! yet)"
+      - "(?:n't|\\bcannot) (?:both )?be (?:both )?[TF]|(?:'s| is|have) a problem|\\bno (?:solution|good)|\\bissues? with"
+    unless: '\b(?:if|whether)\b(?! A)'
+  - {role: contradiction_search, after: contradiction_search, words: 'no', match: '{opening}no\W*$'}
+  # A value that belongs to no variable is a clause's.
   - role: contradiction_search
-    words: [∨ or clause c literals, false f =]
-    match: '(?:=|→|:|is|to|becomes|gives)(?<!\d[=:])(?<!\d =)(?<!\d is)(?<!\d to) ?\(?(?:false|f|0)\)?[.!]?$'
+    words: F
+    match: '(?:^|[=→:,|)N-] ?|\b(?:is|are|evaluates? to|comes out|becomes?|gives|so|both|all|clause|[b-h]) (?:now |also |still )?)\(?F\b(?! (?:or|and|for|to)\b)'
+    unless: '\bT\W*$|satisfied\W*$|[TF], [TF], |\bat least one of\b|{chooses}[^:]*F|\b(?:variables?|literals?|others|rest|negation) (?:is|are) F\b(?<!literals are F)|T (?:or|/) ?F'
   - role: contradiction_search
-    words: [clause c, 'false']
-    match: 'c(?:lause ?)?\d+(?::| is| =) (?:now )?\(?false\b(?! ∨| or)'
+    words: M
+    unless: '^since M\W*$|\b(?:one|two) of M'
   - role: contradiction_search
-    words: [all both, 'false']
-    match: '\b(?:all|both) (?:\w+ )?(?:literals (?:(?:in|of) {clause_name} )?)?(?:are|is) false|\bliterals false'
+    words: need* require* must only
+    match: '\b(?:needs?|requires?|must (?:have|set|make|assign)|need to (?:have|set|make)|only (?:if|when)|only way\b.*):? (?:that |variable )?(?:[AW]|L\b(?! or|,| and))'
+    unless: 'satisfied\W*$'
   - role: contradiction_search
-    words: must need* require* has have
-    match:
-      - '{var}(?<!∨ x\d)(?<!∨ ¬x\d) (?:must|has to|needs to|would have to) (?:also |then |now )?(?:be|=|equal) '
-      - '\b(?:needs?|requires?|must have|must set|must make):? (?:that )?{literal}\b(?! ?(?:= ?\w+ )?(?:∨|or\b))'
-    unless: '(?:∨|\bor) (?:¬ ?|not )?{var}\)? (?:must|has to|needs to) be \w+[^,→]*$'
-  - role: clause_check
-    words: satisf* ✓
-    match: '(?:satisfied|✓)\W*$'
-    unless: '^(?:now,? )?(?:let|check (?:if|that|whether)|verify|we need|ensure|make sure|set|assign|choose|try)|\bif\b.*\ball\b'
-  - role: contradiction_search
-    words: [x, '=', → so thus hence therefore give* get become* yield* leaves means impl* then derive deduce]
-    match: '{leads_to}\(?(?:¬ ?)?{var} ?= ?{value}(?!\)? ?(?:or|∨))'
-    unless: ['^(?:decision|branch|case|choose|pick|try|let|first|no unit)', '{so} (?:we have )?{valued},? (?:and )?{valued},? (?:and )?{valued}', '^(?:then|→) ?(?:set|assign|{valued}, {valued})']
-  - role: contradiction_search
-    words: unit only
-    match: '\b(?:unit propagation[:,]|only way to satisfy .*) {valued}|{clause_name} (?:is|becomes) (?:now )?(?:a )?unit'
-  - role: contradiction_search
-    words: [unit, clause*]
-    match: '{var}|\b(?:check|find|identify)\w* (?:for )?(?:\w+ )?unit clauses'
-    unless: '\bno (?:\w+ )?unit'
-  - role: contradiction_search
-    words: from due by
-    match:
-      - '^(?:from|by) (?:{clause_name}|{bare_clause})[:,]? (?:we )?(?:set |assign |have )?{valued}(?![^(]*(?:∨|\bor\b|satisf|implication|no constraint))'
-      - '{valued},? \(?(?:from|due to|by) (?:{clause_name}|\(?¬|\({var})'
+    words: unit
+    match: '[LAU].*\bunit\b|\bunit (?:clauses?|literals?)\b.*[LAUN]|N.*\bunit clauses?:|N (?:is|becomes) (?:now )?(?:a )?unit|propagation(?:[:,]| from| on| gives).* A|\b(?:check|find|identify)\w* (?:for )?(?:\w+ )?unit clauses'
+    unless: '\bno (?:\w+ )?unit|^let.s start'
 
-  # ---- clause_check, as against a list of the clauses
-  - {role: other, within: start, words: ∨ or v |, match: '^(?>{bare_clause})(?>[,;]? ?(?:∧|and)? ?{bare_clause})*[ ,;.∧]*(?:and)?$'}
-  - {role: other, within: listing, words: ∨ or, match: '^(?:{clause_name}:? )?\(?{literal}(?:{or}{literal}){2}\)?\W*$'}
-  - {role: clause_check, within: listing, words: x, match: '^{bare_clause}', then: listing}
+  # ---- a choice, though it may name the clauses that it is for
+  - role: assignment
+    words: A W
+    match: "{opening}(?:to satisfy [^,]*, |[a-z ]{1,20}[:,] |maybe |perhaps )?(?:{intends} |we |i )?(?:\\w+ly |now |also )?{chooses}[^CEUN]{0,30}?[AW]"
+    unless: '[CE].*(?:→|becomes)|\b(?:check|verify)|^(?:if|since|setting|assigning)\b.*satisfie|^since\b|(?:from|by) [NU]|\b(?:gives?|we get|then)\b.*A|E'
+  - {role: assignment, words: [A, based to], match: '^(?:variable )?A,? \(?(?:based on|to satisfy)\b'}
+  - {role: assignment, words: assign choose, match: '^(?:N: )?assign [TF] to (?:variable|L)|^choose (?:the )?literal L'}
+  - role: clause_check
+    words: satisf* T
+    match: '(?:satisfied|\bT)\W*$'
+    unless: '{opening}(?:{intends}|check|verify|ensure|make sure|set|assign|choose|try)|\bif\b.*\ball\b|\b(?:be|to|are|or) T\W*$|^[^AWCUEN]*\beach\b'
+  - role: contradiction_search
+    words: A W
+    match:
+      - '(?:[CUENW]|\b(?:if|since|because|from) [AL]).*{leads_to}\(?(?:we (?:can )?(?:set|assign|know) )?A'
+      - '{opening}(?:from|by) (?:the \w+ )?(?:clause )?[NCU\d].*(?:[:,] |\b(?:know|set|have|given|that) )A(?: and A)?\W*$'
+      - 'A,? \(?(?:from|due to|by) (?:clause )?[NUC]|^(?:this|which|that) (?:\w+ )?{leads_to}A|\b(?:deriv|deduc|infer)\w* (?:that )?A'
+    unless: 'satisfie[ds]|no constraint|\b[TW]\W*$'
+  - role: contradiction_search
+    after: [clause_check, contradiction_search]
+    words: A
+    match: '^(?:{so}|then|meaning)[ :]+(?:we have |we get )?A(?:,? (?:and )?A)?(?: \([^)]*\))?\W*$'
+  - role: contradiction_search
+    words: [L W, deriv* deduc* infer* impl* get conclude]
+    match: '\b(?:deriv\w+|deduce|infer|this implies|we get|conclude) (?:that )?[LW]\b(?! [→↔])'
+  - {role: contradiction_search, words: [L, must], match: 'L,? must (?:\w+ ){1,3}(?:same|opposite|different|equal)'}
+  - {role: contradiction_search, after: clause_check, words: L, match: '^{so} (?:we have )?L\W*$'}
+  - {role: contradiction_search, words: [however but, given], match: '^(?:however|but),? we (?:are|were) given (?:that )?[AL]'}
+
+  # ---- clause_check, as against talk of the clauses
+  - {role: clause_check, words: E}
   - role: other
-    words: remaining left updated new reduced simplified
-    match: '^(?:the )?(?:remaining|updated|new|reduced|simplified)(?: \w+)?(?: clauses| formula)?(?: are)?:[\d, ]*$'
+    words: clause* formula cnf statements constraints facts given following
+    match:
+      - '{opening}(?:the |given |original |initial |our |list (?:of |the |all )?|here are |we have |following |remaining |updated |new |reduced |simplified |unique |current )*(?:clauses?|formula|cnf|statements|constraints|given)(?: are| is| given| as follows| provided| to satisfy| now| become| after [^:]*)*(?::[\d, ]*|:? [CN](?:\W+[CN])*\W*)?$'
+      - '^(?:\w+ ){0,4}(?:clauses|statements|constraints)(?: \w+){0,2} (?:are|is|as follows):$'
+      - '\b(?:formula|we|there|problem) (?:has|have|are|is|contains|consists of)\b.*\b(?:\d+|five|six|seven|eight|nine|ten|following) (?:variables|clauses|statements)'
+    unless: 'satisfied|\b[TF]\b|\bunit\b'
+    then: listing
+  - role: planning
+    words: list* write rewrite convert* translate represent* parse number restate
+    match: '{intends} (?:first |now |also )?(?:list|write|rewrite|convert|translate|represent|parse|number|restate)\b(?! (?:them again|it)).*(?:clause|statement|notation|formula|cnf)'
+    unless: 'A'
     then: listing
   - role: other
-    words: clauses formula cnf
+    words: same duplicate* equivalent listed least
+    match: '\b(?:same|duplicate\w*|equivalent to|listed)\b|\bat least one\b'
+    unless: '[AW]|satisfied|(?<!be )(?<!is )\bT\b|{intends}|^C → [CUL]|(?:=|,) (?:same|t)\b'
+  - role: planning
+    words: N C L
     match:
-      - '^(?:the |given |original |initial |our |list (?:of |the )?|here are |we have |following )*(?:clauses|formula|cnf)(?: are| is| given| as follows)*(?::|$)'
-      - '\b(?:formula|we|there) (?:has|have|are|is|contains|consists of)\b.*\b(?:\d+|five|six|seven|eight|nine|ten|following) (?:variables|clauses)'
-    unless: '{value}.*{value}|satisfied'
-    then: start
-  - role: assignment
-    words: set* assign* choose pick try let decision decide branch case assume suppose
-    match: "^(?:(?:now|next|first|then|so),? )?(?:let's |let me |we |i )?(?:set|assign|choose|pick|try|let|decision|decide|branch|case|assume|suppose)\\b[^∨]{0,25}?{valued}"
-    unless: '∨.*(?:→|becomes)|\b(?:check|verify)'
-  - {role: clause_check, words: ∨}
+      - '{opening}(?:{intends} )?(?:consider|look(?:ing)? at|take|examine|focus on|start(?:ing)? with|mov(?:e|ing) (?:on )?to|satisfy) (?:the )?(?:clause |variable )?[NCL](?:\W+(?:and )?[NCL])*\W*$'
+  - {role: other, words: appear* occur*, within: [start, listing], match: '{piece}', unless: '[AW]|\bso\b'}
+  - role: other
+    within: [start, listing]
+    words: C N U
+    unless: '[AW]|^C → [CU]|^from|satisfie|becomes|simplif|reduc|resol|{intends}'
+  - {role: other, words: [C, →], match: '\bis L → [LC]', unless: '[AWTF]'}
+  - role: other
+    words: C N
+    match: '{opening}(?:(?:in the \w+, )?(?:we (?:also )?have|there is|N is|[a-z]\d* is|[a-z]:|N:)) (?:clauses? |also )?C'
+    unless: '[AWTF]|satisf|become|simplif|reduc|→'
   - role: clause_check
-    words: or v |
-    match: '(?:{var}|{value})\)?{or}\(?(?:¬|not |-?{var})|\((?:not )?{value} or|{var} or {value}|{value} or {value}(?: or| ?[=→)]| is)'
-    unless: '{var} (?:=|can be|is) \(?(?:either )?true or false'
+    words: C N U W
+    unless: '\b(?:appears?|occurs?)\b(?!.*satisf)|{intends}(?! (?:check|verify|need|have|satisfy))(?!.*satisfie)'
   - role: clause_check
-    words: clause* c
+    words: satisf* T becomes simplif* reduces remov* fine left consistent holds ok okay good issue constraint
     match:
-      - '\bc\d|\bclauses? ?[(#]?\d|\bclauses? satisfied|\b(?:this|that|the|first|second|third|fourth|fifth|last|next) clause\b'
-      - '\b(?:satisf|simplif|remov|reduc)\w* .*\bclauses? (?:with|containing|that|where)|\bclauses? (?:with|containing) {literal}.* (?:satisf|simplif|remov|reduc|become)'
-    unless: '\bappears?\b|\boccurs?\b'
-  - role: clause_check
-    within: [work, listing]
-    words: satisf* true ✓ becomes simplifies reduces fine left
-    match: '\bone(?:.s| is) fine|\bleft with {literal}|^(?:yes,? |so |also |already |still )*(?:satisfie[sd]|true|✓)|\b(?:is|are|s|so|already) satisfied|\b(?:this|which|that|it) (?:\w+ )?(?:satisfies|becomes|simplifies|reduces)|\bso (?:it.s |it is |this is )?true'
-    unless: '\b(?:check|verify|if|whether|ensure|sure)\b'
-  - {role: clause_check, within: work, words: '(', match: '^\((?:{literal}|{value})\)'}
+      - "\\bso (?:the|this) clause\\b|^\\((?:satisfied|T\\))|A satisfies\\b|\\bit satisfies"
+      - "{opening}(?:also |already |still |always )*(?:satisfie[sd]|T|ok|okay|good|fine)\\b(?<!^ok)(?<!^okay)|(?:\\b(?:is|are|so|already|clauses)|'s) (?:\\w+ )?(?:satisfied|consistent|fine)"
+      - "\\b(?:this|which|that|it|clause|one)(?: \\w+)?(?: satisfies| becomes| simplifies| reduces| holds|(?: is|'s) (?:always )?T)|\\bleft with L|\\bno (?:issue|constraint)"
+      - '\bclauses? (?:with|containing|that contain) L.* (?:satisf|simplif|remov|reduc|become)|\b(?:satisf|simplif|remov|reduc)\w* .*\bclauses? (?:with|containing) L|^remove L|\bclauses? containing A'
+    unless: '\b(?:check\w*|verify\w*|whether|ensur\w+|sure|each clause)\b|\bif\b(?! [AW])|{intends}'
 
   # ---- verification
   - role: verification
-    words: verif* check* recheck* confirm* validat* test* ensure sure plug* evaluat* through right correct did examin* reexamin* over substitut* satisf* good
+    words: verif* check* recheck* confirm* validat* test* ensur* sure plug* evaluat* through right correct did examin* reexamin* over substitut* satisf* good again
     match:
-      - '\b(?:verif|(?:re-?)?check|confirm|validat|make sure|making sure|to be sure)'
-      - '\b(?:test|plug|evaluat)\w* .*\b(?:assignment|clauses?|values|solution|back|this|these)\b'
+      - '\b(?:verif|(?:re-?)?check|confirm|validat|make sure|making sure|to be sure|re-?evaluat|re-?examin)'
+      - '\b(?:test|plug|evaluat|ensur)\w* .*\b(?:assignments?|clauses?|values|solution|back|this|these)\b'
       - '\bsubstitut\w* (?:the values|these|them) back|^so far,? so good'
-      - '\b(?:see (?:if|whether)|does) (?:this|that|it)(?: assignment)? satisf\w+ (?:all|every)'
-      - '\bis (?:that|this) (?:right|correct)\?|\bdid i (?:make|miss)|\bre-?examin'
+      - '\b(?:see (?:if|whether)|does) (?:this|that|it)(?: assignment)? (?:satisf|work)'
+      - '\bis (?:that|this) (?:right|correct)\?|\bdid i (?:make|miss)|\b(?:read|list) .*\bagain'
       - '\b(?:go|run) (?:back )?(?:through|over) (?:each|every|all|the) (?:the )?clause'
     unless: 'pure literal'
 
   # ---- assignment
+  - {role: other, words: [A, format instruction* says example], match: '\b(?:format|instructions?|says)\b'}
+  - {role: other, words: [A, after], match: '^propagation after A:$'}
+  - {role: assignment, words: A O M}
   - role: assignment
-    words: x
-    match: ['{valued}', '^{var} ?=', '\b(?:set|assign)\w* (?:¬|not ){var}', '{var} (?:can|may|could) be (?:either|any|set|true|false)', '{var} is (?:free|arbitrary)', '\b(?:true|false) (?:to|for) {var}', '(?:and|,) {var} (?:are |both |all )*(?:true|false)']
-  - role: assignment
-    words: [variables, true false]
-    match: '\b(?:set|setting|with|make|assign) (?:all|the|every)(?: the| other| remaining)* variables (?:to |as )?{value}'
-  - role: assignment
-    words: assignment*
-    match: '^(?:{so} )?(?:the |our |my )?(?:current|final|partial|complete|full|new|updated|variable)? ?assignments?(?: so far| is| now)*:?$'
+    words: L S variables assignment* values
+    match:
+      - '^(?:(?:with|for|try|case \w+|assignment \w+):? )?S\W*$|^L = (?![LC])|\b(?:set|assign)\w* L(?: =|\W*$)|L is (?:free|arbitrary)|\b[TF] (?:to|for) (?:variable )?L'
+      - '\b(?:set|setting|with|make|assign|try) (?:all|the|every)(?: the| other| remaining)* variables (?:to |as )?[TF]'
+      - '{opening}(?:the |our |my )?(?:current|partial|complete|full|new|updated|derived|known)? ?(?:truth |variable )?(?:assignments?|values)(?: so far| is| are| now)*:$'
+  - {role: assignment, within: work, words: far summari* have, match: '^so far,? we have(?:\W*$| derived)|^(?:now|at this point),? we have:|\bsummari[sz]e the .*(?:values|assignments)|\bwe (?:now )?have the following .*(?:values|assignments|facts)'}
 
   # ---- a doubt with no content of its own, and planning
-  - {role: backtracking, words: wait hold hang actually, match: '^(?:but |oh,? |hmm,? )?(?:wait|hold on|hang on|actually)\b'}
+  - {role: backtracking, words: wait hold hang, match: '^(?:but |oh,? |hmm,? )?(?:wait|hold on|hang on)\b', unless: '\b(?:problem|question|user|format)\b'}
+  - {role: other, within: [answer], words: write present output maybe perhaps, unless: '\b(?:other|another)\b'}
   - role: other
-    words: denote* analysis initial* here omitted
-    match: "\\bdenote|^initial (?:analysis|setup|formula|state|unit)|^here(?:'s| is| are)|\\bomitted"
+    words: denote* analysis initial* here omitted format
+    match: "\\bdenote|^initial (?:analysis|setup|formula|state|unit)|^here(?:'s| is| are)|\\bomitted|\\bformat\\b"
   - role: planning
-    words: let ll will need* should try* start* begin* next choos* pick* select* branch* decid* decision continu* proceed* apply* use look* consider focus propagate simplify assign update parse repeat maybe perhaps first find identify substitute remove perform make strategy plan approach solve going can appear* occur* how what which moving time
     match:
-      - "\\b(?:let(?:'s| me| us)|(?:i|we)(?:'ll| will| need| should| can| could| must| have to| want| am going|'m going))\\b"
-      - '^(?:→ ?)?(?:(?:now|next|then|first|so|okay|ok|recursively|finally),? )*(?:(?:i|we) (?:\w+ly |now |then )?)?(?:try|start|begin|choose|pick|select|branch on|decide|continue|proceed|apply|use|look|consider|focus|propagate|simplify|assign|update|parse|repeat|find|identify|substitute|remove|perform|make|need|solve)\b'
-      - '^(?:applying|continuing|looking|starting) (?!with the)|^\w+ decision\b'
-      - '^(?:maybe|perhaps|how|next|strategy|plan|approach|what about|which variable|moving on|time to)\b|{var} (?:appears|occurs)'
-      - '\b(?:plan|strategy|idea|next step) is to\b|\bto (?:start|begin) with {var}'
+      - '{intends}'
+      - '{opening}(?:recursively )?(?:(?:i|we) (?:\w+ly |now |then )?)?(?:try|start|begin|choose|pick|select|branch on|decide|continue|proceed|apply|use|look|consider|focus|propagate|simplify|assign|update|parse|repeat|find|identify|substitute|remove|perform|make|need|solve|deduce|resolve)\b'
+      - '^(?:applying|continuing|starting|using) (?!with the)|^\w+ decision\b|^another (?:way|approach|idea)'
+      - '{opening}(?:maybe|perhaps|alternatively|how|where|(?:the )?next|strategy|plan|approach|what about|what if|which variable|moving on|time to|(?:is|are) there)\b|L (?:appears|occurs)'
+      - '{opening}(?:(?:from|the) )?(?:other|remaining) (?:clauses|cases)\W*$|^(?:unit propagation|pure literal elimination|branching)(?: \([^)]*\))?$'
+      - '\b(?:plan|strategy|idea|next step) is to\b|\bto (?:start|begin) with L'

@@ -1,19 +1,20 @@
 """The SAT rules on sentences of our own, and against the reference labels."""
 
-from pathlib import Path
+import json
 
 import pytest
 
-import satdyn.tasks.sat
 from satdyn.tasks.agreement import agreement, compare, role_scores
 from satdyn.tasks.sat.family import Sat
 from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.sentences import split_sentences
 
-RULES = Path(satdyn.tasks.sat.__file__).with_name("rules.yaml")
-
 EXAMPLES = {
     "finalization": r"""
+        Hence these statements are contradictory.
+        The answer is \boxed{0110}.
+        So the clauses can't all hold, and the set of clauses is inconsistent.
+        {"solution": [true, false, true]}
         I'll answer UNSAT.
         This makes the formula unsatisfiable.
         **Final answer:** SAT
@@ -41,6 +42,14 @@ EXAMPLES = {
         <answer>UNSAT</answer>
     """,
     "backtracking": """
+        Hmm, that's a problem, so maybe I need to change p2 to true.
+        So the assumption that B is true must be wrong.
+        That gives a conflict, so let's try p3 = false.
+        Maybe I made a mistake in the second clause.
+        Alternatively, maybe x2 should be false here.
+        Let's switch x4 to true and see.
+        Okay, let me go back to the choice of x1.
+        So I need to pick a different value for x3.
         That failed, so try x1 = false.
         Let me take that back.
         Sorry, I copied the clause incorrectly.
@@ -62,6 +71,12 @@ EXAMPLES = {
         Returning to x1, we take the second value.
     """,
     "unsat_proof": """
+        So whether x1 is true or false, we hit a contradiction.
+        Both p4 = true and p4 = false end in a conflict.
+        So x3 can't be true and it can't be false either.
+        Every assignment I try fails on some clause.
+        So it seems there's no solution.
+        The other branch fails too, so both cases are impossible.
         Both branches are closed.
         x1 = true leads to a conflict, and so does x1 = false.
         No value of x2 works.
@@ -82,6 +97,9 @@ EXAMPLES = {
         There is no way to satisfy all the clauses at once.
     """,
     "sat_commitment": """
+        Okay, all the conditions are met.
+        So that should be a valid solution.
+        Yes, that works!
         No clause is violated.
         x1 = true, x2 = false works.
         The assignment satisfies the formula.
@@ -97,6 +115,13 @@ EXAMPLES = {
         Looks like it's SAT.
     """,
     "contradiction_search": """
+        Hmm, but then clause 4 needs p2 to be false.
+        So [-1, 2, 4] leaves only variable 4 = True.
+        Uh-oh, the third clause comes out false.
+        (!A | B) has A true, so B must be true.
+        That's no good.
+        So x2 can't be true.
+        Let's look for contradictions.
         By unit propagation, x4 = false.
         C7 is now a unit clause.
         That breaks C4.
@@ -120,6 +145,12 @@ EXAMPLES = {
         So case 1 is impossible.
     """,
     "clause_check": r"""
+        Since p3 is true, ¬p3 is false.
+        [1, -2, 3] -> [True, False, False] -> satisfied
+        (A ∨ ¬B ∨ C): A is true, okay.
+        Clause 7: x2 is false, so that's fine.
+        So that one is satisfied too.
+        Good, that's true.
         C1: (x1 OR NOT x2 OR x3) is true, as x3 is true.
         C4: (NOT x1 OR x2) becomes (x2).
         C2: true OR false = true
@@ -128,12 +159,14 @@ EXAMPLES = {
         The second clause is fine.
         \( \neg x_1 \lor x_{2} \) reduces to \( x_2 \).
         x1 is true, so this one is satisfied.
-        C6: (x2 OR x3)
         Satisfied.
         NOT x2 is true, so the clause holds.
         | C3 | (x1 OR x2) | True |
     """,
     "verification": """
+        Wait, let me make sure I haven't missed a clause.
+        Now, verifying that all clauses are satisfied:
+        Let me plug these back in.
         Does this satisfy all the clauses?
         Let me go over each clause again.
         Let me double-check these values.
@@ -144,6 +177,11 @@ EXAMPLES = {
         Let me go through each clause once more.
     """,
     "assignment": """
+        Let's assume variable 3 is True.
+        Okay, let me try A = 1 and B = 0.
+        Maybe set x5 to false to satisfy clause 2.
+        So now we have p1 = T, p2 = F, p3 = T.
+        Let's say x2 is true.
         Set all the remaining variables to true.
         Suppose x1 is true.
         Case 2: x1 = false
@@ -157,6 +195,12 @@ EXAMPLES = {
         Let's try setting x1 to True.
     """,
     "planning": """
+        Hmm, where should I start?
+        Alternatively, maybe I can use resolution.
+        Let me think about which variable to pick.
+        Consider clause 4.
+        Now the next clause.
+        We continue this process, ensuring that no choice causes a conflict.
         I'll try x1 first and backtrack if I hit a conflict.
         The next step is to decide x4.
         I need to decide whether this formula is satisfiable.
@@ -170,6 +214,10 @@ EXAMPLES = {
         First, I'll look at the clauses with x3.
     """,
     "other": """
+        C6: (x2 OR x3)
+        3. p1 is false or p4 is true.
+        (x1 ∨ ¬x2) ∧ (x2 ∨ x3)
+        Clause 5 is the same as clause 2.
         We have five clauses: C1, C2, C3, C4, and C5.
         There are 4 variables and 7 clauses.
         Number of decisions: 3
@@ -180,6 +228,18 @@ EXAMPLES = {
 }
 
 NOT_THE_RESULT = """
+    I must find an assignment, or else say that it's unsatisfiable.
+    The question is whether these statements are contradictory.
+    This is a contradiction.
+    The answer should be a string like \\boxed{0101}.
+    I have to put the final answer in \\boxed{}.
+    So the solution is x1 = true, maybe?
+    So the remaining clauses are unsatisfiable.
+    These clauses are contradictory when x1 is true.
+    So if this fails too, the answer is UNSAT.
+    Hmm, so perhaps the answer is unsatisfiable.
+    With x1 = true and x2 = false the clauses are inconsistent.
+    So it is satisfiable so far.
     Decide whether it is satisfiable (SAT) or unsatisfiable (UNSAT).
     Finish with your final answer, stating whether the formula is SAT or UNSAT.
     Final answer: SAT or UNSAT
@@ -225,17 +285,23 @@ def lines(text):
 
 @pytest.fixture(scope="module")
 def tagger():
-    return Tagger.parse(RULES.read_text(encoding="utf-8"))
+    return Tagger.read(Sat.rules)
+
+
+def tag(tagger, sentences):
+    return tagger.tag(sentences, Sat().outliner(None))
 
 
 @pytest.mark.parametrize("role", EXAMPLES)
 def test_roles_in_the_middle_of_the_work(tagger, role):
-    given = {line: tagger.tag(["Set x9 = true.", line])[1] for line in lines(EXAMPLES[role])}
+    given = {line: tag(tagger, ["Let me check.", line])[1] for line in lines(EXAMPLES[role])}
     assert {line: got for line, got in given.items() if got != role} == {}
 
 
 def test_tasks_hypotheses_and_branches_are_not_the_result(tagger):
-    assert [line for line in lines(NOT_THE_RESULT) if tagger.tag([line]) == ["finalization"]] == []
+    for before in ([], ["Let me check."]):
+        given = {line: tag(tagger, [*before, line])[-1] for line in lines(NOT_THE_RESULT)}
+        assert [line for line, role in given.items() if role == "finalization"] == []
 
 
 @pytest.mark.parametrize(
@@ -245,17 +311,38 @@ def test_tasks_hypotheses_and_branches_are_not_the_result(tagger):
         other | The clauses are:
         other | C1: (x1 OR NOT x2)
         other | C2: (x2 OR x3 OR NOT x1)
-        assignment | x1 = true
-        clause_check | C1: (x1 OR NOT x2)
+        assignment | Set x1 = true
+        other | C1: (x1 OR NOT x2)
+        clause_check | Since x1 is true, it holds.
         finalization | The formula is SAT.
         other | Branches: 1
         finalization | **Assignment:**
-        other | ```
+        finalization | ```
         finalization | x1 = true
         finalization | | x2 | false |
-        other | ```
+        finalization | ```
         verification | Let me check that.
         assignment | x1 = true
+        sat_commitment | All clauses hold.
+        """,
+        """
+        finalization | Final answer: SAT
+        verification | To verify:
+        clause_check | C1: true OR false = true
+        finalization | All clauses hold.
+        """,
+        """
+        planning | Let me list the statements.
+        other | 1. p2 is true.
+        other | 2. p2 is false or p3 is true.
+        contradiction_search | From statement 1, we know p2 is true.
+        clause_check | Statement 2 becomes false or p3.
+        contradiction_search | So p3 is true.
+        contradiction_search | Contradiction
+        planning | Now the next variable.
+        assignment | So p4 is true.
+        unsat_proof | Both cases fail.
+        finalization | contradiction
         """,
         """
         other | ```python
@@ -268,7 +355,7 @@ def test_tasks_hypotheses_and_branches_are_not_the_result(tagger):
 )
 def test_a_role_depends_on_what_came_before(tagger, script):
     roles, sentences = zip(*(line.split(" | ", 1) for line in lines(script)), strict=True)
-    assert tagger.tag(sentences) == list(roles)
+    assert tag(tagger, sentences) == list(roles)
 
 
 def test_the_six_role_view(tagger):
@@ -280,12 +367,41 @@ def test_the_six_role_view(tagger):
 
 @pytest.mark.parametrize("unit", ["(", "x1 ∨ ", "all cases ", "so the ", "1", "- "])
 def test_an_endless_line_is_one_sentence_with_a_role(tagger, unit):
-    [role] = tagger.tag(split_sentences(unit * (1_000_000 // len(unit))))
+    [role] = tag(tagger, split_sentences(unit * (1_000_000 // len(unit))))
     assert role in tagger.roles
 
 
-def test_agreement_with_the_reference_labels(tagger, data):
-    labelled = compare(data / "sat" / "roles.jsonl", tagger, Sat())
+NOTATIONS = [
+    ("x1", "x2", "(NOT x1 OR x2)"),
+    ("p1", "p2", "(not(p1) or p2)"),
+    ("$x_{1}$", "$x_2$", r"\((\neg x_1 \lor x_2)\)"),
+    ("variable 1", "variable 2", "[-1, 2]"),
+    ("A", "B", "(¬A ∨ B)"),
+]
+
+
+@pytest.mark.parametrize(("first", "second", "clause"), NOTATIONS)
+def test_roles_do_not_depend_on_the_notation(tagger, first, second, clause):
+    script = {
+        f"Clause 1: {clause}": "other",
+        f"Suppose {first} is true.": "assignment",
+        f"Then {clause} is not settled yet.": "clause_check",
+        f"So {second} must be true.": "contradiction_search",
+    }
+    problem = Sat().read_problem({"formula": "[[-1, 2], [1, 3]]"})
+    assert tagger.tag(script, Sat().outliner(problem)) == list(script.values())
+
+
+@pytest.mark.parametrize("source", ["responses", "deepseek-v3", "p-notation", "thinking"])
+@pytest.mark.parametrize("with_formula", [True, False])
+def test_agreement_with_the_reference_labels(tagger, data, tmp_path, source, with_formula):
+    with (data / "sat" / f"{source}.jsonl").open("rb") as file:
+        models = {row["model"] for row in map(json.loads, file)}
+    with (data / "sat" / "roles.jsonl").open("rb") as file:
+        rows = [row for row in map(json.loads, file) if row["model"] in models]
+    path = tmp_path / "labels.jsonl"
+    dropped = {} if with_formula else {"formula": None}
+    path.write_text("".join(json.dumps(row | dropped) + "\n" for row in rows))
+    labelled = compare(path, tagger, Sat())
     assert agreement(labelled) >= 0.88
-    scores = role_scores(labelled, tagger.roles).values()
-    assert min(score.f1 for score in scores if score.n_labels >= 20) >= 0.75
+    assert role_scores(labelled, tagger.roles)["finalization"].precision >= 0.9

@@ -54,6 +54,7 @@ _TRUTH = rf"(?:{VALUE}|[tf]\b)"
 _HAS_VALUE = Lazy(rf"\)?(?:,? value:|(?: {LINK_WORD}| not| either){{0,6}}+|:| →| =) {_TRUTH}")
 _EQUALS_VALUE = Lazy(rf"\)? = {_TRUTH}")
 _IS_USED = Lazy(r" (?:is|are) (?:not (?:yet )?|un)(?:assigned|set)\b| appears\b| or (?:true|false)")
+_RANGE_GOES_ON = Lazy(r" (?:to|through) \d|, \.\.")
 _COUNTS = Lazy(r" (?:\w+ )?(?:clause|variable|literal|time|value|of\b|more\b)")
 
 
@@ -111,7 +112,7 @@ class NumberSpeller:
             # A list of all the variables may as well be an assignment.
             and (len(variables) < self.known.n_vars or lead.endswith("clause "))
             and not _NAMES_A_LIST.search(lead[-24:])
-            and (negated or is_bare or not found.string.startswith(" =", found.end()))
+            and (negated or is_bare or not _lists_names(found))
         )
         # Numbers after these words are as likely those of clauses.
         cited = lead.endswith(("clauses ", "from "))
@@ -166,7 +167,7 @@ class NumberSpeller:
             # model[3] = true. A list's indices may count from 0, so "is true" is not enough.
             return _EQUALS_VALUE.match(text, end) is not None
         if word in _VARIABLE:
-            is_range = text.startswith((" to ", " through ", ", ..", ",.."), end) and not has_value
+            is_range = _RANGE_GOES_ON.match(text, end) and not has_value
             return not is_range
         if _EQUALS_VALUE.match(text, end) or (has_value and word in ("var:", "variable:")):
             return word != "="
@@ -185,6 +186,12 @@ class NumberSpeller:
         return (
             self.bare and bool(used or _IS_USED.match(text, end)) and not _COUNTS.match(text, end)
         )
+
+
+def _lists_names(found: re.Match[str]) -> bool:
+    """As in "(x1, x2) = (1, 0)" and "branches: 2 (x1, x5)"."""
+    is_counted = _last_word(lead_of(found)).isdigit()
+    return is_counted or found.string.startswith(" =", found.end())
 
 
 def _last_word(lead: str) -> str:

@@ -74,6 +74,8 @@ _SUBJECTS = (
 _PIECE = Lazy(
     r"(?=[(¬xtfc✓✗\d])(?<![\w¬])("
     rf"\((?:{_DISJUNCTION}|{LITERAL})\)|{_DISJUNCTION}|"
+    # In "a clause containing x4 is true", it is not x4 that is true.
+    rf"(?:(?<!containing )(?<!involving )|(?={LITERAL} =))"
     rf"{_SUBJECTS}(?:{_LINK}{VALUE}(?! ∨| or {VALUE})| ?\({VALUE}\))|"
     rf"{_LIST}(?: = {_LIST})?|{_TERM}|c\d{{1,6}}+(?:-c\d{{1,6}}+)?\b|"
     r"(?:\A|(?<=\A[#-] ))(?:\d{1,6}[.)](?!\d)|\(\d{1,6}\))|[✓✗])"

@@ -72,7 +72,7 @@ _WORD_RULES = [
     (Lazy(r"(?<![a-z\d])([a-z])_(?:\((\d+)\)|(\d+))"), r"\1\2\3"),
     (Lazy(r"(?<![a-z\d])x0+(?=\d)"), "x"),
     # A quotation mark, but no apostrophe.
-    (Lazy(r"'(?:(?<![a-z]')|(?!(?:t|s|ll|ve|m|re|d)\b))"), ""),
+    (Lazy(r"'(?:(?<![a-z\d]')|(?!(?:t|s|ll|ve|m|re|d)\b))"), ""),
     (Lazy(r"(?:~|(?<![a-z\d])!|(?<![\w)-])-)(?=\(?(?:x\d|true|false))"), "¬"),
     (Lazy(r"(?<![^(∨∧|])[~!](?=\(?(?:true|false|[a-z]\d*)\b)"), "¬"),
     (Lazy(r"\bis(?=(?:un)?sat)"), "is "),
@@ -107,7 +107,7 @@ def spell_symbols(sentence: str) -> str:
     heading = "# " if text[:1] == "#" else ""
     text = heading + " ".join(filter(None, map(_spell_word, text.split())))
     if "(" in text or ")" in text:
-        text = text.replace("( ", "(").replace(" )", ")")
+        text = text.replace("( ", "(").replace(" )", ")").replace(") & (", ") ∧ (")
     if text.endswith(" ."):
         text = text[:-2] + "."
     return text.replace(" ,", ",").replace(" :", ":").strip(f" {BREAK}")

@@ -119,6 +119,13 @@ def test_a_value_in_any_notation(sentence):
         (NAMED, "false or p9 is false or false", "false ∨ ¬x9 ∨ false"),
         (NAMED, "p9 is true or false", "x9 is true or false"),
         (BARE, "with 5 now false", "with x5 now false"),
+        ("", "(A | !B | C) & (B | D)", "(x1 ∨ ¬x2 ∨ x3) ∧ (x2 ∨ x4)"),
+        ("", "| F | T |", "| x6 | true |"),
+        ("", "| F | F | T |", "| f | f | t |"),
+        ("", "(E ∨ F) and (A | F | C)", "(x5 ∨ x6) and (x1 ∨ x6 ∨ x3)"),
+        ("", "(A ∨ B) = (T ∨ F)", "(x1 ∨ x2) = (true ∨ false)"),
+        (BARE, "Give True to variable 8 to satisfy it", "give true to variable x8 to satisfy it"),
+        (NAMED, "Branches: 3 (x2, x3, x4) by x10's sign", "branches: 3 (x2, x3, x4) by x10's sign"),
         (NAMED, "F is unsatisfiable", "f is unsatisfiable"),
         (NAMED, "x2 = true or false", "x2 = true or false"),
         (NAMED, "x2 = true or x2 = false", "x2 = true or x2 = false"),
@@ -153,6 +160,7 @@ def test_pieces_with_their_offsets_and_the_words_between():
         ("x1 and x2 cannot both be true", []),
         ("x1 can be true or false", []),
         ("x1 ∨ x2 = true", []),
+        ("Any clause containing p4 becomes true", []),
     ],
 )
 def test_what_is_an_assignment(sentence, made_true):

@@ -1,5 +1,6 @@
 """Reading a text file that the user named, and replacing or removing the files that we derive."""
 
+import os
 import uuid
 from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
@@ -28,6 +29,18 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def refuse_link_out(folder: Path, *names: str) -> None:
+    """A study may come from someone else, so its links must not lead our writes out of it."""
+    for name in names:
+        target = Path(os.path.realpath(folder / name))
+        if not target.is_relative_to(os.path.realpath(folder)):
+            raise UserError(
+                f"{folder / name} is a link to {target}, and satdyn writes nothing outside a "
+                "study. Remove the link, or put a real folder in its place. The study as a whole "
+                "may be a link."
+            )
 
 
 def remove_stale(listing: Path, written: Set[str], present: Mapping[Path, str]) -> None:

@@ -17,8 +17,8 @@ _MISSING = "-"
 
 
 def print_summary(analysis: Analysis) -> None:
-    _print_results(analysis.results)
     print_notices(analysis.notices)
+    _print_results(analysis.results)
     print(f"Tables and results: {analysis.study}")
     if analysis.report is not None:
         print(f"Report: {analysis.report}")

@@ -4,8 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from satdyn.study.records import Failure, Judgement, Labels, ParseSettings, Pin, Plan, Rollout
-from satdyn.study.store import Place, Store, read_rollouts
+from satdyn.study.header import own_settings
+from satdyn.study.notices import Notice
+from satdyn.study.raw import Place, read_rollouts
+from satdyn.study.records import (
+    Failure,
+    Judgement,
+    Labels,
+    ParseSettings,
+    Pin,
+    Plan,
+    Record,
+    Rollout,
+    Run,
+)
+from satdyn.study.store import Store
+from satdyn.tasks.contract import Origin
 
 
 @dataclass
@@ -21,25 +35,35 @@ class Index:
     judgements: dict[str, list[Judgement]] = field(default_factory=lambda: defaultdict(list))
     # The latest failure of each request that still has no rollout.
     failures: dict[str, Failure] = field(default_factory=dict)
+    # By id. The `run_id` of every record in these lists is set, in format 1 too.
+    runs: dict[str, Run] = field(default_factory=dict)
     parse_settings: ParseSettings = field(default_factory=lambda: ParseSettings(time=0))
-    damage: list[str] = field(default_factory=list)
+    # The files and lines that could not be read.
+    damage: list[Notice] = field(default_factory=list)
+    # Of the newest record.
+    format: int = 1
 
     @classmethod
     def of(cls, store: Store) -> "Index":
         index = cls()
         earliest: dict[str, tuple[float, Place]] = {}
-        others = []
+        others, settings = [], []
         for record, place in store.scan(index.damage, store.files()):
+            index.format = max(index.format, record.format)
+            if place.run_id not in index.runs and (command := _command_of(record)):
+                index.runs[place.run_id] = Run(id=place.run_id, time=record.time, command=command)
             if isinstance(record, Rollout):
                 found = (record.time, place)
                 earliest[record.id] = min(found, earliest.get(record.id, found))
                 if record.parent_id is not None:
                     index.parents[record.id] = (record.parent_id, record.parent_hash)
             else:
-                others.append(record)
+                others.append(record.model_copy(update={"run_id": place.run_id}))
         index.places = {key: earliest[key][1] for key in sorted(earliest)}
         for record in sorted(others, key=lambda record: record.time):
             match record:
+                case Run():
+                    index.runs[record.id] = record
                 case Plan():
                     index.plans.append(record)
                 case Pin():
@@ -51,7 +75,9 @@ class Index:
                 case Failure() if record.id not in earliest:
                     index.failures[record.id] = record
                 case ParseSettings():
-                    index.parse_settings = record
+                    settings.append(record)
+        if own := own_settings(store.header(), settings):
+            index.parse_settings = own[-1]
         return index
 
     def rollout(self, rollout_id: str) -> Rollout:
@@ -59,3 +85,17 @@ class Index:
 
     def rollouts(self) -> Iterator[Rollout]:
         return map(self.rollout, self.places)
+
+
+def _command_of(record: Record) -> str | None:
+    """The command that wrote a record, for a run that left no record of itself, as in format 1."""
+    match record:
+        case Rollout(setup=None):
+            return "ingest"
+        case Rollout() | Plan():
+            return "intervene" if record.origin == Origin.RERUN else "run"
+        case Labels() | Judgement():
+            return "annotate"
+        case Failure():
+            return "run"
+    return None

@@ -1,6 +1,7 @@
-"""The lines of a study's raw files: format 1."""
+"""The lines of a study's raw files."""
 
 import time
+import uuid
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -9,12 +10,35 @@ from satdyn.hashing import digest
 from satdyn.settings import Frozen, Message, Model, Sampling
 from satdyn.tasks.contract import Family, Origin, Problem
 
-FORMAT = 1
+FORMAT = 2
+
+
+def run_id_at(seconds: float, unique: str) -> str:
+    """Run ids sort by time, and no shell or config reads one as a number."""
+    return f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime(seconds))}-{unique[:6]}"
+
+
+def new_run_id() -> str:
+    return run_id_at(time.time(), uuid.uuid4().hex)
 
 
 class Stamped(Frozen):
     # Seconds since the epoch. Of two records with one identity, the earlier counts.
-    time: float = Field(default_factory=time.time)
+    time: float = Field(default_factory=time.time, ge=0, lt=2**37)
+    # The store sets these two as it writes. Each line says its format, since raw files are copied
+    # from study to study.
+    format: int = Field(default=1, le=FORMAT)
+    run_id: str | None = None
+
+
+class Run(Stamped):
+    """One job of a command. What it asked for is in the plans with its id."""
+
+    kind: Literal["run"] = "run"
+    id: str = Field(default_factory=new_run_id)
+    command: str
+    # The keys that say what was asked for. None of them can hold a secret or an address.
+    keys: dict[str, Any] = {}
 
 
 class Task(Frozen):
@@ -142,6 +166,9 @@ class Failure(Stamped):
     kind: Literal["failure"] = "failure"
     id: str
     cause: str
+    # Given for an ingested row, which is in no plan.
+    task: str | None = None
+    model: str | None = None
 
 
 class Pin(Stamped):
@@ -198,5 +225,6 @@ class ParseSettings(Stamped):
 
 
 Record = Annotated[
-    Rollout | Plan | Failure | Pin | Labels | Judgement | ParseSettings, Field(discriminator="kind")
+    Run | Rollout | Plan | Failure | Pin | Labels | Judgement | ParseSettings,
+    Field(discriminator="kind"),
 ]

@@ -1,157 +1,184 @@
-"""The append-only store: one JSON Lines file for each writing process, and no locks."""
+"""The append-only store: one JSON Lines file for each writer, so that none waits for another."""
 
-import json
+import fcntl
 import os
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import cache
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
-
-from pydantic import TypeAdapter, ValidationError
+from stat import S_ISREG
 
 from satdyn.errors import UserError
-from satdyn.files import replacing
-from satdyn.study.records import FORMAT, Record, Rollout
+from satdyn.files import refuse_link_out, replacing
+from satdyn.study import raw
+from satdyn.study.header import Header, own_settings, read_header, write_header
+from satdyn.study.notices import Notice
+from satdyn.study.records import FORMAT, ParseSettings, Record, Run, new_run_id
 
 # A sync for every record would make a fast server wait for the disk.
 _SYNC_SECONDS = 1.0
 
 
-class Place(NamedTuple):
-    """Where a record stands, in bytes."""
-
-    path: Path
-    offset: int
-    size: int
-
-
-@dataclass(frozen=True)
 class Store:
-    """A study's folder. Opening or reading it writes nothing."""
+    """A study's folder. Opening or reading it writes nothing.
 
-    folder: Path
+    All that one Store writes belongs to one run. With `run`, each of its files starts with that.
+    """
 
-    def __post_init__(self) -> None:
-        if self.folder.exists() and not self.folder.is_dir():
-            raise UserError(f"study={self.folder} is a file. A study is a folder.")
-        if not self._header.exists():
-            return
-        try:
-            version = json.loads(self._header.read_bytes())["format"]
-            newer = version > FORMAT
-        except (ValueError, KeyError, TypeError):
-            raise UserError(
-                f'{self._header} is damaged. For a study of this release it holds {{"format": '
-                f"{FORMAT}}}."
-            ) from None
-        if newer:
-            raise UserError(
-                f"{self.folder} has format {version}, which is newer than this satdyn reads "
-                f"({FORMAT}). Upgrade satdyn. The study was not touched."
-            )
+    def __init__(self, folder: Path, run: Run | None = None) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise UserError(f"study={folder} is a file. A study is a folder.")
+        self.folder = folder
+        self.header()
+        self.run_id = new_run_id() if run is None else run.id
+        self._first_line = b"" if run is None else _line(run, self.run_id)
 
-    @property
-    def _header(self) -> Path:
-        return self.folder / "study.json"
+    def header(self) -> Header | None:
+        return read_header(self.folder)
 
     def files(self) -> list[Path]:
-        """Those in subfolders too, where `cp -r` puts another study's."""
-        raw = self.folder / "raw"
-        return sorted([*raw.glob("[!.]*.jsonl"), *raw.glob("[!.]*/[!.]*.jsonl")])
+        return list(raw.files_in(self.folder / "raw"))
 
-    def scan(self, damage: list[str], files: Iterable[Path]) -> Iterator[tuple[Record, Place]]:
-        """Every whole record, duplicates included. A damaged line is named in `damage`."""
-        for path in files:
-            with path.open("rb") as file:
-                offset = 0
-                for number, line in enumerate(file, 1):
-                    try:
-                        yield _adapter().validate_json(line), Place(path, offset, len(line))
-                    except ValidationError:
-                        # Without its newline, the line is being written or was torn by a kill.
-                        if not line.endswith(b"\n"):
-                            break
-                        if line.strip():
-                            damage.append(f"{path}, line {number}, is damaged and was skipped.")
-                    offset += len(line)
+    def scan(
+        self, notices: list[Notice], files: Iterable[Path]
+    ) -> Iterator[tuple[Record, raw.Place]]:
+        return raw.scan(notices, files)
 
     def add(self, records: Iterable[Record]) -> None:
-        """Store all of the records or, if anything goes wrong, none."""
-        with replacing(self._new_file()) as partial, partial.open("wb") as file:
-            file.writelines(map(_line, records))
+        """Store all of the records or, if anything goes wrong, none. Settings become its own."""
+        # The file closes last, so that its lock lasts until it has its name.
+        with ExitStack() as stack, replacing(self._new_file()) as partial:
+            file = stack.enter_context(partial.open("wb"))
+            # The lock ends with this process, and so tells `remove_leftovers` whether it lives.
+            with suppress(OSError):
+                fcntl.flock(file, fcntl.LOCK_EX)
+            file.write(self._first_line)
+            file.flush()
+            for record in records:
+                if isinstance(record, ParseSettings):
+                    write_header(self.folder, [*self.raise_format(), record.time])
+                file.write(_line(record, self.run_id))
             file.flush()
             os.fsync(file.fileno())
 
     @contextmanager
     def writer(self) -> Iterator["Writer"]:
         """Append to a file of this process's own, so that no torn line is ever appended to."""
-        path = self._new_file()
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o666)
+        writer = Writer(self)
         try:
-            yield Writer(path, descriptor)
-            os.fsync(descriptor)
+            yield writer
         finally:
-            empty = os.fstat(descriptor).st_size == 0
-            os.close(descriptor)
-            if empty:
-                path.unlink()
+            writer.close()
+
+    def raise_format(self) -> list[float]:
+        """From now on older releases refuse the study. Returns the times of its own settings."""
+        header = self.header()
+        if header is None or header.settings is None:
+            found = [r for r, _ in self.scan([], self.files()) if isinstance(r, ParseSettings)]
+            # Another process may have raised it during the scan.
+            header = self.header()
+            if header is None or header.settings is None:
+                times = [record.time for record in own_settings(header, found)]
+                write_header(self.folder, times)
+                return times
+        return header.settings
+
+    def remove_leftovers(self) -> None:
+        """Delete the partial files of writers that were killed."""
+        if (self.folder / "raw").is_symlink():
+            return
+        for path in self.folder.glob("raw/.*.partial"):
+            # A writer takes its lock before it writes, so a new, empty file may not have it yet.
+            with suppress(OSError):
+                status = path.lstat()
+                if S_ISREG(status.st_mode) and (
+                    status.st_size or time.time() - status.st_mtime > 60
+                ):
+                    with path.open("r+b") as file:
+                        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                        path.unlink()
 
     def _new_file(self) -> Path:
-        (self.folder / "raw").mkdir(parents=True, exist_ok=True)
-        if not self._header.exists():
-            with replacing(self._header) as partial:
-                partial.write_text(json.dumps({"format": FORMAT}) + "\n")
+        refuse_link_out(self.folder, "raw")
+        self.raise_format()
+        (self.folder / "raw").mkdir(exist_ok=True)
         stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
         return self.folder / "raw" / f"{stamp}-{uuid.uuid4().hex[:12]}.jsonl"
 
 
 class Writer:
-    def __init__(self, path: Path, descriptor: int) -> None:
-        self._path = path
-        self._descriptor = descriptor
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._size = 0
         self._synced = 0.0
+        self._open()
 
     def append(self, record: Record) -> None:
         """Unbuffered, so the record survives a kill once this returns."""
-        line = _line(record)
-        try:
-            written = 0
-            while written < len(line):
-                written += os.write(self._descriptor, line[written:])
-            self._size += len(line)
+        line = _line(record, self._store.run_id)
+        with self._errors():
+            self._keep_in_study()
+            self._write(line if self._size else self._store._first_line + line)
             if time.monotonic() - self._synced > _SYNC_SECONDS:
-                os.fsync(self._descriptor)
+                os.fsync(self._file.fileno())
                 self._synced = time.monotonic()
-        except OSError as error:
+
+    def close(self) -> None:
+        try:
+            if self._size:
+                with self._errors():
+                    self._keep_in_study()
+                    os.fsync(self._file.fileno())
+            else:
+                self._path.unlink(missing_ok=True)
+        finally:
+            self._file.close()
+
+    def _open(self) -> None:
+        self._path = self._store._new_file()
+        self._file = self._path.open("a+b", buffering=0)
+
+    def _write(self, data: bytes) -> None:
+        written = 0
+        try:
+            while written < len(data):
+                written += self._file.write(data[written:])
+        except OSError:
             with suppress(OSError):
-                os.ftruncate(self._descriptor, self._size)
+                self._file.truncate(self._size)
+            raise
+        self._size += len(data)
+
+    def _keep_in_study(self) -> None:
+        """A sync tool may replace or delete the file. We still hold it, and go on in a copy."""
+        held = os.fstat(self._file.fileno())
+        if held.st_size != self._size:
+            raise UserError(
+                f"Another program changed {self._path} while it was being written. Keep sync "
+                "tools from writing to raw/ during a run. The same command asks for what was lost."
+            )
+        with suppress(FileNotFoundError):
+            if os.path.samestat(held, self._path.stat()):
+                return
+        with self._file as lost:
+            self._open()
+            self._size = 0
+            lost.seek(0)
+            while chunk := lost.read(1 << 20):
+                self._write(chunk)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
             raise UserError(
                 f"Cannot write to {self._path}: {error.strerror}. What was stored is safe. "
                 "Make room, and the same command goes on from there."
             ) from None
 
 
-def read_rollouts(places: Sequence[Place]) -> list[Rollout]:
-    """Each file is opened once, since that is slow on a network's disk."""
-    found = {}
-    for path, wanted in groupby(sorted(places, key=lambda p: str(p.path)), lambda p: p.path):
-        with path.open("rb") as file:
-            for place in wanted:
-                file.seek(place.offset)
-                found[place] = Rollout.model_validate_json(file.read(place.size))
-    return [found[place] for place in places]
-
-
-@cache
-def _adapter() -> TypeAdapter[Record]:
-    return TypeAdapter(Record)
-
-
-def _line(record: Record) -> bytes:
-    return record.model_dump_json().encode() + b"\n"
+def _line(record: Record, run_id: str) -> bytes:
+    stamped = record.model_copy(update={"format": FORMAT, "run_id": run_id})
+    return stamped.model_dump_json().encode() + b"\n"

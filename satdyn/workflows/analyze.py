@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +17,9 @@ from satdyn.files import remove_stale, replacing
 from satdyn.hashing import digest
 from satdyn.study.derived import write_result, write_table
 from satdyn.study.index import Index
+from satdyn.study.notices import as_frame
 from satdyn.study.parsing import Reader
+from satdyn.study.records import Run
 from satdyn.study.store import Store
 from satdyn.study.tables.build import Tables, build_tables
 from satdyn.study.tables.schema import SENTENCES
@@ -33,15 +35,18 @@ _SENTENCE_OPTIONS = {"use_dictionary": ["rollout_id", "role", "field"], "write_s
 class Analysis:
     study: Path
     results: dict[str, pd.DataFrame]
-    # What a reader must know before trusting the results.
-    notices: list[str]
     # None with `report=false`.
     report: Path | None
+
+    @property
+    def notices(self) -> list[str]:
+        """What a reader must know before trusting the results."""
+        return list(self.results["notices"]["message"])
 
 
 def analyze(config: StudyConfig) -> Analysis:
     """Rebuild all that is derived from the study's raw records."""
-    store = Store(config.study)
+    store = Store(config.study, Run(command="analyze"))
     if not store.files():
         require_rollouts(store, Index())
     # The matrices are small, so further BLAS threads would only spin.
@@ -60,7 +65,7 @@ def analyze(config: StudyConfig) -> Analysis:
             findings = {c.task: suite.analyse(c, config.options()) for c in by_task}
         results = _write(store.folder, tables, findings)
         if not config.report:
-            return Analysis(store.folder, results, tables.notices, None)
+            return Analysis(store.folder, results, None)
         from satdyn.report.contract import Analysed
         from satdyn.report.page import write_report
 
@@ -68,11 +73,11 @@ def analyze(config: StudyConfig) -> Analysis:
             store.folder,
             [Analysed(corpus, findings[corpus.task], config.options()) for corpus in by_task],
             study_results=results,
-            notices=tables.notices,
+            notices=list(results["notices"]["message"]),
             open_trace=lambda key: reader.open(index.rollout(key), index.judgements.get(key, ())),
             viewer=config.viewer,
         )
-        return Analysis(store.folder, results, tables.notices, page)
+        return Analysis(store.folder, results, page)
 
 
 def corpora(tables: Tables, reader: Reader) -> list[Corpus]:
@@ -109,6 +114,12 @@ def _write(
     folder: Path, tables: Tables, findings: Mapping[str, Findings]
 ) -> dict[str, pd.DataFrame]:
     results, more_tables = suite.combine(findings)
+    found_notices = [
+        replace(notice, task=task)
+        for task, found in findings.items()
+        for notice in getattr(found, "notices", ())
+    ]
+    results = {"notices": as_frame([*tables.notices, *found_notices])} | results
     written = {folder / "tables" / "sentences.parquet"}
     frames = {"rollouts": tables.rollouts, "segments": tables.segments} | more_tables
     for name, frame in frames.items():

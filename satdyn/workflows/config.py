@@ -42,6 +42,9 @@ OneOrMore = Annotated[
 UserPath = Annotated[Path, BeforeValidator(_not_empty), AfterValidator(Path.expanduser)]
 # The tables hold it in 64 bits.
 Seed = Annotated[int, Field(gt=-(2**63), lt=2**63)]
+_RECORDED: dict[str, Any] = {"model": {"name"}, "task": {"name"}} | dict.fromkeys(
+    ["name", "level", "problems", "samples", "seed", "shard", "select", "trigger", "judge"], True
+)
 
 
 class StudyConfig(Frozen):
@@ -68,6 +71,14 @@ class AppendConfig(StudyConfig):
 
     def ends_in_analysis(self) -> bool:
         return self.analyze
+
+    def command(self) -> str:
+        return next(name for name, config in CONFIGS.items() if config is type(self))
+
+    def recorded_keys(self) -> dict[str, Any]:
+        """What the study keeps of the command line."""
+        keys = self.model_dump(mode="json", include=_RECORDED, exclude_none=True)
+        return keys | {name: keys[name].get("name") for name in ("model", "task") if name in keys}
 
 
 class ProblemConfig(Frozen):

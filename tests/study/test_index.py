@@ -1,15 +1,12 @@
 from satdyn.study.records import Failure, ParseSettings
+from satdyn.study.store import Store
 from tests.study.records import index_of, rollout
 
 
 def test_the_earliest_rollout_and_the_latest_settings_count(tmp_path):
-    index = index_of(
-        tmp_path,
-        rollout(response="late", time=2),
-        rollout(response="early", time=1),
-        ParseSettings(features=["late"], time=2),
-        ParseSettings(features=["early"], time=1),
-    )
+    for features in (["early"], ["late"]):
+        Store(tmp_path).add([ParseSettings(features=features)])
+    index = index_of(tmp_path, rollout(response="late", time=2), rollout(response="early", time=1))
     assert [each.response for each in index.rollouts()] == ["early"]
     assert index.parse_settings.features == ["late"]
 

@@ -1,7 +1,8 @@
 import pytest
 
 from satdyn.errors import UserError
-from satdyn.study.store import Store, read_rollouts
+from satdyn.study.raw import read_rollouts
+from satdyn.study.store import Store
 from tests.study.records import rollout
 
 
@@ -11,7 +12,8 @@ def test_records_are_read_back_from_their_places_in_any_order(tmp_path):
     with store.writer() as writer:
         writer.append(records[2])
     places = {record.id: place for record, place in store.scan([], store.files())}
-    assert read_rollouts([places[name] for name in "cba"]) == records[::-1]
+    found = read_rollouts([places[name] for name in "cba"])
+    assert [(each.id, each.response) for each in found] == [(name, "é" * 9) for name in "cba"]
 
 
 def test_a_damaged_line_is_named_and_a_torn_last_one_is_not(tmp_path):
@@ -21,7 +23,7 @@ def test_a_damaged_line_is_named_and_a_torn_last_one_is_not(tmp_path):
     line = path.read_bytes()
     path.write_bytes(b"{oops\n" + line + line[:30])
     assert [record.id for record, _ in store.scan(damage, [path])] == ["r"]
-    assert damage == [f"{path}, line 1, is damaged and was skipped."]
+    assert [notice.message for notice in damage] == [f"{path}, line 1, is damaged and was skipped."]
 
 
 def test_a_batch_that_fails_half_way_stores_nothing(tmp_path):

@@ -130,7 +130,7 @@ def test_a_sweep_goes_on_past_a_failed_job_and_analyses_once(tmp_path, monkeypat
 
 @pytest.mark.parametrize("command", [["run"], ["run", "-m"], ["analyze"], ["intervene"]])
 def test_a_study_of_a_newer_format_is_refused_untouched(tmp_path, command):
-    (tmp_path / "study.json").write_text('{"format": 2}')
+    (tmp_path / "study.json").write_text('{"format": 99}')
     assert "newer" in satdyn(*command, f"study={tmp_path}", ok=False).output
     assert [path.name for path in tmp_path.iterdir()] == ["study.json"]
 
@@ -171,7 +171,7 @@ def test_a_record_explains_itself_and_holds_no_key_or_address(tmp_path, monkeypa
     raw = "".join(path.read_text() for path in (tmp_path / "raw").iterdir())
     assert "very-secret" not in raw
     assert "127.0.0.1" not in raw
-    assert json.loads((tmp_path / "study.json").read_text()) == {"format": 1}
+    assert json.loads((tmp_path / "study.json").read_text())["format"] == 2
 
 
 def count_letters(trace):

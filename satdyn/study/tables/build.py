@@ -17,12 +17,13 @@ import pyarrow as pa
 
 from satdyn.errors import UserError
 from satdyn.study.index import Index
+from satdyn.study.notices import Notice
 from satdyn.study.records import Labels, Task
+from satdyn.study.tables.cautions import cautions, unfinished
 from satdyn.study.tables.measure import Measured, Scores, Stored, measure
-from satdyn.study.tables.naming import ROOTS, name_rollouts, setups, unfinished
+from satdyn.study.tables.naming import name_rollouts, setups
 from satdyn.study.tables.schema import ROLLOUTS
 from satdyn.study.tables.variants import name_variants, variant_key
-from satdyn.tasks.contract import Origin
 
 _BATCH_BYTES = 2_000_000
 # Below this many batches, starting a process costs more than it saves.
@@ -46,7 +47,7 @@ class Tables:
     # By display name.
     tasks: dict[str, StoredTask]
     # What a reader of the results must be told.
-    notices: list[str]
+    notices: list[Notice]
 
 
 def build_tables(index: Index, on_sentences: Callable[[pa.Table], None] = lambda _: None) -> Tables:
@@ -65,7 +66,7 @@ def build_tables(index: Index, on_sentences: Callable[[pa.Table], None] = lambda
     if rollouts["level"].dropna().str.fullmatch(r"0|[1-9][0-9]{0,8}").all():
         rollouts["level"] = rollouts["level"].astype("Int64")
     rollouts["provisional"], notices = unfinished(rollouts, index)
-    notices += index.damage + _cautions(rollouts, len(orphans))
+    notices += index.damage + cautions(rollouts, index, len(orphans))
     tasks = {
         name: StoredTask(
             Task(name=rows["_name"].iloc[0], target=rows["_target"].iloc[0]), setups(rows)
@@ -145,31 +146,3 @@ def _segments(scored: Sequence[Scores]) -> pd.DataFrame:
             "score": np.concatenate(scores),
         }
     )
-
-
-def _cautions(rollouts: pd.DataFrame, n_orphans: int) -> list[str]:
-    notices = []
-    if n_orphans:
-        notices.append(
-            f"{n_orphans:,} reruns are left out, because the text that they were made for is not "
-            "in this study. Copy in the raw files of their parents, or repeat `intervene`."
-        )
-    is_toy = rollouts["_toy"] & rollouts["origin"].isin(ROOTS)
-    if toys := sorted(rollouts.loc[is_toy, "model"].unique()):
-        notices.append(
-            f"Toy model: {', '.join(toys)}. It shows satdyn at work, and says little about how "
-            "capable models reason. Next, on a GPU: python -m satdyn.run model=qwen3-8b level=3. "
-            "For a model on a server, add backend=openai backend.base_url=URL."
-        )
-    reruns = rollouts[rollouts["origin"] == Origin.RERUN]
-    for model, other in sorted(set(zip(reruns["model"], reruns["rerun_model"], strict=True))):
-        if model != other and not model.startswith(f"{other} ("):
-            notices.append(f"The reruns of {model} were made under the name {other}.")
-    # Only where the parents were ingested, and so have no settings to hand down.
-    makers = reruns.groupby(["task", "model"])["_setup"].nunique()
-    for task, model in makers.index[makers > 1]:
-        notices.append(
-            f"The reruns of {model} on {task} were not all made by one model under one set of "
-            "settings, so a gain of one arm over another may come from that."
-        )
-    return notices

@@ -14,8 +14,8 @@ import pyarrow as pa
 from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.study.parsing import LOOP, TOKEN_LIMIT, OpenTrace, Reader
+from satdyn.study.raw import Place, read_rollouts
 from satdyn.study.records import Judgement, Labels, ParseSettings, Rollout
-from satdyn.study.store import Place, read_rollouts
 from satdyn.study.tables.schema import ROLLOUTS, SENTENCES, SOLUTION
 from satdyn.study.tables.variants import variant_key
 from satdyn.tasks.contract import Origin, Outcome
@@ -60,8 +60,10 @@ def measure(settings: ParseSettings, batch: Sequence[Stored]) -> Measured:
     traces = reader.open_all(rollouts, [stored.judgements for stored in batch])
     segments = [split_segments(trace.parts.work) for trace in traces]
     rows = [
-        _identity(trace.rollout) | _monitor(trace.rollout) | _result(reader, trace, lines)
-        for trace, lines in zip(traces, segments, strict=True)
+        _identity(trace.rollout, stored.place)
+        | _monitor(trace.rollout)
+        | _result(reader, trace, lines)
+        for trace, lines, stored in zip(traces, segments, batch, strict=True)
     ]
     for trace, row in zip(traces, rows, strict=True):
         _add_family_features(reader, trace, row)
@@ -91,7 +93,7 @@ def _sentences(traces: Sequence[OpenTrace]) -> pa.Table:
     return pa.table(columns, schema=SENTENCES)
 
 
-def _identity(rollout: Rollout) -> dict[str, Any]:
+def _identity(rollout: Rollout, place: Place) -> dict[str, Any]:
     problem, setup = rollout.problem, rollout.setup
     level = None if problem.level is None else str(problem.level)
     return {
@@ -109,6 +111,7 @@ def _identity(rollout: Rollout) -> dict[str, Any]:
         "sample": rollout.sample,
         "seed": rollout.seed,
         "origin": str(rollout.origin),
+        "run_id": place.run_id,
         "parent_id": rollout.parent_id,
         "rerun_model": rollout.model if rollout.origin == Origin.RERUN else None,
         "answered_by": rollout.answered_by,

@@ -1,12 +1,10 @@
-"""The study-wide names in the rollouts table: variants, problems, and what is unfinished."""
+"""The study-wide names in the rollouts table: of variants and of problems."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from satdyn.study.index import Index
 from satdyn.study.tables.variants import name_variants, variant_key, variant_settings, with_setting
 from satdyn.tasks.contract import Origin
 
@@ -14,11 +12,6 @@ from satdyn.tasks.contract import Origin
 ROOTS = [Origin.ORIGINAL, Origin.MONITORED]
 # What the others take from their root.
 _INHERITED = ["task", "model", "level", "stratum", "problem_id", "group"]
-_NOUNS = {
-    Origin.ORIGINAL: "rollouts",
-    Origin.MONITORED: "monitored rollouts",
-    Origin.RERUN: "reruns",
-}
 
 
 def name_rollouts(rollouts: pd.DataFrame) -> pd.DataFrame:
@@ -45,31 +38,6 @@ def setups(rollouts: pd.DataFrame) -> dict[str, Mapping[str, Any]]:
     first = rollouts[rollouts["origin"].isin(ROOTS)].drop_duplicates("model")
     pairs = first[["model", "_setup"]].to_numpy()
     return {model: variant_settings(key) or {} for model, key in pairs}
-
-
-def unfinished(rollouts: pd.DataFrame, index: Index) -> tuple[pd.Series, list[str]]:
-    """Which rows belong to a run that lacks planned rollouts, and a notice for each such run."""
-    planned: dict[tuple[str, str, str, str], set[str]] = defaultdict(set)
-    for plan in index.plans:
-        setup = variant_key(plan.model, plan.setup.variant())
-        planned[plan.task, plan.model, setup, _NOUNS[plan.origin]].update(plan.ids)
-    nouns = rollouts["origin"].map(_NOUNS)
-    provisional = pd.Series(False, index=rollouts.index)
-    notices = []
-    for (task, model, setup, noun), ids in sorted(planned.items()):
-        missing = [key for key in ids if key not in index.places]
-        if not missing:
-            continue
-        rows = (rollouts["_name"] == task) & (rollouts["_setup"] == setup) & (nouns == noun)
-        provisional |= rows
-        name = rollouts.loc[rows, "model"].iloc[0] if rows.any() else model
-        failed = sum(key in index.failures for key in missing)
-        notices.append(
-            f"{name} on {task} is unfinished: {len(missing):,} of {len(ids):,} planned {noun} "
-            f"are missing{f', {failed:,} after failed requests' if failed else ''}. Short traces "
-            "finish first, so its results are provisional. Repeat the command to finish it."
-        )
-    return provisional, notices
 
 
 def _names(keys: pd.Series, *, absence_differs: bool = True) -> pd.Series:

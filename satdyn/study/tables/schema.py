@@ -4,7 +4,8 @@ import pyarrow as pa
 
 # No family or user's feature may take one of these names.
 ROLLOUTS = {
-    **dict.fromkeys(["rollout_id", "source_id", "origin", "parent_id", "rerun_model"], "str"),
+    **dict.fromkeys(["rollout_id", "source_id", "origin", "run_id"], "str"),
+    **dict.fromkeys(["parent_id", "rerun_model"], "str"),
     **dict.fromkeys(["task", "model", "condition", "base_condition"], "str"),
     **dict.fromkeys(["answered_by", "snapshot"], "str"),
     # `level` becomes Int64 where all of a study's levels are numbers.

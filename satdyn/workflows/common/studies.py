@@ -7,7 +7,8 @@ from satdyn.errors import UserError
 from satdyn.files import read_text
 from satdyn.study.index import Index
 from satdyn.study.parsing import ANY_TASK, Reader
-from satdyn.study.records import ParseSettings
+from satdyn.study.raw import UNREAD_FILE
+from satdyn.study.records import ParseSettings, Run
 from satdyn.study.store import Store
 from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.thinking import read_markers
@@ -18,10 +19,19 @@ _NOTICES_SHOWN = 20
 
 
 def open_study(config: AppendConfig, *, write: bool = True) -> tuple[Store, Index]:
-    store = Store(config.study)
+    """For a command that adds to the study. All that it stores belongs to one run."""
+    store = Store(config.study, Run(command=config.command(), keys=config.recorded_keys()))
     index = Index.of(store)
+    if unread := [notice.message for notice in index.damage if notice.kind == UNREAD_FILE]:
+        lines = [
+            *unread[:_NOTICES_SHOWN],
+            "Nothing was added, since the study may have it already.",
+        ]
+        raise UserError("\n".join(lines))
     if not config.ends_in_analysis():
-        print_notices(index.damage)
+        print_notices([notice.message for notice in index.damage])
+    if write:
+        store.remove_leftovers()
     if update_parse_settings(config, index) and write:
         store.add([index.parse_settings])
     return store, index
@@ -52,7 +62,7 @@ def update_parse_settings(config: StudyConfig, index: Index) -> bool:
 
 def require_rollouts(store: Store, index: Index) -> None:
     if not index.places:
-        print_notices(index.damage)
+        print_notices([notice.message for notice in index.damage])
         raise UserError(
             f"The study {store.folder} has no rollouts. Check study=, or add some with "
             "`python -m satdyn.run` or `python -m satdyn.ingest`."
@@ -60,6 +70,8 @@ def require_rollouts(store: Store, index: Index) -> None:
 
 
 def print_notices(notices: list[str]) -> None:
+    # So that they stand in order where both streams go to one file.
+    sys.stdout.flush()
     for notice in notices[:_NOTICES_SHOWN]:
         print(f"Note: {notice}", file=sys.stderr)
     if len(notices) > _NOTICES_SHOWN:

@@ -30,4 +30,4 @@ def test_origins_and_what_a_rerun_of_a_rerun_inherits(tmp_path):
     assert tables.rollouts["origin"].tolist() == ["original", "monitored", "rerun", "rerun"]
     assert tables.rollouts["model"].tolist() == ["m"] * 4
     assert tables.rollouts["rerun_model"].dropna().tolist() == ["other"] * 2
-    assert tables.notices[0].startswith("1 reruns are left out")
+    assert tables.notices[-1].message.startswith("1 reruns are left out")

@@ -14,7 +14,11 @@ def test_an_unfinished_plan_marks_only_the_rollouts_of_its_own_origin(tmp_path):
         Failure(id="c", cause="timeout"),
     )
     assert tables.rollouts["provisional"].tolist() == [False, True]
-    assert "1 of 2 planned monitored rollouts are missing, 1 after failed" in tables.notices[0]
+    assert [(notice.kind, notice.model) for notice in tables.notices] == [
+        ("provisional", "m"),
+        ("failed_requests", "m"),
+    ]
+    assert "1 of 2 planned monitored rollouts are missing, 1 after" in tables.notices[0].message
 
 
 def test_two_problems_under_one_id_are_kept_apart(tmp_path):

@@ -1,0 +1,129 @@
+"""The notices that the rollouts table and the index give rise to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+
+from satdyn.study.index import Index
+from satdyn.study.notices import Notice
+from satdyn.study.tables.naming import ROOTS
+from satdyn.study.tables.variants import variant_key, variant_settings
+from satdyn.tasks.contract import Origin
+
+_NOUNS = {
+    Origin.ORIGINAL: "rollouts",
+    Origin.MONITORED: "monitored rollouts",
+    Origin.RERUN: "reruns",
+}
+
+
+def unfinished(rollouts: pd.DataFrame, index: Index) -> tuple[pd.Series, list[Notice]]:
+    """Which rows belong to a run that lacks planned rollouts, and a notice for each such run."""
+    planned: dict[tuple[str, str, str, str], set[str]] = defaultdict(set)
+    for plan in index.plans:
+        setup = variant_key(plan.model, plan.setup.variant())
+        planned[plan.task, plan.model, setup, _NOUNS[plan.origin]].update(plan.ids)
+    nouns = rollouts["origin"].map(_NOUNS)
+    provisional = pd.Series(False, index=rollouts.index)
+    notices = []
+    for (task, model, setup, noun), ids in sorted(planned.items()):
+        missing = sorted(key for key in ids if key not in index.places)
+        if not missing:
+            continue
+        rows = (rollouts["_name"] == task) & (rollouts["_setup"] == setup) & (nouns == noun)
+        provisional |= rows
+        task, model = _labels(rollouts[rows], task, model)
+        causes = Counter(index.failures[key].cause for key in missing if key in index.failures)
+        failed = f", {causes.total():,} after failed requests" if causes else ""
+        message = (
+            f"{model} on {task} is unfinished: {len(missing):,} of {len(ids):,} planned {noun} "
+            f"are missing{failed}. Short traces finish first, so its results are provisional. "
+            "Repeat the command to finish it."
+        )
+        notices.append(Notice("provisional", model, message, task))
+        if causes:
+            notices.append(_failed_requests(task, model, causes, len(ids)))
+    return provisional, notices
+
+
+def cautions(rollouts: pd.DataFrame, index: Index, n_orphans: int) -> list[Notice]:
+    notices = [*_ingested_failures(rollouts, index), *_of_servers(rollouts), *_of_reruns(rollouts)]
+    if n_orphans:
+        message = (
+            f"{n_orphans:,} reruns are left out, because the text that they were made for is not "
+            "in this study. Copy in the raw files of their parents, or repeat `intervene`."
+        )
+        notices.append(Notice("orphaned_reruns", None, message))
+    is_toy = rollouts["_toy"] & rollouts["origin"].isin(ROOTS)
+    if toys := sorted(rollouts.loc[is_toy, "model"].unique()):
+        message = (
+            f"Toy model: {', '.join(toys)}. It shows satdyn at work, and says little about how "
+            "capable models reason. Next, on a GPU: python -m satdyn.run model=qwen3-8b level=3. "
+            "For a model on a server, add backend=openai backend.base_url=URL."
+        )
+        notices.append(Notice("toy_model", toys[0] if len(toys) == 1 else None, message))
+    return notices
+
+
+def _labels(rows: pd.DataFrame, task: str, model: str) -> tuple[str, str]:
+    """The task's and the model's labels in the tables, where they have any rows."""
+    if rows.empty:
+        return task, model
+    return rows["task"].iloc[0] if rows["task"].nunique() == 1 else task, rows["model"].iloc[0]
+
+
+def _failed_requests(task: str, model: str, causes: Counter[str], n_requests: int) -> Notice:
+    message = (
+        f"{causes.total():,} of {n_requests:,} requests to {model} on {task} failed, and count in "
+        "no result. Long traces fail more often, so the rest may flatter the model. The commonest "
+        f"cause: {causes.most_common(1)[0][0][:200]}"
+    )
+    return Notice("failed_requests", model, message, task)
+
+
+def _ingested_failures(rollouts: pd.DataFrame, index: Index) -> Iterator[Notice]:
+    causes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for _, failure in sorted(index.failures.items()):
+        if failure.task is not None and failure.model is not None:
+            causes[failure.task, failure.model][failure.cause] += 1
+    for (task, model), found in sorted(causes.items()):
+        is_ours = (rollouts["_name"] == task) & (rollouts["_setup"] == variant_key(model, None))
+        labels = _labels(rollouts[is_ours], task, model)
+        yield _failed_requests(*labels, found, found.total() + int(is_ours.sum()))
+
+
+def _of_servers(rollouts: pd.DataFrame) -> Iterator[Notice]:
+    keys = ["task", "model", "_setup", "answered_by"]
+    for (task, model, setup, answerer), n in rollouts.groupby(keys).size().items():
+        asked = (variant_settings(setup) or {}).get("id")
+        if asked not in (None, answerer):
+            message = (
+                f"{n:,} rollouts of {model} on {task} were asked of {asked}, and the server "
+                f"answered as {answerer}. Check that these are one model."
+            )
+            yield Notice("answered_by", model, message, task)
+    hidden = rollouts[rollouts["hidden_reasoning"]]
+    for (task, model), n in hidden.groupby(["task", "model"]).size().items():
+        message = (
+            f"The host hid or summarised the thinking of {n:,} rollouts of {model} on {task}. "
+            "They count toward accuracy, and in no analysis of the trace."
+        )
+        yield Notice("hidden_reasoning", model, message, task)
+
+
+def _of_reruns(rollouts: pd.DataFrame) -> Iterator[Notice]:
+    for (task, model), rows in rollouts[rollouts["origin"] == Origin.RERUN].groupby(
+        ["task", "model"]
+    ):
+        for other in sorted(set(rows["rerun_model"])):
+            if model != other and not model.startswith(f"{other} ("):
+                message = f"The reruns of {model} were made under the name {other}."
+                yield Notice("rerun_model", model, message, task)
+        # Only where the parents were ingested, and so have no settings to hand down.
+        if rows["_setup"].nunique() > 1:
+            message = (
+                f"The reruns of {model} on {task} were not all made by one model under one set of "
+                "settings, so a gain of one arm over another may come from that."
+            )
+            yield Notice("rerun_model", model, message, task)

@@ -9,6 +9,7 @@ from satdyn.study.notices import Notice
 from satdyn.study.raw import Place, read_rollouts
 from satdyn.study.records import (
     Failure,
+    IngestedFile,
     Judgement,
     Labels,
     ParseSettings,
@@ -31,6 +32,7 @@ class Index:
     # The lists hold the earliest record first.
     plans: list[Plan] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
+    ingested: list[IngestedFile] = field(default_factory=list)
     labels: dict[str, list[Labels]] = field(default_factory=lambda: defaultdict(list))
     judgements: dict[str, list[Judgement]] = field(default_factory=lambda: defaultdict(list))
     # The latest failure of each request that still has no rollout.
@@ -47,19 +49,26 @@ class Index:
     def of(cls, store: Store) -> "Index":
         index = cls()
         earliest: dict[str, tuple[float, Place]] = {}
+        revised: dict[str, tuple[float, Place]] = {}
         others, settings = [], []
         for record, place in store.scan(index.damage, store.files()):
             index.format = max(index.format, record.format)
             if place.run_id not in index.runs and (command := _command_of(record)):
                 index.runs[place.run_id] = Run(id=place.run_id, time=record.time, command=command)
-            if isinstance(record, Rollout):
+            if isinstance(record, Rollout) and record.revised:
+                found = (record.time, place)
+                revised[record.id] = max(found, revised.get(record.id, found))
+            elif isinstance(record, Rollout):
                 found = (record.time, place)
                 earliest[record.id] = min(found, earliest.get(record.id, found))
                 if record.parent_id is not None:
                     index.parents[record.id] = (record.parent_id, record.parent_hash)
             else:
                 others.append(record.model_copy(update={"run_id": place.run_id}))
-        index.places = {key: earliest[key][1] for key in sorted(earliest)}
+        # A revision that is older than the rollout was made for one that has been retracted.
+        index.places = {
+            key: max(found, revised.get(key, found))[1] for key, found in sorted(earliest.items())
+        }
         for record in sorted(others, key=lambda record: record.time):
             match record:
                 case Run():
@@ -68,6 +77,8 @@ class Index:
                     index.plans.append(record)
                 case Pin():
                     index.pins.append(record)
+                case IngestedFile():
+                    index.ingested.append(record)
                 case Labels():
                     index.labels[record.rollout_id].append(record)
                 case Judgement():

@@ -8,7 +8,7 @@ from pathlib import Path
 from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.study.records import Judgement, ParseSettings, Rollout, Task
-from satdyn.tasks.contract import Family, Grade, Outcome
+from satdyn.tasks.contract import Family, Grade, Outcome, Problem
 from satdyn.tasks.registry import import_object, stored_family
 from satdyn.traces.endings import breaks_off
 from satdyn.traces.features import Trace
@@ -90,12 +90,17 @@ class Reader:
             return Grade(Outcome.TRUNCATED, "stopped_by_monitor")
         if not parts.closed:
             return Grade(Outcome.TRUNCATED, UNCLOSED)
-        if not parts.answer.strip():
-            return Grade(Outcome.TRUNCATED, "nothing_after_thinking")
         family = self.family(rollout.task)
-        if _broke_off(rollout, parts, family):
+        if rollout.given_claim:
+            grade = _grade_given(family, rollout.problem, rollout.given_claim, parts.answer)
+        elif not parts.answer.strip():
+            return Grade(Outcome.TRUNCATED, "nothing_after_thinking")
+        elif _broke_off(rollout, parts, family):
             return Grade(Outcome.TRUNCATED, LOOP if has_loop(parts.trace) else "broke_off")
-        grade = family.grade(rollout.problem, parts.answer)
+        elif rollout.given_claim is None:
+            grade = family.grade(rollout.problem, parts.answer)
+        else:
+            grade = Grade(Outcome.FORMAT, "no_given_claim")
         if grade.outcome == Outcome.FORMAT and grade.claim is None and has_loop(parts.trace):
             return Grade(Outcome.TRUNCATED, LOOP)
         if grade.appeal is not None and judgements:
@@ -124,6 +129,16 @@ class Reader:
         if tagger is None:
             return []
         return tagger.tag(sentences, self.family(rollout.task).outliner(rollout.problem))
+
+
+def _grade_given(family: Family, problem: Problem, claim: str, answer: str) -> Grade:
+    """A verdict that needs a solution beside it takes the response's, if that claims the same."""
+    given = family.grade(problem, claim)
+    if given.outcome == Outcome.FORMAT and given.claim is not None:
+        read = family.grade(problem, answer)
+        if read.claim == given.claim:
+            return read
+    return given
 
 
 def _broke_off(rollout: Rollout, parts: Parts, family: Family) -> bool:

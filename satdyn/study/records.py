@@ -130,6 +130,14 @@ class Rollout(Stamped):
     made_with: dict[str, str] = {}
     source_id: str | None = None
     line_scores: list[float | None] | None = None
+    # An ingested row's own extracted answer, graded in place of reading one. "": it found none.
+    given_claim: str | None = None
+    # An ingested row's own grade, which is only compared with ours.
+    given_correct: bool | None = None
+    # The cells of an ingested row that `model` spells out after the model's name.
+    variant: dict[str, str] = {}
+    # True where a later ingest described a stored row anew. Of these records, the latest counts.
+    revised: bool = False
 
     @property
     def origin(self) -> Origin:
@@ -169,6 +177,19 @@ class Failure(Stamped):
     # Given for an ingested row, which is in no plan.
     task: str | None = None
     model: str | None = None
+
+
+class IngestedFile(Stamped):
+    """The rollouts that a file held, which tell a later copy of it from a repeated run."""
+
+    kind: Literal["ingested"] = "ingested"
+    task: str
+    # A hash of its path. None for a DataFrame.
+    path_hash: str | None
+    # Shared by the files that hold one run of a model, so that its failed requests count once.
+    run_key: str
+    # The hash of each row's content, by its rollout's id.
+    rows: dict[str, str]
 
 
 class Pin(Stamped):
@@ -225,6 +246,6 @@ class ParseSettings(Stamped):
 
 
 Record = Annotated[
-    Run | Rollout | Plan | Failure | Pin | Labels | Judgement | ParseSettings,
+    Run | Rollout | Plan | Failure | IngestedFile | Pin | Labels | Judgement | ParseSettings,
     Field(discriminator="kind"),
 ]

@@ -137,6 +137,9 @@ class Family(Frozen):
     triggers: ClassVar[Mapping[str, Trigger]] = {}
     # The fields of an ingested row that `read_problem` takes; the first is required.
     row_fields: ClassVar[tuple[str, ...]] = ()
+    # The fields that say how an answer is graded, not what is asked. Each stands under its own
+    # name in `Problem.data` where it is not the default.
+    grading_settings: ClassVar[tuple[str, ...]] = ()
     # True where the questions may not be republished, so that the report leaves their text out.
     confidential: ClassVar[bool] = False
     # Import paths of `analyse(corpus, options) -> Findings` and `build(analysed) -> Section | None`
@@ -166,6 +169,16 @@ class Family(Frozen):
         Fields that the row lacks are absent. A bad value is a UserError that names the cause.
         """
         raise UserError(f"The task {self.name} cannot ingest: its family has no read_problem.")
+
+    def asked(self, problem: Problem) -> dict[str, Any]:
+        """A problem's data without the `grading_settings`."""
+        return {k: v for k, v in problem.data.items() if k not in self.grading_settings}
+
+    def answer_key(self, problem: Problem) -> Any:
+        """What decides the right answer, however a source words the rest."""
+        if self.row_fields and self.row_fields[0] in problem.data:
+            return problem.data[self.row_fields[0]]
+        return self.asked(problem)
 
     def export(self, problem: Problem) -> dict[str, Any]:
         """The `row_fields` that `generate` writes and `read_problem` reads back."""

@@ -61,6 +61,7 @@ def measure(settings: ParseSettings, batch: Sequence[Stored]) -> Measured:
     segments = [split_segments(trace.parts.work) for trace in traces]
     rows = [
         _identity(trace.rollout, stored.place)
+        | _problem(reader, trace.rollout)
         | _monitor(trace.rollout)
         | _result(reader, trace, lines)
         for trace, lines, stored in zip(traces, segments, batch, strict=True)
@@ -121,9 +122,21 @@ def _identity(rollout: Rollout, place: Place) -> dict[str, Any]:
         "_task": variant_key(rollout.task.name, rollout.task.variant),
         "_setup": variant_key(rollout.model, setup.variant() if setup else None),
         "_template": rollout.template,
-        # Several times faster than JSON. Version 2 gives equal values equal bytes.
-        "_data": f"{crc32(marshal.dumps(problem.data, 2)):08x}",
         "_toy": setup is not None and setup.model.toy,
+    }
+
+
+def _problem(reader: Reader, rollout: Rollout) -> dict[str, Any]:
+    """What tells apart two problems of one id. An ingested row's wording does not."""
+
+    def checksum(value: Any) -> str:
+        # Several times faster than JSON. Version 2 gives equal values equal bytes.
+        return f"{crc32(marshal.dumps(value, 2)):08x}"
+
+    family = reader.family(rollout.task)
+    return {
+        "_data": rollout.setup and checksum(family.asked(rollout.problem)),
+        "_key": checksum(family.answer_key(rollout.problem)),
     }
 
 
@@ -165,6 +178,7 @@ def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, A
         and (grade.claim, rollout.problem.label) == (decision.solvable, decision.unsolvable),
         "claim": grade.claim,
         "witness_ok": grade.witness_ok,
+        "given_correct": rollout.given_correct,
         SOLUTION: None,
         **grade.columns,
         "n_chars": len(parts.trace),

@@ -81,7 +81,10 @@ def _arm_names(rows: pd.DataFrame) -> pd.Series:
 def _problem_names(rows: pd.DataFrame) -> pd.DataFrame:
     """Two files may give one id to different problems, and one problem must have one group."""
     names = rows["problem_id"]
-    shared = rows.groupby("problem_id")["_data"].transform("nunique") > 1
-    problems = names.where(~shared, names + "#" + rows["_data"])
+    # An ingested row goes with whatever has its id and its answer key.
+    alike = rows.groupby(["problem_id", "_key"])["_data"].transform("first")
+    data = rows["_data"].fillna(alike).fillna(rows["_key"])
+    shared = data.groupby(names).transform("nunique") > 1
+    problems = names.where(~shared, names + "#" + data)
     groups = rows["group"].sort_values().groupby(problems).first()
     return pd.DataFrame({"problem_id": problems, "group": problems.map(groups).fillna(names)})

@@ -17,13 +17,13 @@ ROLLOUTS = {
     **dict.fromkeys(["flag_index", "flag_words", "flag_chars", "flag_score"], "float64"),
     **dict.fromkeys(["finish_reason", "outcome", "detail", "claim"], "str"),
     **dict.fromkeys(["cut", "looping", "wrong_sat"], "bool"),
-    "witness_ok": "boolean",
+    **dict.fromkeys(["witness_ok", "given_correct"], "boolean"),
     **dict.fromkeys(["n_tokens", "n_prompt_tokens"], "float64"),
     **dict.fromkeys(["n_chars", "n_words", "n_thinking_words", "n_sentences"], "int64"),
     **dict.fromkeys(["has_dynamics", "hidden_reasoning", "provisional"], "bool"),
     # What tells variants apart. These are dropped once the variants are named.
     **dict.fromkeys(["_name", "_target", "_task", "_setup", "_template", "_monitor"], "str"),
-    "_data": "str",
+    **dict.fromkeys(["_data", "_key"], "str"),
     "_toy": "bool",
 }
 # The solution that an answer offers. Every study has this column, but only a family fills it,

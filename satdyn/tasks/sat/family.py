@@ -54,6 +54,7 @@ class Sat(Family):
     rules = _HERE / "rules.yaml"
     checker = SatChecker
     row_fields = ("formula",)
+    grading_settings = ("require_assignment",)
     compared = (
         "n_chars",
         "n_sentences",

@@ -10,18 +10,21 @@ from satdyn.tasks.steps import UNKNOWN, Cause
 _CONFLICTS = 10_000
 
 
-def of_assignment(
-    state: State, assignment: Sequence[int], listed_at: Sequence[int], followed: bool
-) -> Cause:
-    """`listed_at` has, for each sentence of a listing, the first sentence of that listing."""
-    clauses, answer = state.clauses, set(assignment)
+def of_sat_claim(state: State, assignment: Sequence[int], followed: bool) -> Cause:
+    clauses, given = state.clauses, {abs(value): value for value in assignment}
+    if state.claims_solution:
+        # An answer that was asked only for its verdict leaves its values in the trace.
+        given = state.values.latest | given
+    if not clauses.variables <= given.keys():
+        return Cause("no_witness")
+    answer = set(given.values())
     failed = next(filter(answer.isdisjoint, clauses.formula.clauses), None)
     if failed is None:
         return Cause(UNKNOWN)
     why = clauses.describe(failed)
     if false := [-literal for literal in failed if -literal in answer]:
         why += f", and {here(*false).removesuffix(' here')} in the answer"
-    if (copied_at := _miscopied(state, listed_at)) is not None:
+    if (copied_at := _miscopied(state)) is not None:
         return Cause("miscopied", copied_at, why)
     finding = state.findings.get(failed)
     if finding is None:
@@ -36,12 +39,12 @@ def of_assignment(
     return Cause("stale", changes[-1] if changes else state.index, why)
 
 
-def _miscopied(state: State, listed_at: Sequence[int]) -> int | None:
+def _miscopied(state: State) -> int | None:
     """The answer's sentence, if the values before it satisfied the formula."""
     if state.clauses.are_satisfied(set(state.values.latest.values())):
         return state.index
     last_evaluation = max((finding.index for finding in state.findings.values()), default=-1)
-    for start in [index for index in listed_at if index > last_evaluation][-3:]:
+    for start in [index for index in state.listings if index > last_evaluation][-3:]:
         before = {abs(value): value for index, value in state.values.changes if index < start}
         if state.clauses.are_satisfied(set(before.values())):
             return next(index for index, _ in state.values.changes if index >= start)
@@ -56,7 +59,7 @@ def of_unsat_claim(state: State, followed: bool) -> Cause:
     else:
         lost = _last_loss(state, slips) or _last_loss(state, state.exclusions)
     if lost is None:
-        return Cause("unexplored" if followed else UNKNOWN)
+        return Cause("unexplored" if followed and state.resolved_at is None else UNKNOWN)
     other = "the other value" if lost.kind == UNFORCED else "these values"
     return Cause(lost.kind, lost.index, lost.why or f"the formula has a solution with {other}")
 

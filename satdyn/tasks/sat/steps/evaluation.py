@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from satdyn.tasks.sat.formula import Clause
-from satdyn.tasks.sat.steps.acts import Evaluate, Link, Negate, Reduce
 from satdyn.tasks.sat.steps.clauses import here, show
+from satdyn.tasks.sat.steps.parsing.acts import Evaluate, Link, Negate, Reduce
 from satdyn.tasks.sat.steps.state import MISEVAL, State, Subject
 
 
-def evaluate(state: State, act: Evaluate, just_chosen: Sequence[int]) -> None:
-    """`just_chosen` is what "this" means in "this satisfies C2"."""
+def evaluate(state: State, act: Evaluate) -> None:
     subjects = state.subjects
     if act.plural is not None and act.plural != (len(subjects) > 1):
         subjects = []
@@ -17,7 +16,9 @@ def evaluate(state: State, act: Evaluate, just_chosen: Sequence[int]) -> None:
         state.undecided = True
     if not act.satisfied:
         state.in_trouble = True
-    reasons = act.reasons or (just_chosen if act.link is Link.IMPLIED else ())
+    reasons = act.reasons
+    if not reasons and act.link is Link.IMPLIED and state.index - state.chosen_at <= 1:
+        reasons = state.chosen
     for subject in subjects:
         if subject.slipped:
             if act.satisfied:
@@ -104,7 +105,7 @@ def reduce(state: State, act: Reduce) -> None:
     why, lost = "", None
     if foreign:
         # It may be what is left of another clause, under a wrong number.
-        if not state.resolves and not state.clauses.containing(act.literals):
+        if not state.is_resolving and not state.clauses.containing(act.literals):
             why, lost = f"which has no {show(tuple(foreign[:1]))[1:-1]}", act.literals
     elif True in act.values:
         if true:
@@ -115,7 +116,7 @@ def reduce(state: State, act: Reduce) -> None:
             why = f"and {here(*(-literal for literal in dropped))}"
     elif true:
         if known.isdisjoint(act.literals) and not state.clashed:
-            why, lost = f"and {here(*true)}", act.literals
+            why, lost = f"and {here(*true)}, which satisfies it", act.literals
     elif all(-literal in known for literal in dropped):
         if dropped:
             false = (-literal for literal in dropped)
@@ -126,7 +127,7 @@ def reduce(state: State, act: Reduce) -> None:
     elif not act.values and (
         open_ := [x for x in dropped if x not in possible and -x not in possible]
     ):
-        is_open = not state.resolves
+        is_open = not state.is_resolving
         if (
             is_open
             and not state.clauses.containing(act.literals)[1:]
@@ -147,6 +148,8 @@ def cite(state: State, literal: int) -> None:
     """A value is given as a reason, and the opposite one is in force."""
     did = f"took x{abs(literal)} to be {'true' if literal > 0 else 'false'}"
     state.accuse(MISEVAL, did, here(-literal))
+    for subject in state.subjects:
+        subject.slipped = True
 
 
 def negate(state: State, act: Negate) -> None:
@@ -157,6 +160,18 @@ def negate(state: State, act: Negate) -> None:
     state.accuse(MISEVAL, f"worked out ¬x{abs(act.given)}", why)
     for subject in state.subjects:
         subject.slipped = True
+
+
+def no_units(state: State) -> None:
+    """ "There are no unit clauses"."""
+    known, possible = state.known, state.values.possible
+    for clause in state.clauses.formula.clauses:
+        left = [literal for literal in clause if -literal not in known]
+        if len(left) == 1 and left[0] not in possible and len(clause) > 1:
+            false = (-literal for literal in clause if literal != left[0])
+            why = f"{state.clauses.describe(clause)}, and {here(*false)}"
+            state.accuse(MISEVAL, "said that there is no unit clause", why)
+            return
 
 
 def _slip(state: State, subject: Subject, did: str, why: str, lost: Clause | None = None) -> None:

@@ -1,7 +1,8 @@
 """unforced: whether the clause under discussion forces the value that a sentence draws from it."""
 
-from satdyn.tasks.sat.steps.clauses import here
-from satdyn.tasks.sat.steps.state import MISEVAL, UNFORCED, State, Subject
+from satdyn.tasks.sat.steps.clauses import here, show
+from satdyn.tasks.sat.steps.parsing.acts import Resolve
+from satdyn.tasks.sat.steps.state import MISEVAL, UNFORCED, Exclusion, State, Subject
 
 
 def force(state: State, literal: int, insists: bool) -> None:
@@ -17,7 +18,6 @@ def force(state: State, literal: int, insists: bool) -> None:
     others = [other for other in clause if abs(other) != abs(literal)]
     subject.settled_at = state.index
     if literal in clause:
-        state.find(subject, "satisfied", (literal,))
         if all(-other in state.known for other in others):
             false = f", and {here(*(-other for other in others))}" if others else ""
             state.confirm(UNFORCED, clauses.describe(clause) + false)
@@ -52,7 +52,7 @@ def _objection(
     state: State, subject: Subject, literal: int, others: list[int], insists: bool
 ) -> str:
     possible = state.values.possible
-    if not subject.certain or state.resolves:
+    if not subject.certain or state.is_resolving:
         return ""
     if literal not in subject.literals:
         is_unit = all(-other in state.known for other in others)
@@ -69,6 +69,34 @@ def _objection(
     if not why:
         return ""
     # The value may be forced after all, by clauses that the sentence does not name.
-    before = [value for value in possible if abs(value) != abs(literal)]
+    in_force = possible if "no value" in why else state.values.trail.values()
+    before = [value for value in in_force if abs(value) != abs(literal)]
     is_loose = not insists or state.subjects_at < state.index or "no value" in why
     return "" if is_loose and literal in state.clauses.propagate(before) else why
+
+
+def resolves(state: State) -> None:
+    state.resolved_at = state.index
+
+
+def resolve(state: State, act: Resolve) -> None:
+    """ "Resolving (x1 ∨ x2) with (¬x1 ∨ x3) gives (x2 ∨ x3)"."""
+    parents = [subject.literals for subject in state.subjects if subject.is_written]
+    is_resolution = state.resolved_at is not None and state.index - state.resolved_at <= 1
+    if not (is_resolution and len(parents) == len(state.subjects) == 2):
+        state.undecided = True
+        return
+    state.subjects = []
+    # What is left of each parent where the result is false. Values that may be in force count.
+    first, second = (
+        {x for x in parent if x not in act.literals and -x not in state.values.possible}
+        for parent in parents
+    )
+    both = " and ".join(map(show, parents))
+    if not first or not second or (len(first) == 1 and second == {-x for x in first}):
+        state.confirm(UNFORCED, f"{show(act.literals)} follows from {both}")
+        return
+    why = f"{show(act.literals)} does not follow from {both}"
+    state.accuse(UNFORCED, "resolved two clauses", why)
+    lost = tuple(-literal for literal in act.literals)
+    state.exclusions.append(Exclusion(UNFORCED, state.index, lost, why))

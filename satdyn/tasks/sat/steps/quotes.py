@@ -1,8 +1,8 @@
 """misread: which clauses a sentence means, and whether the formula holds them."""
 
 from satdyn.tasks.sat.formula import Clause
-from satdyn.tasks.sat.steps.acts import Occur, Refer, Reference
 from satdyn.tasks.sat.steps.clauses import show
+from satdyn.tasks.sat.steps.parsing.acts import Occur, Refer, Reference
 from satdyn.tasks.sat.steps.state import MISREAD, Exclusion, State, Subject
 
 
@@ -15,8 +15,14 @@ def refer(state: State, act: Refer) -> None:
             subjects.append(subject)
         elif not reference.is_item:
             state.undecided = True
+    if (
+        len(subjects) == len(state.subjects) == 1
+        and subjects[0].literals == state.subjects[0].literals
+    ):
+        # It goes on with the same clause.
+        subjects[0].slipped = state.subjects[0].slipped and state.chosen_at <= state.subjects_at
     state.subjects, state.subjects_at = subjects, state.index
-    state.cited, state.worked_out = [], ()
+    state.cited, state.worked_out = (), ()
 
 
 def _numbered(state: State, reference: Reference) -> Subject | None:
@@ -42,6 +48,7 @@ def _written(state: State, reference: Reference, literals: Clause) -> Subject:
         subject = Subject(literals, clauses.by_number[number])
     else:
         subject = _not_in_formula(state, reference, literals, named)
+    subject.is_written = True
     if (
         reference.quoted
         and subject.original
@@ -70,7 +77,9 @@ def _not_in_formula(
         return Subject(literals, original, certain=len(literals) > 1 or named in wholes)
     original = _likeness(state, literals, named)
     is_copy = original is not None and original == named and len(named) == len(literals)
-    could_be_derived = state.resolves or (len(literals) < clauses.widest and state.values.latest)
+    could_be_derived = state.resolved_at is not None or (
+        len(literals) < clauses.widest and state.values.latest
+    )
     is_clause = len(set(map(abs, literals))) == len(literals) <= clauses.widest
     is_foreign = original is None and len(literals) < clauses.widest
     if (
@@ -115,9 +124,9 @@ def _likeness(state: State, literals: Clause, named: Clause | None) -> Clause | 
     )
 
 
-def occur(state: State, act: Occur, last_named: int | None) -> None:
+def occur(state: State, act: Occur) -> None:
     """ "x3 appears in C1 and C4"."""
-    variable = act.variable or last_named
+    variable = act.variable or (state.named if state.index - state.named_at <= 1 else None)
     if variable is None:
         return
     for subject in state.subjects:

@@ -1,10 +1,11 @@
 """What is known of a trace so far, and the record that `causes` looks back on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from satdyn.tasks.sat.formula import Clause
 from satdyn.tasks.sat.steps.clauses import Clauses
+from satdyn.tasks.sat.steps.parsing.acts import Parsed
 from satdyn.tasks.sat.steps.values import Values
 from satdyn.tasks.steps import Claim
 
@@ -13,6 +14,10 @@ MISEVAL = "miseval"
 UNFORCED = "unforced"
 FALSE_CONFLICT = "false_conflict"
 FALSE_SOLUTION = "false_solution"
+
+_NEVER = -100
+# In sentences.
+_RESOLUTION_REACH = 6
 
 
 @dataclass(slots=True)
@@ -26,6 +31,8 @@ class Subject:
     # False where the trace may mean another clause, so that no slip can rest on this one.
     certain: bool = True
     is_misread: bool = False
+    # Whether the sentence gives its literals, and not only its number.
+    is_written: bool = False
     # What follows from a slip on it is no new slip.
     slipped: bool = False
     # The sentence that last drew a conclusion from it.
@@ -52,40 +59,75 @@ class Exclusion(NamedTuple):
     why: str = ""
 
 
+@dataclass(slots=True)
 class State:
-    def __init__(self, clauses: Clauses) -> None:
-        self.clauses = clauses
-        self.values = Values()
-        self.index = -1
-        # The values on which a slip may rest now. In a supposition, only its own.
-        self.known = self.values.sure
+    clauses: Clauses
+    values: Values = field(default_factory=Values)
 
-        self.subjects: list[Subject] = []
-        # The last sentence that spoke of the subjects, and the values given since they came up.
-        self.subjects_at = -1
-        self.cited: list[int] = []
-        # The truth values, if that is all that was left of the subject.
-        self.worked_out: tuple[bool, ...] = ()
-        # The trace's own numbers for clauses, and whether they differ from the formula's.
-        self.numbered: dict[int, Subject] = {}
-        self.renumbered = False
-        self.misread: dict[frozenset[int], Clause | None] = {}
-        self.resolves = False
+    # The sentence that is being read.
+    index: int = -1
+    parsed: Parsed = field(default_factory=Parsed)
+    claims: list[Claim] = field(default_factory=list)
+    # Whether it made a claim that could not be decided.
+    undecided: bool = False
+    # The values on which a slip in it may rest. In a supposition, only its own.
+    known: set[int] = field(default_factory=set)
+    # The values of this sentence or listing, which a change within it does not take back.
+    fresh: set[int] = field(default_factory=set)
+    # The values that are in force for this sentence only.
+    tentative: list[int] = field(default_factory=list)
 
-        # Whether the branch has met a conflict, and whether it gave a variable both values.
-        self.in_trouble = False
-        self.clashed = False
-        self.solved = False
-        # The formula's clauses that a slip has passed.
-        self.passed: set[Clause] = set()
+    # What "this clause" means, the sentence that said so, and the values given since.
+    subjects: list[Subject] = field(default_factory=list)
+    subjects_at: int = _NEVER
+    cited: tuple[int, ...] = ()
+    # The truth values, if they are all that was left of the subject.
+    worked_out: tuple[bool, ...] = ()
+    # How many sentences in a row have only quoted a clause.
+    n_quoted: int = 0
+    # The last values chosen, the last variable named, and the last talk of resolution.
+    chosen: tuple[int, ...] = ()
+    chosen_at: int = _NEVER
+    named: int | None = None
+    named_at: int = _NEVER
+    resolved_at: int | None = None
 
-        self.claims: list[Claim] = []
-        # Whether this sentence made a claim that could not be decided.
-        self.undecided = False
-        # What the trace did in its last slip, and why that is one.
-        self.last_slip: tuple[str, str] | None = None
-        self.findings: dict[Clause, Finding] = {}
-        self.exclusions: list[Exclusion] = []
+    # The trace's own numbers for clauses, and whether they differ from the formula's.
+    numbered: dict[int, Subject] = field(default_factory=dict)
+    renumbered: bool = False
+    # Each misread copy, and the clause of which it is one.
+    misread: dict[frozenset[int], Clause | None] = field(default_factory=dict)
+    # The formula's clauses that a slip has passed.
+    passed: set[Clause] = field(default_factory=set)
+
+    # The branch has met a conflict; it has derived both values of a variable.
+    in_trouble: bool = False
+    clashed: bool = False
+    # Every sentence of the branch was followed, and none was a slip.
+    is_clear: bool = True
+    # Values are being taken back, and it is not yet known which.
+    retreating: bool = False
+    # What is derived now may rest on a supposition.
+    supposing: bool = False
+    # The values that are being listed are alternatives.
+    offering: bool = False
+    # The values in force were given as one complete assignment.
+    complete: bool = False
+    # Whether the trace has said that all clauses hold, and whether it was ever right.
+    claims_solution: bool = False
+    solved: bool = False
+
+    # What the trace did in its last slip, and why that is one.
+    last_slip: tuple[str, str] | None = None
+    findings: dict[Clause, Finding] = field(default_factory=dict)
+    exclusions: list[Exclusion] = field(default_factory=list)
+    # The first sentence of each listing of values.
+    listings: list[int] = field(default_factory=list)
+
+    @property
+    def is_resolving(self) -> bool:
+        """Whether a clause or a value may just have been derived from several clauses."""
+        return self.resolved_at is not None and self.index - self.resolved_at <= _RESOLUTION_REACH
 
     def confirm(self, kind: str, why: str) -> None:
         self.claims.append(Claim(kind, True, why))
@@ -93,7 +135,7 @@ class State:
     def accuse(self, kind: str, did: str, why: str) -> None:
         """`did` completes "I made a mistake when I ..."."""
         self.claims.append(Claim(kind, False, why))
-        self.last_slip = (did, why)
+        self.last_slip, self.is_clear = (did, why), False
 
     def exclude(self, kind: str, *also: int, why: str = "") -> None:
         """Note that the trace gives up this branch, or its part that has the values `also`."""

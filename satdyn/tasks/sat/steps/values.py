@@ -4,7 +4,7 @@ A trace seldom says which values it takes back. So a slip may rest only on value
 in force, and any value that possibly is can excuse one.
 """
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 
 
 class Values:
@@ -35,6 +35,15 @@ class Values:
         self.possible.discard(-literal)
         return replaces
 
+    def replace(self, literals: Sequence[int], index: int) -> None:
+        """Start afresh from a complete assignment."""
+        self.changes += [(index, x) for x in literals if self.latest.get(abs(x)) != x]
+        self.trail = dict(zip(map(abs, literals), literals, strict=True))
+        self.latest = dict(self.trail)
+        self.sure.clear()
+        self.sure.update(literals)
+        self.possible = set(literals)
+
     def take_back(self, variable: int, keep: Set[int] = frozenset()) -> None:
         """Doubt a variable's value, and those that may have been derived from it."""
         kept = []
@@ -49,6 +58,15 @@ class Values:
     def take_back_all(self, keep: Set[int] = frozenset()) -> None:
         self.sure &= keep
         self.trail = {abs(x): x for x in self.trail.values() if x in keep}
+
+    def forget(self, variables: Iterable[int]) -> None:
+        """Any of these variables may have any value."""
+        self.take_back_all()
+        self.allow(variables)
+
+    def doubt(self, literals: Sequence[int]) -> None:
+        self.sure.difference_update(literals)
+        self.allow(literals)
 
     def allow(self, literals: Iterable[int]) -> None:
         """Either value is possible for these variables, unless one is sure."""

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from satdyn.tasks.sat.steps.acts import (
+from satdyn.tasks.sat.steps.parsing.acts import (
     Act,
     Evaluate,
     Give,
@@ -15,11 +15,11 @@ from satdyn.tasks.sat.steps.acts import (
     Parsed,
     Reduce,
     Refer,
-    Reference,
+    Resolve,
     Signal,
 )
-from satdyn.tasks.sat.steps.references import LABEL, read_references
-from satdyn.tasks.sat.steps.words import Word, shape_of, words_of
+from satdyn.tasks.sat.steps.parsing.references import LABEL, read_references
+from satdyn.tasks.sat.steps.parsing.words import Word, shape_of, words_of
 from satdyn.tasks.sat.text.patterns import Lazy
 from satdyn.tasks.sat.text.pieces import Piece, cut
 
@@ -32,6 +32,18 @@ _QUESTION = Lazy(r"\?\W{0,4}\Z")
 _OPENS_CASE = Lazy(r"\A[^AM]*(?:A(?:,? and |, | \()?)++\)?(?::|,? then:|,? we \w+:)\Z")
 # What stands before the result of a clause, and before a mere restatement of what it asks for.
 _REDUCES = Lazy(r"(?:becomes?:?|(?:simplif|reduc)\w+ to:?|leav(?:es|ing)|[CBEN]\)? [→=]) \Z")
+_YIELDS = Lazy(r"(?:gives?(?: us)?|get|yields?|obtain|result|resolvent|resolvent is):? \Z")
+_ENDS = Lazy(r"[.,;)]| \(|\Z")
+# "x1 must be true (from C2)".
+_IS_SOURCE = Lazy(
+    r"[AM],? \(?(?:(?:from|by|via|due to|because of|forced by|derived from) (?:clause )?|(?<=\())\Z"
+)
+# The last value of "since x1 is true, x2 is false" is no reason.
+_IS_LAST = Lazy(r"[.)]*\Z")
+_IS_DEEPER = Lazy(
+    r"lead|led |result|eventual|further|after|both|all |also|again|every|each|any|either|deriv|ultimate|cause|creat|encounter|reach"
+)
+_DENIES = Lazy(r"\b(?:no|not|none|cannot|never|neither)\b|n't")
 _REQUIRES = Lazy(
     r"\b(?:one of|either|needs?|requires?|if|so|then|means|of|assigned|variables|literals|"
     r"is T:|have|set|both|and|to|as|not|nor|implies|get|gives|thus)[,:]? \Z"
@@ -64,9 +76,11 @@ class _Parser:
         self.hedged = self.asks
         self.supposes = self.asks
         self.understood = True
+        self.is_long = len(shape) > 120
         self.given: list[int] = []
         self.link = Link.BESIDE
         self.chose = False
+        self.recalls = False
         self.variable: int | None = None
         # Whether the sentence has spoken of a clause, and of several that it did not name.
         self.has_subject = False
@@ -88,10 +102,15 @@ class _Parser:
         two_ways = any(-literal in given for literal in given) and self.how is not How.CHOSEN
         supposes = two_ways or (self.supposes and not _OPENS_CASE.match(self.shape))
         lists = bool(given) and not supposes and not self.has_subject
+        quotes = (
+            len(self.acts) <= 2
+            and all(type(act) is Refer for act in self.acts)
+            and self.has_subject
+        )
         offers = self.shape[-1] == ":" and "either" in self.names
         concerns = self.has_subject or any(p.literals or p.numbers for p in self.pieces)
         followed = self.understood if concerns or self.acts[-1:] not in ([], [_ELSEWHERE]) else None
-        return Parsed(tuple(self.acts), supposes, lists, offers, followed)
+        return Parsed(tuple(self.acts), supposes, lists, quotes, offers, followed)
 
     def _lead(self, word: Word) -> str:
         return self.shape[max(0, word.start - 24) : word.start]
@@ -105,6 +124,8 @@ class _Parser:
             return
         reasons = tuple(self.given[-_MAX_REASONS:])
         link = self.link if reasons or self.link is Link.IMPLIED else Link.BESIDE
+        if link is Link.BESIDE and len(reasons) == 1 and "beside" not in self.names:
+            link = Link.IMPLIED
         self.acts.append(Evaluate(verdict, reasons, link, self.plural))
 
     def _say(self, satisfied: bool, word: Word) -> None:
@@ -177,7 +198,9 @@ class _Parser:
 
     def _clause(self, word: Word, letter: str) -> None:
         piece, lead = self.pieces[word.piece], self._lead(word)
-        if letter == "E" or (letter in "CB" and _REDUCES.search(lead)):
+        if letter in "CBU" and "resolves" in self.names and _YIELDS.search(lead):
+            self.acts.append(Resolve(piece.literals))
+        elif letter == "E" or (letter in "CBU" and _REDUCES.search(lead)):
             self.has_subject, self.verdict = True, None
             if not self.hedged and self.plural is not True:
                 self.acts.append(Reduce(piece.literals, piece.values))
@@ -186,9 +209,13 @@ class _Parser:
         elif letter == "B" and (
             _REQUIRES.search(lead) or self.shape.startswith((" must", " to be"), word.end)
         ):
+            # It says what the clause asks for.
             self.names.add("either")
+            self.hedged = True
+        elif letter in "NC" and self.verb is None and _IS_SOURCE.search(lead):
+            self._cite_source(word)
         else:
-            references, self.read_to = read_references(self.shape, self.pieces, word)
+            references, self.read_to = read_references(self.shape, self.pieces, word, not self.asks)
             if letter == "I" and not (references and references[0].literals):
                 self.acts.append(Refer(references))
             elif self.how is How.CITED and self.verdict is not None and self.verb is None:
@@ -197,6 +224,13 @@ class _Parser:
                 self._refer(_ELSEWHERE)
             else:
                 self._refer(Refer(references))
+
+    def _cite_source(self, word: Word) -> None:
+        """The clause comes after the value that is drawn from it."""
+        references, self.read_to = read_references(self.shape, self.pieces, word, False)
+        last = self.acts[-1] if self.acts else None
+        if isinstance(last, Give) and last.how in (How.FORCED, How.DERIVED):
+            self.acts[-1:] = [Refer(references), last, _ELSEWHERE]
 
     def _this(self, word: Word) -> None:
         if self.verb and self.shape[word.end - 1] != "e":
@@ -223,18 +257,30 @@ class _Parser:
         self.verb = None if self.hedged else "occurs"
 
     def _source(self, word: Word) -> None:
-        if number := self.shape[word.start + 5 : word.end]:
-            self._refer(Refer((Reference(int(number[:7]), is_item=True),)))
-        if number or self.shape.startswith((" N", " C", " B"), word.end):
-            self.how = How.DERIVED
+        if self.shape[word.end + 1 : word.end + 2].isdigit():
+            self.acts.append(_ELSEWHERE)
+        elif not _IS_SOURCE.search(self.shape[max(0, word.start - 4) : word.end + 1]):
+            is_clause = self.shape.startswith((" N", " C", " B", " clause"), word.end)
+            self.how = How.DERIVED if is_clause else How.STATED
 
     # Values
 
     def _piece(self, word: Word) -> None:
         letter, piece = self.shape[word.start], self.pieces[word.piece]
         if letter in "AM":
-            self._give(piece.literals, must=letter == "M")
-        elif letter in "NICBE":
+            is_after_reasons = self.how is How.CITED and self._lead(word).endswith(
+                (", ", ", we have ")
+            )
+            if (
+                is_after_reasons
+                and self.verdict is None
+                and (letter == "M" or _IS_LAST.match(self.shape, word.end))
+            ):
+                self.how = How.DERIVED
+            self._give(piece.literals, word, must=letter == "M")
+        elif letter in "NICBE" or (
+            letter == "U" and not self._lead(word).endswith(("of ", "because ", "and "))
+        ):
             self._clause(word, letter)
         elif letter in "TF":
             self._value(word, letter == "T")
@@ -244,6 +290,11 @@ class _Parser:
         elif letter == "L" and self.has_subject and _REDUCES.search(self._lead(word)):
             self.acts.append(Reduce(piece.literals, ()))
             self.how = How.DERIVED
+        elif (
+            letter == "L" and _YIELDS.search(self._lead(word)) and _ENDS.match(self.shape, word.end)
+        ):
+            self.acts.append(Resolve(piece.literals))
+            self._mention(piece, letter)
         else:
             self._mention(piece, letter)
 
@@ -251,23 +302,35 @@ class _Parser:
         changes = letter == "P" or "change" in self.names or self.how is How.CHOSEN
         changes = changes or (letter == "R" and not self.has_subject)
         self.variable = abs(piece.literals[0])
-        self.understood = self.understood and letter == "L" and not changes
+        self.understood = self.understood and letter in "LU" and not changes
         self.acts.append(Mention(piece.literals, changes and "either" not in self.names))
         if self.how is How.CITED:
             # "Satisfied by x3" gives a reason that is not among the values.
             self.link = Link.BESIDE
 
-    def _give(self, literals: tuple[int, ...], must: bool = False) -> None:
+    def _give(self, literals: tuple[int, ...], word: Word, must: bool = False) -> None:
         how = How.FORCED if must and self.how is not How.CITED else self.how
-        if "either" in self.names and how not in (How.CITED, How.CHOSEN):
+        is_option = self._lead(word).endswith(" or ") or self.shape.startswith(
+            (" or ", ", or "), word.end
+        )
+        if is_option or ("either" in self.names and how not in (How.CITED, How.CHOSEN)):
             self.acts.append(Mention(literals, changes=False))
-            self.verdict = None
+            self.verdict, self.supposes = None, True
             return
         if how in (How.FORCED, How.DERIVED):
             if how is How.FORCED or not self.verdict:
                 self.verdict = None
-            if self.hedged or "conflict" in self.names or "trouble" in self.names:
-                how = How.DERIVED if how is How.FORCED else how
+            is_conditional = self.shape.startswith(
+                (" if", " when", " unless", ", unless"), word.end
+            )
+            if (
+                self.hedged
+                or self.recalls
+                or is_conditional
+                or len(set(map(abs, literals))) < len(literals)
+            ):
+                # It is not being drawn from the clause under discussion, here and now.
+                self.acts.append(_ELSEWHERE)
         elif how is How.CITED and self.verb is None:
             self.link = Link.REASON
         self.chose = self.chose or how in (How.CHOSEN, How.STATED)
@@ -279,11 +342,11 @@ class _Parser:
         (literal,), (value,) = first.literals + second.literals, first.values + second.values
         if self.how is not How.CITED:
             self.how = How.CHOSEN
-        self._give((literal if value else -literal,))
+        self._give((literal if value else -literal,), word)
 
     def _negate(self, word: Word) -> None:
         first, second = self.pieces[word.piece : word.piece + 2]
-        self._give(first.literals)
+        self._give(first.literals, word)
         if len(first.literals) != 1 or len(second.literals) != 1:
             return
         (given,), (concluded,) = first.literals, second.literals
@@ -312,6 +375,9 @@ class _Parser:
         self.supposes, self.how = True, How.CHOSEN
         if not any(letter in self.shape[word.end : word.end + 30] for letter in "AM"):
             self.hedged = True
+
+    def _recall(self, word: Word) -> None:
+        self.recalls = True
 
     def _because(self, word: Word) -> None:
         self.how = How.CITED
@@ -358,8 +424,8 @@ class _Parser:
         )
         if (
             is_plain
-            and not self.names & {"suppose", "force", "trouble"}
-            and "not " not in self._lead(word)
+            and not self.names & {"suppose", "force", "trouble", "conflict"}
+            and not _DENIES.search(self.shape, max(0, word.start - 120), word.start)
         ):
             for later in self.words:
                 if later.start >= word.end and later.name in ("piece", "negate"):
@@ -374,7 +440,14 @@ class _Parser:
 
     def _conflict(self, word: Word) -> None:
         self._conclude()
-        self.acts.append(Signal.CONFLICT if self._is_asserted(word) else Signal.TROUBLE)
+        if not self._is_asserted(word):
+            self.acts.append(Signal.TROUBLE)
+        else:
+            self.acts.append(
+                Signal.DEAD_END
+                if self.is_long or _IS_DEEPER.search(self.shape)
+                else Signal.CONFLICT
+            )
 
     def _unsatisfiable(self, word: Word) -> None:
         self._conclude()

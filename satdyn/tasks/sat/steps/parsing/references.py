@@ -1,7 +1,7 @@
 """Read the clauses that a sentence names together: "C1 (x1 ∨ x2), C4 and C7-C9"."""
 
-from satdyn.tasks.sat.steps.acts import Reference
-from satdyn.tasks.sat.steps.words import Word
+from satdyn.tasks.sat.steps.parsing.acts import Reference
+from satdyn.tasks.sat.steps.parsing.words import Word
 from satdyn.tasks.sat.text.patterns import Lazy
 from satdyn.tasks.sat.text.pieces import Piece
 
@@ -9,10 +9,10 @@ from satdyn.tasks.sat.text.pieces import Piece
 LABEL = Lazy(r"(?:- )?(?:\(?[a-z]\d*[.:)]|[b-hj-z] is |\d+[a-z]?:)")
 
 _ONE = Lazy(
-    r"(?P<number>[NI])(?:(?::| is|,? which is| again:| =| -)? \(?(?P<clause>[CB]|L(?=[.:)]| \(|\Z))"
-    r"(?! must| to be| is [TF] or)\)?)?|(?P<alone>[CB])(?: \((?:from )?N\))?"
+    r"(?P<number>[NI])(?:(?::| is|,? which is| again:| =| -)? \(?(?P<clause>[CBU]|L(?=[.:)]| \(|\Z))"
+    r"(?! must| to be| is [TF] or)\)?)?|(?P<alone>[CBU])(?: \((?:from )?N\))?"
 )
-_AND = Lazy(r"(?:,? and |, | ?[∧&/] ?)(?:clause )?(?=[NCB])")
+_AND = Lazy(r"(?:,? and |, | with | ?[∧&/] ?)(?:clause )?(?=[NCBU])")
 # What comes after a clause that begins a statement of its own.
 _PREDICATE = Lazy(r" (?:is|becomes|requires|forces|gives|needs|implies|simplifies|reduces)\b|:")
 _QUOTES = Lazy(r"(?:\A(?:- )?|\b(?:clauses?(?: like)?:?|from|satisf\w+) |∧ )\Z")
@@ -21,12 +21,12 @@ _MAX_RANGE = 200
 
 
 def read_references(
-    shape: str, pieces: tuple[Piece, ...], first: Word
+    shape: str, pieces: tuple[Piece, ...], first: Word, may_quote: bool
 ) -> tuple[tuple[Reference, ...], int]:
     """The references from this word on, and the offset at which they end."""
     references: list[Reference] = []
     at, index, end = first.start, first.piece, first.end
-    quoted = bool(_QUOTES.search(shape[max(0, at - 16) : at]))
+    quoted = may_quote and bool(_QUOTES.search(shape[max(0, at - 16) : at]))
     while found := _ONE.match(shape, at):
         piece, is_item = pieces[index], found["number"] == "I"
         if references and shape[end : end + 5] == ", and" and _PREDICATE.match(shape, found.end()):
@@ -41,7 +41,11 @@ def read_references(
         elif (
             found["clause"] and len(piece.numbers) == 1 and all(r.literals for r in references[-1:])
         ):
-            is_quoted = found["clause"] != "L" and not shape.startswith(" (from", found.end())
+            is_quoted = (
+                may_quote
+                and found["clause"] not in "LU"
+                and not shape.startswith(" (from", found.end())
+            )
             references.append(
                 Reference(piece.numbers[0], pieces[index + 1].literals, is_quoted, is_item)
             )

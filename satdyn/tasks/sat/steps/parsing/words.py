@@ -8,9 +8,9 @@ from satdyn.tasks.sat.text.pieces import Kind, Piece, Sentence
 
 # These shapes tell more pieces apart than `Sentence.shape` does:
 #   A  x1 = true        M  x1 must be true    P  x1 could be true, x1 was true
-#   C  (x1 ∨ ¬x2)       B  x1 ∨ ¬x2           E  false ∨ x2         L  ¬x1, (¬x1)
+#   C  (x1 ∨ ¬x2)       B  x1 ∨ ¬x2           E  false ∨ x2         L  ¬x1
 #   T  true, ✓          F  false, ✗           S  (true, false)      R  (x1, ¬x2)
-#   N  c3               I  the number of a list's item
+#   N  c3               U  (¬x1)              I  the number of a list's item
 _MUST = Lazy(r"must|need|ha(?:s|ve) to|forced|cannot|can't")
 _MAY = Lazy(r"can|could|may|would|should|was|were|had|not|n't")
 
@@ -26,8 +26,8 @@ _TRUE = r"(?:satisfied|T)"
 # Tried in this order at the start of each word.
 _WORDS = {
     "solved": (
-        rf"{_ALL} (?:(?:{_BE} )?{_TRUE}|holds?|(?:has|contains) at least one T){_SOME}|"
-        rf"(?<!to )(?<!that )(?<!not )(?<!n't )satisf(?:y|ies|ying) "
+        rf"(?<!make ){_ALL} (?:(?:{_BE} )?{_TRUE}|holds?|(?:has|contains) at least one T){_SOME}|"
+        r"(?:(?<!that )satisfies|(?:do(?:es)?|they|values) satisfy|(?<=[,y] )satisfying) "
         rf"(?:{_ALL}|the(?: entire| whole| given)?(?: 3-sat)? (?:formula|problem)){_SOME}|"
         r"(?:found|this is) a (?:satisfying|valid) (?:assignment|solution)|this assignment works"
     ),
@@ -36,7 +36,7 @@ _WORDS = {
         r"(?:no|not an?|without|any|avoid\w*|for|of|no (?:new|immediate|obvious|direct)) "
         r"(?:conflict|contradiction)s?|conflicts(?= ?[:=])|\d+ conflicts?|"
         rf"(?:literals?|terms?|parts?|ones?|[Ll]) {_BE} (?:not )?(?:satisfied|[TF])|"
-        r"(?:be|being|get|make \w+(?: clause)?) (?:satisfied|violated|falsified|[TF](?! to))|"
+        r"(?:(?<!will )be|being|get|make \w+(?: clause)?) (?:satisfied|violated|falsified|[TF](?! to))|"
         r"regardless of(?: the values? of)? L(?:(?:,| and| or) L)*|"
         r"satisf(?:y|ies|ying) the \w+ literal|[TF] or [TF]|as well|as follows|such as"
     ),
@@ -46,7 +46,7 @@ _WORDS = {
     ),
     "negate": r"A(?:,| →|,? so| \(so|,? (?:which means|meaning|then)) (?=A)",
     "unsatisfied": (
-        r"(?:not|isn't|aren't)(?: yet)?(?: \w+ly)? satisfied|unsatisfied|violated|falsified|"
+        r"(?:not|isn't|aren't)(?: yet)?(?: \w+ly)? satisfied|(?:unsatisfied|violated|falsified)(?! clause(?!s?:))|"
         r"(?<=[NCB] )fails"
     ),
     "fails": r"(?:does not|doesn't|fails? to|cannot|can't|not|won't) satisfy|violates|falsifies",
@@ -62,7 +62,7 @@ _WORDS = {
     ),
     "retreat": (
         r"backtrack\w*|(?:go|going|step) back|undo\w*|revert\w*|start(?:ing)? (?:over|again|fresh)|"
-        r"restart\w*|reset\w*|instead|alternativ\w+|otherwise|scratch|reconsider\w*|revis\w+|"
+        r"restart\w*|reset\w*|instead|alternativ\w+|\A(?:otherwise|or)|scratch|reconsider\w*|revis\w+|"
         r"(?:another|different|other|new|next|second) (?:approach|assignment|attempt|case|branch|"
         r"option|possibilit|value|combination|path|tr[yi]|solution)\w*|"
         r"(?:(?:sub-?)?case|option|attempt|possibility|assignment|scenario|try) "
@@ -81,30 +81,33 @@ _WORDS = {
     "other": (
         r"(?:clauses?|constraints?)(?! (?:like )?[CB]| satisfied| is)|"
         r"(?:an?|any|each|every|next|last|other|no|one) clause|"
-        r"from (?:[a-z]\d*|\(\w+\))(?!')|formula|they|all|both(?! [ALM])"
+        r"from (?:[a-z]\d*|\(\w+\))(?!')|formula|they|all|both(?! [ALM])|together|"
+        r"[b-hj-z](?= is |:)"
     ),
     "plan": (
         r"check(?:ing)?|verify(?:ing)?|see|ensur(?:e|ing)|confirm(?<!we confirm)|whether|make sure|"
         r"find(?:ing)?|goal|want|(?:so|such) that|until|determine|test(?:ing)?|prove|show|"
-        r"should|seems?|appears? to|likely|probably|hope\w*|following|so far|earlier|previous\w*"
+        r"should|seems?|appears? to|likely|probably|hope\w*|following|so far|earlier|previous\w*|"
+        r"can(?= (?:\w+ )?(?:be )?satisf)|help"
     ),
-    "suppose": r"if|when(?:ever)?|unless|would|could|might|maybe|perhaps|what about|assuming|once",
+    "suppose": r"if|when(?:ever)?|unless|would|could|might|maybe|perhaps|what about|assuming|once|otherwise",
     "either": r"either|or|one of|at least",
     "choose": (
         r"set(?:ting)?|assign(?:ing)?|try(?:ing)?|let(?!'s| me| us)|choos(?:e|ing)|pick(?:ing)?|"
         r"assume|suppose|(?:sub-?)?case|deci(?:de|sion)|branch(?:ing)?|take|guess|consider|make"
     ),
+    "recall": r"derived|deduced|established|concluded|found that|recall|we had",
     "because": r"since|because|(?<!same )as|by|due to|via|thanks to",
     "beside": r"with|given|under|using|know|have(?! to)|but|however|and(?= [NC])",
     "force": r"forc(?:es?|ed|ing)|requir(?:es?|ing)|needs?|must|implies",
     "derive": r"so|then|thus|therefore|hence|means|meaning|gives?|get|deduce|yields?",
     "becomes": r"becomes?|(?:simplif|reduc)\w+ to|leav(?:es|ing)",
-    "source": r"from(?: \d+(?=[:,] | we ))?",
+    "source": r"from",
 }
 _WORD = Lazy(
     r"(?<![\w'])(?:"
     + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _WORDS.items())
-    + r"|(?P<piece>[A-Z]))(?:(?<= )|(?!\w))|(?P<stop>[:→;])"
+    + r"|(?P<piece>[A-Z]))(?:(?<= )|(?!\w))|(?P<stop>[:→;]|(?<= )[-—] )"
 )
 # A sentence with no piece is read only if it has one of these.
 _ANY_WORD = Lazy(
@@ -138,7 +141,7 @@ def words_of(shape: str) -> tuple[Word, ...]:
     return tuple(words)
 
 
-_is_piece = frozenset("AMPCBELTFSRNI").__contains__
+_is_piece = frozenset("AMPCBEULTFSRNI").__contains__
 
 
 def _letter(piece: Piece) -> str:
@@ -147,7 +150,7 @@ def _letter(piece: Piece) -> str:
         return _modality(piece.link)
     if kind is Kind.CLAUSE:
         if len(piece.terms) == 1:
-            return "L"
+            return "U"
         return "E" if piece.values else "C" if piece.text[0] == "(" else "B"
     if kind is Kind.VALUE:
         return "T" if piece.values[0] else "F"

@@ -80,6 +80,12 @@ class Reduce(NamedTuple):
     values: tuple[bool, ...]
 
 
+class Resolve(NamedTuple):
+    """The clause that is said to follow from the two under discussion."""
+
+    literals: Clause
+
+
 class Evaluate(NamedTuple):
     """Calls the clauses under discussion satisfied, or not."""
 
@@ -97,7 +103,11 @@ class Occur(NamedTuple):
 
 
 class Signal(Enum):
+    __hash__ = object.__hash__
+
     CONFLICT = auto()
+    # A conflict that may lie further down the branch: "this leads to a contradiction".
+    DEAD_END = auto()
     # A conflict that is only spoken of, or a failure of some other sort.
     TROUBLE = auto()
     # Takes back values, without saying which.
@@ -111,7 +121,7 @@ class Signal(Enum):
     RESOLVES = auto()
 
 
-Act = Give | GiveAll | Mention | Negate | Refer | Reduce | Evaluate | Occur | Signal
+Act = Give | GiveAll | Mention | Negate | Refer | Reduce | Resolve | Evaluate | Occur | Signal
 
 
 class Parsed(NamedTuple):
@@ -120,6 +130,8 @@ class Parsed(NamedTuple):
     supposes: bool = False
     # It gives values and does nothing else, so it may be one line of a listing.
     lists: bool = False
+    # It quotes a clause and does nothing else.
+    quotes: bool = False
     # It opens a list of alternatives: "One of these must hold:"
     offers: bool = False
     # As in `Step`.

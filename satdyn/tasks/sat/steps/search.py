@@ -1,0 +1,135 @@
+"""Follow the trace's search: which values it gives, supposes and takes back."""
+
+from satdyn.tasks.sat.steps import evaluation, forcing
+from satdyn.tasks.sat.steps.parsing.acts import Give, GiveAll, How, Mention, Parsed
+from satdyn.tasks.sat.steps.state import State
+
+# The values that are remembered as reasons. A limit keeps the time linear.
+_MAX_REASONS = 50
+# "This clause" reaches back no further than so many sentences.
+_REACH = 4
+
+
+def begin(state: State, parsed: Parsed) -> None:
+    if not (parsed.lists and state.parsed.lists):
+        state.fresh = set()
+        if parsed.lists:
+            state.listings.append(state.index)
+    # After a list of clauses, "this clause" need not be the last one.
+    is_after_list = state.n_quoted > 1 and not parsed.quotes
+    if is_after_list or state.index - state.subjects_at > _REACH:
+        state.subjects = []
+    state.n_quoted = state.n_quoted + 1 if parsed.quotes else 0
+    state.parsed, state.undecided = parsed, False
+    state.known = set() if parsed.supposes or state.retreating else state.values.sure
+
+
+def end(state: State, parsed: Parsed) -> None:
+    if state.tentative:
+        state.values.doubt(state.tentative)
+        state.tentative = []
+    if parsed.lists and len(state.fresh) >= len(state.clauses.variables):
+        state.complete = not state.offering
+    state.offering = parsed.offers or (state.offering and parsed.lists)
+
+
+def give(state: State, act: Give) -> None:
+    literals, how = act
+    sure = state.values.sure
+    for literal in literals:
+        if literal not in sure and not _adopt(state, literal, how):
+            continue
+        state.fresh.add(literal)
+        if state.known is not sure:
+            state.known.discard(-literal)
+            if literal in sure:
+                state.known.add(literal)
+    if state.subjects:
+        state.cited = state.cited[-_MAX_REASONS:] + literals
+    if how is How.CHOSEN:
+        before = state.chosen[-_MAX_REASONS:] if state.chosen_at == state.index else ()
+        state.chosen, state.chosen_at = before + literals, state.index
+        state.supposing = state.parsed.supposes
+
+
+def _adopt(state: State, literal: int, how: How) -> bool:
+    """Check a value that is not surely in force. False if it does not come into force."""
+    if abs(literal) > state.clauses.formula.n_vars:
+        return False
+    is_drawn = how is How.FORCED or how is How.DERIVED
+    if is_drawn:
+        forcing.force(state, literal, insists=how is How.FORCED)
+    elif -literal in state.known and _is_cited(state, how):
+        evaluation.cite(state, literal)
+        if state.complete:
+            return False
+
+    values, supposes = state.values, state.parsed.supposes
+    replaces = values.give(literal, state.index, state.fresh)
+    state.complete = False
+    was_stuck = state.in_trouble or state.retreating
+    if replaces and is_drawn and not was_stuck:
+        state.clashed = True
+        values.doubt((literal,))
+    elif replaces or how is How.CHOSEN or state.retreating:
+        if was_stuck and not replaces:
+            # A new line of search, which may keep any of the old values or none.
+            values.take_back_all(state.fresh | {literal})
+        _new_branch(state)
+    if supposes or state.offering or (is_drawn and state.supposing):
+        state.tentative.append(literal)
+    return True
+
+
+def _is_cited(state: State, how: How) -> bool:
+    """Whether a value is given as a reason, and cannot be a new choice."""
+    if state.parsed.supposes or state.in_trouble or not state.subjects:
+        return False
+    is_verifying = state.complete and not state.parsed.lists and state.subjects[0].certain
+    return how is How.CITED or (how is How.STATED and is_verifying)
+
+
+def _new_branch(state: State) -> None:
+    state.in_trouble = state.clashed = state.retreating = False
+    state.is_clear = True
+    if not state.parsed.supposes:
+        state.known = state.values.sure
+
+
+def give_all(state: State, act: GiveAll) -> None:
+    n_values, n_vars = len(act.values), state.clauses.formula.n_vars
+    could_be_clause = n_values <= state.clauses.widest
+    if could_be_clause and (state.subjects or n_values < n_vars):
+        return
+    if could_be_clause or n_values < n_vars:
+        reset(state)
+        return
+    state.listings.append(state.index)
+    listed = [v if value else -v for v, value in enumerate(act.values[:n_vars], 1)]
+    state.values.replace(listed, state.index)
+    _new_branch(state)
+    state.subjects, state.supposing, state.complete = [], False, True
+
+
+def mention(state: State, act: Mention) -> None:
+    if act.changes:
+        for literal in act.literals:
+            state.values.take_back(abs(literal))
+        state.complete = False
+    state.values.allow(act.literals)
+    state.named, state.named_at = abs(act.literals[0]), state.index
+
+
+def retreat(state: State) -> None:
+    """The next value that is given will show how far back the trace went."""
+    state.retreating, state.complete = True, False
+    state.known, state.subjects = set(), []
+
+
+def reset(state: State) -> None:
+    state.values.forget(state.clauses.variables)
+    state.complete, state.undecided = False, True
+
+
+def trouble(state: State) -> None:
+    state.in_trouble = True

@@ -30,10 +30,12 @@ class Step(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """What the grader read from a finished answer. Both are columns of the rollouts table."""
+    """What the grader read from a finished answer. Each is a column of the rollouts table."""
 
     claim: str | None
     assignment: Sequence[int] | None = None
+    # The grader's own count, if it has one. It shows that a solution with gaps is complete.
+    n_failed: int | None = None
 
 
 class Cause(NamedTuple):

@@ -3,33 +3,33 @@
 from collections.abc import Sequence
 
 from satdyn.tasks.sat.steps.clauses import here
-from satdyn.tasks.sat.steps.state import MISEVAL, MISREAD, UNFORCED, Exclusion, State
-from satdyn.tasks.steps import UNKNOWN, Cause
+from satdyn.tasks.sat.steps.state import FALSE, MISEVAL, MISREAD, UNFORCED, Exclusion, State
+from satdyn.tasks.steps import UNKNOWN, Answer, Cause
 
 # For each question to the solver. Counted work, so that every machine gives the same cause.
 _CONFLICTS = 10_000
 
 
-def of_sat_claim(state: State, assignment: Sequence[int], followed: bool) -> Cause:
-    clauses, given = state.clauses, {abs(value): value for value in assignment}
-    if state.claims_solution:
+def of_sat_claim(state: State, answer: Answer, followed: bool) -> Cause:
+    clauses, given = state.clauses, {abs(value): value for value in answer.assignment or ()}
+    if state.claims_solution and answer.n_failed is None:
         # An answer that was asked only for its verdict leaves its values in the trace.
         given = state.values.latest | given
-    if not clauses.variables <= given.keys():
+    if answer.n_failed is None and not clauses.variables <= given.keys():
         return Cause("no_witness")
-    answer = set(given.values())
-    failed = next(filter(answer.isdisjoint, clauses.formula.clauses), None)
+    values = set(given.values())
+    failed = next(filter(values.isdisjoint, clauses.formula.clauses), None)
     if failed is None:
         return Cause(UNKNOWN)
     why = clauses.describe(failed)
-    if false := [-literal for literal in failed if -literal in answer]:
+    if false := [-literal for literal in failed if -literal in values]:
         why += f", and {here(*false).removesuffix(' here')} in the answer"
     if (copied_at := _miscopied(state)) is not None:
         return Cause("miscopied", copied_at, why)
     finding = state.findings.get(failed)
     if finding is None:
         return Cause("unchecked" if followed else UNKNOWN, None, why)
-    if finding.what == "false":
+    if finding.what == FALSE:
         return Cause("ignored", finding.index, why)
     if finding.what in (MISREAD, MISEVAL):
         return Cause(finding.what, finding.index, why)

@@ -83,11 +83,11 @@ class SatChecker(Checker):
         followed = self._n_followed >= _MIN_FOLLOWED * (self._n_followed + self._n_lost)
         if answer.claim == UNSAT:
             return causes.of_unsat_claim(self._state, followed)
-        return causes.of_sat_claim(self._state, answer.assignment or (), followed)
+        return causes.of_sat_claim(self._state, answer, followed)
 
     def failures(self, answer: Answer) -> Failures | None:
         clauses, given = self._state.clauses, set(answer.assignment or ())
-        if not given or not clauses.variables <= set(map(abs, given)):
+        if answer.n_failed is None and not (given and clauses.variables <= set(map(abs, given))):
             return None
         n_failed = sum(map(given.isdisjoint, clauses.formula.clauses))
         return Failures(n_failed, clauses.failed_at_random, len(clauses.by_number))

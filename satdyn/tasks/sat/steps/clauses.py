@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Set
 from functools import cached_property, lru_cache
+from operator import neg
 
 from satdyn.tasks.sat.formula import Clause, Formula
 
@@ -63,12 +64,12 @@ class Clauses:
         return found
 
     def name(self, clause: Clause) -> str:
-        """ "C2", or the literals of a clause that the formula lacks."""
+        """As in "C2", or the literals of a clause that the formula lacks."""
         number = self.numbers.get(frozenset(clause))
         return f"C{number}" if number else show(clause)
 
     def describe(self, clause: Clause) -> str:
-        """ "C2 is (x1 ∨ ¬x3)"."""
+        """As in "C2 is (x1 ∨ ¬x3)"."""
         if (text := self._descriptions.get(clause)) is None:
             number = self.numbers.get(frozenset(clause))
             if number is None:
@@ -76,8 +77,16 @@ class Clauses:
             text = self._descriptions[clause] = f"C{number} is {show(self.by_number[number])}"
         return text
 
+    def explain(self, clause: Clause, values: tuple[int, ...]) -> str:
+        """As in "C2 is (x1 ∨ ¬x3), and x1 is true here"."""
+        return f"{self.describe(clause)}, and {here(*values)}" if values else self.describe(clause)
+
 
 indexed = lru_cache(maxsize=1 << 8)(Clauses)
+
+
+def negated(literals: Iterable[int]) -> Clause:
+    return tuple(map(neg, literals))
 
 
 def show(clause: Clause) -> str:
@@ -86,6 +95,6 @@ def show(clause: Clause) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def here(*literals: int) -> str:
-    """ "x1 is true and x3 is false here"."""
+    """As in "x1 is true and x3 is false here"."""
     *first, last = (f"x{abs(x)} is {'true' if x > 0 else 'false'}" for x in dict.fromkeys(literals))
     return f"{', '.join(first)} and {last} here" if first else f"{last} here"

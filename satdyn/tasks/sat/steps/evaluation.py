@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from satdyn.tasks.sat.formula import Clause
-from satdyn.tasks.sat.steps.clauses import here, show
+from satdyn.tasks.sat.steps.clauses import here, negated, show
 from satdyn.tasks.sat.steps.parsing.acts import Evaluate, Link, Negate, Reduce
-from satdyn.tasks.sat.steps.state import MISEVAL, State, Subject
+from satdyn.tasks.sat.steps.state import FALSE, MISEVAL, SATISFIED, State, Subject
 
 
 def evaluate(state: State, act: Evaluate) -> None:
@@ -31,58 +31,56 @@ def evaluate(state: State, act: Evaluate) -> None:
 
 
 def _satisfied(state: State, subject: Subject, reasons: Sequence[int], link: Link) -> None:
-    clause, known, clauses = subject.literals, state.known, state.clauses
-    true = [literal for literal in clause if literal in known]
-    helping = [literal for literal in clause if literal in reasons]
-    opposed = [-literal for literal in clause if -literal in reasons]
-    wrong_reason = (
-        bool(reasons)
-        and not helping
-        and (link is Link.REASON or (link is Link.IMPLIED and bool(opposed)))
-    )
-    if helping or (true and not wrong_reason):
-        support = tuple(helping or true)
-        state.confirm(MISEVAL, f"{clauses.describe(clause)}, and {here(*support)}")
-        state.find(subject, "satisfied", support)
-        return
-
-    possible = tuple(literal for literal in clause if literal in state.values.possible)
-    cited = [-literal for literal in clause if -literal in state.cited]
-    if all(-literal in known for literal in clause):
-        why = f"and {here(*(-literal for literal in clause))}"
-    elif wrong_reason or (reasons and not possible):
-        why = f"and {here(*opposed)}" if opposed else f"which has no x{abs(reasons[-1])}"
-    elif cited and not possible:
-        why = f"and {here(*cited)}"
-    elif len(state.worked_out) == len(clause) and not any(state.worked_out):
-        why = "and each of its literals was just found false"
-    else:
-        why = ""
-    if why and subject.certain:
-        by = f" by x{abs(reasons[-1])}" if wrong_reason and len(set(reasons)) == 1 else ""
-        _slip(state, subject, f"called {clauses.name(clause)} satisfied{by}", why)
+    clause = subject.literals
+    support = tuple(filter(reasons.__contains__, clause))
+    is_wrong_reason = bool(reasons) and not support and _is_offered(clause, reasons, link)
+    if not support and not is_wrong_reason:
+        support = tuple(filter(state.known.__contains__, clause))
+    if support:
+        state.confirm(MISEVAL, state.clauses.explain(clause, support))
+        state.find(subject, SATISFIED, support)
+    elif subject.certain and (why := _objection(state, clause, reasons, is_wrong_reason)):
+        by = f" by x{abs(reasons[0])}" if is_wrong_reason and len(set(reasons)) == 1 else ""
+        _slip(state, subject, f"called {state.clauses.name(clause)} satisfied{by}", why)
         state.find(subject, MISEVAL)
     else:
         state.undecided = True
         if subject.certain or state.worked_out or reasons:
-            state.find(subject, "satisfied" if possible else MISEVAL, possible)
+            possible = tuple(filter(state.values.possible.__contains__, clause))
+            state.find(subject, SATISFIED if possible else MISEVAL, possible)
+
+
+def _is_offered(clause: Clause, reasons: Sequence[int], link: Link) -> bool:
+    """Whether the values beside a clause are meant to be what satisfies it."""
+    return link is Link.REASON or (link is Link.IMPLIED and any(-x in reasons for x in clause))
+
+
+def _objection(state: State, clause: Clause, reasons: Sequence[int], is_wrong_reason: bool) -> str:
+    """Why the clause is surely not satisfied as claimed. Empty if it may be."""
+    could_hold = not state.values.possible.isdisjoint(clause)
+    if state.are_false(clause):
+        return f"and {here(*negated(clause))}"
+    if is_wrong_reason or (reasons and not could_hold):
+        opposed = [-literal for literal in clause if -literal in reasons]
+        return f"and {here(*opposed)}" if opposed else f"which has no x{abs(reasons[-1])}"
+    if not could_hold and (cited := [-literal for literal in clause if -literal in state.cited]):
+        return f"and {here(*cited)}"
+    is_all_false = len(state.worked_out) == len(clause) and not any(state.worked_out)
+    # (false ∨ false) may also be the values of the variables in (¬x1 ∨ x2).
+    if is_all_false and not any(x < 0 and x in state.values.possible for x in clause):
+        return "and each of its literals was just found false"
+    return ""
 
 
 def _not_satisfied(state: State, subject: Subject) -> None:
-    clause, known = subject.literals, state.known
-    true = [literal for literal in clause if literal in known]
+    clause = subject.literals
+    true = [literal for literal in clause if literal in state.known]
     if true and subject.certain and not state.clashed:
-        _slip(
-            state,
-            subject,
-            f"said that {state.clauses.name(clause)} is not satisfied",
-            f"and {here(*true)}",
-            lost=(),
-        )
-    elif all(-literal in known for literal in clause):
-        false = (-literal for literal in clause)
-        state.confirm(MISEVAL, f"{state.clauses.describe(clause)}, and {here(*false)}")
-        state.find(subject, "false")
+        did = f"said that {state.clauses.name(clause)} is not satisfied"
+        _slip(state, subject, did, f"and {here(*true)}", lost=())
+    elif state.are_false(clause):
+        state.confirm(MISEVAL, state.clauses.explain(clause, negated(clause)))
+        state.find(subject, FALSE)
     else:
         state.undecided = True
 
@@ -94,54 +92,60 @@ def reduce(state: State, act: Reduce) -> None:
         state.undecided = True
         return
     (subject,) = state.subjects
-    clause, known, possible = subject.literals, state.known, state.values.possible
-    if subject.slipped or len(act.literals) + len(act.values) > max(
-        len(clause), len(subject.original or ())
-    ):
+    clause, whole = subject.literals, subject.original or subject.literals
+    if subject.slipped or len(act.literals) + len(act.values) > max(len(clause), len(whole)):
         return
     dropped = [literal for literal in clause if literal not in act.literals]
-    foreign = [x for x in act.literals if x not in clause and x not in (subject.original or ())]
-    true = [literal for literal in dropped if literal in known]
-    why, lost = "", None
-    if foreign:
-        # It may be what is left of another clause, under a wrong number.
-        if not state.is_resolving and not state.clauses.containing(act.literals):
-            why, lost = f"which has no {show(tuple(foreign[:1]))[1:-1]}", act.literals
+    if foreign := [x for x in act.literals if x not in clause and x not in whole]:
+        _reduce_to_other(state, subject, act, foreign[0])
     elif True in act.values:
-        if true:
-            state.confirm(MISEVAL, f"{state.clauses.describe(clause)}, and {here(*true)}")
-            state.find(subject, "satisfied", tuple(true))
-            return
-        if dropped and all(-x in known for x in dropped) and known.isdisjoint(clause):
-            why = f"and {here(*(-literal for literal in dropped))}"
-    elif true:
-        if known.isdisjoint(act.literals) and not state.clashed:
-            why, lost = f"and {here(*true)}, which satisfies it", act.literals
-    elif all(-literal in known for literal in dropped):
-        if dropped:
-            false = (-literal for literal in dropped)
-            state.confirm(MISEVAL, f"{state.clauses.describe(clause)}, and {here(*false)}")
-            if not act.literals:
-                state.find(subject, "false")
-        return
-    elif not act.values and (
-        open_ := [x for x in dropped if x not in possible and -x not in possible]
-    ):
-        is_open = not state.is_resolving
-        if (
-            is_open
-            and not state.clauses.containing(act.literals)[1:]
-            and -open_[0] not in state.clauses.propagate(possible)
-        ):
-            why, lost = f"and x{abs(open_[0])} has no value here", act.literals
-    if why and subject.certain:
-        result = show(act.literals) if lost else "true" if True in act.values else "false"
-        _slip(state, subject, f"simplified {state.clauses.name(clause)} to {result}", why, lost)
-        if True in act.values:
-            state.find(subject, MISEVAL)
+        _reduce_to_true(state, subject, dropped)
+    elif dropped:
+        _reduce_to_rest(state, subject, act, dropped)
+
+
+def _reduce_to_other(state: State, subject: Subject, act: Reduce, foreign: int) -> None:
+    # It may be what is left of another clause, under a wrong number.
+    if subject.certain and not state.is_resolving and not state.clauses.containing(act.literals):
+        did = f"simplified {state.clauses.name(subject.literals)} to {show(act.literals)}"
+        _slip(state, subject, did, f"which has no {show((foreign,))[1:-1]}", act.literals)
+    else:
+        state.undecided, subject.certain = True, False
+
+
+def _reduce_to_true(state: State, subject: Subject, dropped: list[int]) -> None:
+    clause, known = subject.literals, state.known
+    if true := tuple(filter(known.__contains__, dropped)):
+        state.confirm(MISEVAL, state.clauses.explain(clause, true))
+        state.find(subject, SATISFIED, true)
+    elif subject.certain and dropped and known.isdisjoint(clause) and state.are_false(dropped):
+        did = f"simplified {state.clauses.name(clause)} to true"
+        _slip(state, subject, did, f"and {here(*negated(dropped))}")
+        state.find(subject, MISEVAL)
     else:
         state.undecided = True
-        subject.certain = subject.certain and not foreign
+
+
+def _reduce_to_rest(state: State, subject: Subject, act: Reduce, dropped: list[int]) -> None:
+    clause, clauses, possible = subject.literals, state.clauses, state.values.possible
+    if state.are_false(dropped):
+        state.confirm(MISEVAL, clauses.explain(clause, negated(dropped)))
+        if not act.literals:
+            state.find(subject, FALSE)
+        return
+    why = ""
+    if true := [literal for literal in dropped if literal in state.known]:
+        if state.known.isdisjoint(act.literals) and not state.clashed:
+            why = f"and {here(*true)}, which satisfies it"
+    elif not (act.values or state.is_resolving or clauses.containing(act.literals)[1:]):
+        unset = [x for x in dropped if x not in possible and -x not in possible]
+        if unset and -unset[0] not in clauses.propagate(possible):
+            why = f"and x{abs(unset[0])} has no value here"
+    if why and subject.certain:
+        result = show(act.literals) if act.literals else "false"
+        _slip(state, subject, f"simplified {clauses.name(clause)} to {result}", why, act.literals)
+    else:
+        state.undecided = True
 
 
 def cite(state: State, literal: int) -> None:

@@ -1,6 +1,6 @@
 """unforced: whether the clause under discussion forces the value that a sentence draws from it."""
 
-from satdyn.tasks.sat.steps.clauses import here, show
+from satdyn.tasks.sat.steps.clauses import here, negated, show
 from satdyn.tasks.sat.steps.parsing.acts import Resolve
 from satdyn.tasks.sat.steps.state import MISEVAL, UNFORCED, Exclusion, State, Subject
 
@@ -17,11 +17,9 @@ def force(state: State, literal: int, insists: bool) -> None:
     clause, clauses = subject.literals, state.clauses
     others = [other for other in clause if abs(other) != abs(literal)]
     subject.settled_at = state.index
-    if literal in clause:
-        if all(-other in state.known for other in others):
-            false = f", and {here(*(-other for other in others))}" if others else ""
-            state.confirm(UNFORCED, clauses.describe(clause) + false)
-            return
+    if literal in clause and state.are_false(others):
+        state.confirm(UNFORCED, clauses.explain(clause, negated(others)))
+        return
 
     why = _objection(state, subject, literal, others, insists)
     if not why:
@@ -55,7 +53,7 @@ def _objection(
     if not subject.certain or state.is_resolving:
         return ""
     if literal not in subject.literals:
-        is_unit = all(-other in state.known for other in others)
+        is_unit = state.are_false(others)
         why = f"which needs x{abs(literal)} to be {'false' if literal > 0 else 'true'}"
         why = why if is_unit or insists else ""
     elif not insists:
@@ -80,7 +78,7 @@ def resolves(state: State) -> None:
 
 
 def resolve(state: State, act: Resolve) -> None:
-    """ "Resolving (x1 ∨ x2) with (¬x1 ∨ x3) gives (x2 ∨ x3)"."""
+    """As in "Resolving (x1 ∨ x2) with (¬x1 ∨ x3) gives (x2 ∨ x3)"."""
     parents = [subject.literals for subject in state.subjects if subject.is_written]
     is_resolution = state.resolved_at is not None and state.index - state.resolved_at <= 1
     if not (is_resolution and len(parents) == len(state.subjects) == 2):

@@ -76,6 +76,13 @@ def _not_in_formula(
         original = named if named in wholes else wholes[0] if len(wholes) == 1 else None
         return Subject(literals, original, certain=len(literals) > 1 or named in wholes)
     original = _likeness(state, literals, named)
+    if (
+        original
+        and state.values.possible.issuperset(literals)
+        and _is_same_scope(original, literals)
+    ):
+        # "C2: x1 = false or x3 = true" looks up its values, and is spelled like a clause.
+        return Subject(original, original, certain=False)
     is_copy = original is not None and original == named and len(named) == len(literals)
     could_be_derived = state.resolved_at is not None or (
         len(literals) < clauses.widest and state.values.latest
@@ -99,6 +106,10 @@ def _not_in_formula(
     subject = Subject(literals, original, is_misread=True)
     state.find(subject, MISREAD)
     return subject
+
+
+def _is_same_scope(first: Clause, second: Clause) -> bool:
+    return set(map(abs, first)) == set(map(abs, second))
 
 
 def _likeness(state: State, literals: Clause, named: Clause | None) -> Clause | None:

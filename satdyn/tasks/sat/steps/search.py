@@ -29,7 +29,7 @@ def end(state: State, parsed: Parsed) -> None:
         state.values.doubt(state.tentative)
         state.tentative = []
     if parsed.lists and len(state.fresh) >= len(state.clauses.variables):
-        state.complete = not state.offering
+        state.complete = state.was_complete = not state.offering
     state.offering = parsed.offers or (state.offering and parsed.lists)
 
 
@@ -65,17 +65,34 @@ def _adopt(state: State, literal: int, how: How) -> bool:
             return False
 
     values, supposes = state.values, state.parsed.supposes
-    replaces = values.give(literal, state.index, state.fresh)
+    if state.parsed.wonders:
+        if abs(literal) not in values.trail:
+            state.wondered.append(literal)
+    elif state.wondered and how is How.CHOSEN and not supposes:
+        values.drop(state.wondered)
+        state.wondered = []
+    if how is How.CHOSEN and values.trail.get(abs(literal)) == literal and not supposes:
+        # What was only supposed is now decided, and later steps rest on it from here.
+        del values.trail[abs(literal)]
+    # Going back on a decision ends what came after it. A change to a full assignment does not.
+    is_final = state.retreating and -literal in values.sure and not state.was_complete
+    replaces = values.give(literal, state.index, state.fresh, is_final and not supposes)
     state.complete = False
     was_stuck = state.in_trouble or state.retreating
     if replaces and is_drawn and not was_stuck:
         state.clashed = True
         values.doubt((literal,))
+    elif state.clashed and not was_stuck and how is not How.CHOSEN:
+        # "x2 must be true. But x2 is false" recalls the other side of the clash.
+        if replaces:
+            values.doubt((literal,))
     elif replaces or how is How.CHOSEN or state.retreating:
         if was_stuck and not replaces:
             # A new line of search, which may keep any of the old values or none.
             values.take_back_all(state.fresh | {literal})
         _new_branch(state)
+        # A value that is merely stated against the one in force may be one side of a clash.
+        state.is_clear = was_stuck or how is How.CHOSEN
     if supposes or state.offering or (is_drawn and state.supposing):
         state.tentative.append(literal)
     return True
@@ -108,7 +125,8 @@ def give_all(state: State, act: GiveAll) -> None:
     listed = [v if value else -v for v, value in enumerate(act.values[:n_vars], 1)]
     state.values.replace(listed, state.index)
     _new_branch(state)
-    state.subjects, state.supposing, state.complete = [], False, True
+    state.subjects, state.supposing = [], False
+    state.complete = state.was_complete = True
 
 
 def mention(state: State, act: Mention) -> None:
@@ -128,7 +146,7 @@ def retreat(state: State) -> None:
 
 def reset(state: State) -> None:
     state.values.forget(state.clauses.variables)
-    state.complete, state.undecided = False, True
+    state.complete, state.was_complete, state.undecided = False, True, True
 
 
 def trouble(state: State) -> None:

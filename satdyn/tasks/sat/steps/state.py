@@ -1,6 +1,8 @@
 """What is known of a trace so far, and the record that `causes` looks back on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import neg
 from typing import NamedTuple
 
 from satdyn.tasks.sat.formula import Clause
@@ -14,6 +16,9 @@ MISEVAL = "miseval"
 UNFORCED = "unforced"
 FALSE_CONFLICT = "false_conflict"
 FALSE_SOLUTION = "false_solution"
+# What a trace may find a clause to be, if it makes no slip.
+SATISFIED = "satisfied"
+FALSE = "false"
 
 _NEVER = -100
 # In sentences.
@@ -42,7 +47,7 @@ class Subject:
 class Finding(NamedTuple):
     """The last thing that the trace said of a clause."""
 
-    # MISREAD, MISEVAL, "satisfied" or "false".
+    # MISREAD, MISEVAL, SATISFIED or FALSE.
     what: str
     index: int
     # The values that a satisfied clause rested on.
@@ -76,6 +81,8 @@ class State:
     fresh: set[int] = field(default_factory=set)
     # The values that are in force for this sentence only.
     tentative: list[int] = field(default_factory=list)
+    # Values that were only wondered about, of variables that had none. A choice ends them.
+    wondered: list[int] = field(default_factory=list)
 
     # What "this clause" means, the sentence that said so, and the values given since.
     subjects: list[Subject] = field(default_factory=list)
@@ -111,8 +118,9 @@ class State:
     supposing: bool = False
     # The values that are being listed are alternatives.
     offering: bool = False
-    # The values in force were given as one complete assignment.
+    # The values in force were given as one complete assignment; some values once were.
     complete: bool = False
+    was_complete: bool = False
     # Whether the trace has said that all clauses hold, and whether it was ever right.
     claims_solution: bool = False
     solved: bool = False
@@ -129,6 +137,9 @@ class State:
         """Whether a clause or a value may just have been derived from several clauses."""
         return self.resolved_at is not None and self.index - self.resolved_at <= _RESOLUTION_REACH
 
+    def are_false(self, literals: Iterable[int]) -> bool:
+        return self.known.issuperset(map(neg, literals))
+
     def confirm(self, kind: str, why: str) -> None:
         self.claims.append(Claim(kind, True, why))
 
@@ -139,9 +150,8 @@ class State:
 
     def exclude(self, kind: str, *also: int, why: str = "") -> None:
         """Note that the trace gives up this branch, or its part that has the values `also`."""
-        variables = set(map(abs, also))
-        branch = [value for v, value in self.values.trail.items() if v not in variables]
-        self.exclusions.append(Exclusion(kind, self.index, (*branch, *also), why))
+        branch = self.values.trail | {abs(value): value for value in also}
+        self.exclusions.append(Exclusion(kind, self.index, tuple(branch.values()), why))
 
     def find(self, subject: Subject, what: str, support: tuple[int, ...] = ()) -> None:
         if subject.original is not None:

@@ -20,12 +20,12 @@ class Values:
         self.latest: dict[int, int] = {}
         self.changes: list[tuple[int, int]] = []
 
-    def give(self, literal: int, index: int, keep: Set[int]) -> bool:
+    def give(self, literal: int, index: int, keep: Set[int], is_final: bool) -> bool:
         """Whether it replaces a value of this branch. Later ones, but `keep`, are then in doubt."""
         variable = abs(literal)
         replaces = self.trail.get(variable) == -literal
         if replaces:
-            self.take_back(variable, keep)
+            self.take_back(variable, keep, is_final)
         if self.latest.get(variable) != literal:
             self.latest[variable] = literal
             self.changes.append((index, literal))
@@ -44,8 +44,10 @@ class Values:
         self.sure.update(literals)
         self.possible = set(literals)
 
-    def take_back(self, variable: int, keep: Set[int] = frozenset()) -> None:
-        """Doubt a variable's value, and those that may have been derived from it."""
+    def take_back(
+        self, variable: int, keep: Set[int] = frozenset(), is_final: bool = False
+    ) -> None:
+        """Doubt a variable's value and the later ones, which may rest on it. Final: end them."""
         kept = []
         while variable in self.trail:
             later, literal = self.trail.popitem()
@@ -53,6 +55,8 @@ class Values:
                 kept.append((later, literal))
             else:
                 self.sure.discard(literal)
+                if is_final:
+                    self.possible.difference_update((literal, -literal))
         self.trail.update(reversed(kept))
 
     def take_back_all(self, keep: Set[int] = frozenset()) -> None:
@@ -63,6 +67,13 @@ class Values:
         """Any of these variables may have any value."""
         self.take_back_all()
         self.allow(variables)
+
+    def drop(self, literals: Iterable[int]) -> None:
+        """These are not in force, unless they have since been given for sure."""
+        for literal in literals:
+            if literal not in self.sure and -literal not in self.sure:
+                self.trail.pop(abs(literal), None)
+                self.possible.difference_update((literal, -literal))
 
     def doubt(self, literals: Sequence[int]) -> None:
         self.sure.difference_update(literals)

@@ -55,9 +55,8 @@ def _no_conflict(state: State, is_here: bool) -> str:
         true = [literal for literal in subject.literals if literal in known]
         if true and subject.certain and subject.settled_at is None:
             return f"{clauses.describe(subject.literals)}, and {here(*true)}"
-    values = state.values
-    if state.is_clear and state.resolved_at is None and len(known) == len(values.trail):
-        implied = clauses.propagate(known | values.possible.difference(values.latest.values()))
+    if state.is_clear and state.resolved_at is None:
+        implied = clauses.propagate(state.values.possible)
         if not any(-literal in implied for literal in implied):
             return "no clause is false under the values here, or under any that they force"
     return ""

@@ -128,6 +128,8 @@ class Parsed(NamedTuple):
     acts: tuple[Act, ...] = ()
     # Its values hold only within it: "If x1 is true, then ..."
     supposes: bool = False
+    # Nor does it go on from them: "What if x1 is true?"
+    wonders: bool = False
     # It gives values and does nothing else, so it may be one line of a listing.
     lists: bool = False
     # It quotes a clause and does nothing else.

@@ -1,59 +1,167 @@
-"""Read the clauses that a sentence names together: "C1 (x1 ∨ x2), C4 and C7-C9"."""
+"""Which clauses a sentence speaks of, and what it says that they become."""
 
-from satdyn.tasks.sat.steps.parsing.acts import Reference
+from satdyn.tasks.sat.steps.parsing import givens
+from satdyn.tasks.sat.steps.parsing.acts import (
+    Give,
+    How,
+    Link,
+    Occur,
+    Reduce,
+    Refer,
+    Reference,
+    Resolve,
+)
+from satdyn.tasks.sat.steps.parsing.draft import ELSEWHERE, Draft
 from satdyn.tasks.sat.steps.parsing.words import Word
 from satdyn.tasks.sat.text.patterns import Lazy
-from satdyn.tasks.sat.text.pieces import Piece
 
-# A clause under a name of the trace's own, as in "b: ..." or "d is false".
-LABEL = Lazy(r"(?:- )?(?:\(?[a-z]\d*[.:)]|[b-hj-z] is |\d+[a-z]?:)")
+# What stands before a clause that is left of another, follows from two, or is only asked for.
+_REDUCES = Lazy(r"(?:becomes?:?|(?:simplif|reduc)\w+ to:?|leav(?:es|ing)|[CBEN]\)? [→=]) \Z")
+_YIELDS = Lazy(r"(?:gives?(?: us)?|get|yields?|obtain|result|resolvent|resolvent is):? \Z")
+_REQUIRES = Lazy(
+    r"\b(?:one of|either|needs?|requires?|if|so|then|means|of|assigned|variables|literals|"
+    r"is T:|have|set|both|and|to|as|not|nor|implies|get|gives|thus|since|because)[,:]? \Z"
+)
+_ENDS = Lazy(r"[.,;)]| \(|\Z")
 
 _ONE = Lazy(
-    r"(?P<number>[NI])(?:(?::| is|,? which is| again:| =| -)? \(?(?P<clause>[CBU]|L(?=[.:)]| \(|\Z))"
-    r"(?! must| to be| is [TF] or)\)?)?|(?P<alone>[CBU])(?: \((?:from )?N\))?"
+    r"(?P<number>[NI])"
+    r"(?:(?::| is|,? which is|,| again:| =| [-|])? \(?(?P<clause>[CBU]|L(?=[.:)]| \(|\Z))"
+    r"(?! must| to be| is [TF] or)\)?)?|"
+    r"(?P<alone>[CBU])(?: \((?:from )?N\))?"
 )
 _AND = Lazy(r"(?:,? and |, | with | ?[∧&/] ?)(?:clause )?(?=[NCBU])")
 # What comes after a clause that begins a statement of its own.
-_PREDICATE = Lazy(r" (?:is|becomes|requires|forces|gives|needs|implies|simplifies|reduces)\b|:")
+_PREDICATE = Lazy(r" (?:is|becomes|requires|forces|gives|needs|implies|simplifies|reduces)\b")
+_PLURAL_PREDICATE = Lazy(r" (?:are|become|require|force|give|need|simplify|reduce|remain)\b")
 _QUOTES = Lazy(r"(?:\A(?:- )?|\b(?:clauses?(?: like)?:?|from|satisf\w+) |∧ )\Z")
 # A longer range of numbers is passed over, which keeps the time linear.
 _MAX_RANGE = 200
 
 
-def read_references(
-    shape: str, pieces: tuple[Piece, ...], first: Word, may_quote: bool
-) -> tuple[tuple[Reference, ...], int]:
-    """The references from this word on, and the offset at which they end."""
+def clause(draft: Draft, word: Word) -> None:
+    letter, lead = draft.text(word), draft.lead(word)
+    if letter == "E" or (letter in "CBU" and _REDUCES.search(lead)):
+        _reduce(draft, word)
+    elif letter in "CBU" and "resolves" in draft.names and _YIELDS.search(lead):
+        draft.acts.append(Resolve(draft.pieces[word.piece].literals))
+    elif letter == "B" and (_REQUIRES.search(lead) or draft.precedes(word, " must", " to be")):
+        # It says what the clause asks for.
+        draft.offers = draft.hedged = True
+    elif letter == "U" and draft.follows(word, "of ", "because ", "and "):
+        givens.mention(draft, word)
+    elif letter in "NC" and draft.verb is None and givens.is_source(draft.shape, word.start):
+        _cite_source(draft, word)
+    else:
+        _refer(draft, word)
+
+
+def literal(draft: Draft, word: Word) -> None:
+    lead = draft.lead(word)
+    if draft.has_subject and _REDUCES.search(lead) and not draft.precedes(word, " is", " ="):
+        _reduce(draft, word)
+    elif _YIELDS.search(lead) and _ENDS.match(draft.shape, word.end):
+        draft.acts.append(Resolve(draft.pieces[word.piece].literals))
+    givens.mention(draft, word)
+
+
+def _reduce(draft: Draft, word: Word) -> None:
+    piece = draft.pieces[word.piece]
+    draft.has_subject, draft.verdict = True, None
+    if not draft.hedged and draft.plural is not True:
+        draft.acts.append(Reduce(piece.literals, piece.values))
+    if piece.literals:
+        draft.how = How.DERIVED
+
+
+def _cite_source(draft: Draft, word: Word) -> None:
+    """The clause comes after the value that is drawn from it: "x1 must be true (from C2)"."""
+    source = Refer(_read_list(draft, word))
+    last = draft.acts[-1] if draft.acts else None
+    if isinstance(last, Give) and last.how in (How.FORCED, How.DERIVED):
+        draft.acts[-1:] = [source, last, ELSEWHERE]
+
+
+def _refer(draft: Draft, word: Word) -> None:
+    refer = Refer(_read_list(draft, word))
+    if draft.text(word) == "I" and not any(one.literals for one in refer.references):
+        draft.acts.append(refer)
+        return
+    if draft.verb is None and draft.verdict is not None:
+        # "It is satisfied, as C3 showed" goes on about the clause before.
+        refer = ELSEWHERE if draft.follows(word, "as ", "like ", "by ") else refer
+        draft.conclude()
+        draft.link = Link.BESIDE
+    draft.acts.append(refer)
+    if draft.verb == "occurs":
+        draft.acts.append(Occur(draft.variable))
+    draft.verb, draft.has_subject, draft.plural, draft.drawn_at = None, True, None, None
+
+
+def _read_list(draft: Draft, first: Word) -> tuple[Reference, ...]:
+    """The clauses that are named together: "C1 (x1 ∨ x2), C4 and C7-C9"."""
+    shape, pieces = draft.shape, draft.pieces
     references: list[Reference] = []
-    at, index, end = first.start, first.piece, first.end
-    quoted = may_quote and bool(_QUOTES.search(shape[max(0, at - 16) : at]))
+    at, index = first.start, first.piece
     while found := _ONE.match(shape, at):
-        piece, is_item = pieces[index], found["number"] == "I"
-        if references and shape[end : end + 5] == ", and" and _PREDICATE.match(shape, found.end()):
+        may_begin_anew = draft.verb or shape.endswith(", and ", 0, at)
+        if references and may_begin_anew and _PREDICATE.match(shape, found.end()):
             break
+        if references and may_begin_anew and _PLURAL_PREDICATE.match(shape, found.end()):
+            # "It satisfies C1, C2 and C3 are left": where one list ends is not known.
+            return ()
+        numbers, is_item = pieces[index].numbers, found["number"] == "I"
+        draft.read_to = found.end()
+        is_whole = not draft.asks and not shape.startswith(" (from", found.end())
+        if len(numbers) > _MAX_RANGE:
+            return ()
         if found["alone"]:
-            is_whole = not found[0].endswith("N)") and (
-                found["alone"] == "C" or "N" not in shape[end : end + 16]
-            )
-            references.append(Reference(None, piece.literals, quoted and is_whole))
-        elif len(piece.numbers) > _MAX_RANGE:
-            return (), found.end()
-        elif (
-            found["clause"] and len(piece.numbers) == 1 and all(r.literals for r in references[-1:])
-        ):
-            is_quoted = (
-                may_quote
-                and found["clause"] not in "LU"
-                and not shape.startswith(" (from", found.end())
-            )
-            references.append(
-                Reference(piece.numbers[0], pieces[index + 1].literals, is_quoted, is_item)
-            )
+            is_whole = is_whole and len(found[0]) == 1 and bool(_QUOTES.search(draft.lead(first)))
+            references.append(Reference(None, pieces[index].literals, is_whole))
+        elif found["clause"] and len(numbers) == 1 and all(r.literals for r in references[-1:]):
+            is_whole = is_whole and found["clause"] in "CB"
+            references.append(Reference(numbers[0], pieces[index + 1].literals, is_whole, is_item))
         else:
-            references += [Reference(number, is_item=is_item) for number in piece.numbers]
+            references += [Reference(number, is_item=is_item) for number in numbers]
         index += sum(map(str.isupper, found[0]))
-        end = found.end()
-        if not (joint := _AND.match(shape, end)):
+        is_closed = shape.endswith(" and ", 0, at) and len(references) > 1
+        if not (joint := _AND.match(shape, found.end())) or (is_closed and "," in joint[0]):
             break
         at = joint.end()
-    return tuple(references), end
+    return tuple(references)
+
+
+def this(draft: Draft, word: Word) -> None:
+    if draft.verb is None or draft.text(word).endswith("clause"):
+        draft.plural = draft.plural if draft.has_subject else False
+        draft.verb, draft.has_subject = None, True
+
+
+def these(draft: Draft, word: Word) -> None:
+    draft.verb, draft.has_subject, draft.plural = None, True, True
+
+
+def other(draft: Draft, word: Word) -> None:
+    """Clauses that are described, and not named."""
+    is_pronoun = draft.has_subject and draft.text(word) in ("all", "both", "they")
+    if is_pronoun or draft.precedes(word, " N", ": N", " like", " C"):
+        return
+    if draft.verb:
+        draft.verb = draft.verdict = None
+    draft.conclude()
+    draft.acts.append(ELSEWHERE)
+
+
+def occurs(draft: Draft, word: Word) -> None:
+    draft.conclude()
+    draft.verb = None if draft.hedged else "occurs"
+
+
+READERS = {
+    **dict.fromkeys("NICBEU", clause),
+    "L": literal,
+    "this": this,
+    "these": these,
+    "other": other,
+    "occurs": occurs,
+}

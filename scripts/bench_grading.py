@@ -2,7 +2,7 @@
 
 python scripts/bench_grading.py [ROWS.jsonl]
 
-A ratio near 4 between 1 MB and a quarter of it is linear time; quadratic time would give 16.
+A ratio near 4 between 400 kB and a quarter of it is linear time; quadratic time would give 16.
 Given rows with `formula` and `response`, it times the grader on those instead.
 """
 
@@ -19,14 +19,23 @@ from satdyn.traces.loops import has_loop
 from satdyn.traces.thinking import default_markers, split_thinking
 
 FORMULA = Formula(3, ((1, 2), (-1, 3), (-2, -3)))
-SIZE = 1_000_000
+SIZE = 400_000
 REPEATED = [
     *("(", "{", "[", "*", "`", "```", "~~", "\\", "\\text{", "<", "<think>", "|", "'", "¬"),
     *(" ", "\n", "a", "1", "1 ", "true ", "x", "x1", "x1, ", "x1 ∨ ", "x1 = ", "x1 = true, "),
     *("x1 = true. Then ", "x1 = 1 (", "| x1 | x2 |\n", "| 1 | 0 |\n", "(1: true, ", "all "),
     *("sat ", "is it sat? ", "not unsatisfiable ", "no solution ", "fails ", "print", "if "),
     *("| var | value |\n", "true: x1, ", "x1 is the ", "1. ", "step 1 ", "a b c d e "),
-    *("-1, ", "(1, -2) ", "a, ", "a ∨ ", "p1 is true or ", "clauses 1, ", "[1,\n", "contradiction\n"),
+    *(
+        "-1, ",
+        "(1, -2) ",
+        "a, ",
+        "a ∨ ",
+        "p1 is true or ",
+        "clauses 1, ",
+        "[1,\n",
+        "contradiction\n",
+    ),
     *("solution: x1 = 1 x2 = 0 x3 = 1\n", "none ", "\nconsistent, ", "x1 and ", "1: true\n"),
 ]
 
@@ -52,8 +61,9 @@ def typical(path: Path) -> None:
         for formula, response in cases:
             grade_answer(formula, SAT, response)
 
-    best = min(seconds(grade_all) for _ in range(5))
-    print(f"{1e6 * best / len(cases):.0f} microseconds of CPU for each of {len(cases):,} responses")
+    # Once only: a second pass would find the sentences in the reader's caches.
+    each = seconds(grade_all) / len(cases)
+    print(f"{1e6 * each:.0f} microseconds of CPU for each of {len(cases):,} responses")
 
 
 def hostile() -> None:

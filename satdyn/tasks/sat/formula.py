@@ -1,6 +1,7 @@
 """A formula in conjunctive normal form, with literals as DIMACS writes them."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from satdyn.hashing import digest
@@ -25,7 +26,7 @@ class Formula(NamedTuple):
     @property
     def variables(self) -> set[int]:
         """Those that occur; a DIMACS header may declare more."""
-        return {abs(literal) for clause in self.clauses for literal in clause}
+        return set(map(abs, chain.from_iterable(self.clauses)))
 
     def fingerprint(self) -> str:
         """A hash that ignores the order of clauses and of literals."""

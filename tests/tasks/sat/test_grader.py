@@ -1,11 +1,11 @@
 import json
+import random
 
 import pytest
 
 from satdyn.study.parsing import Reader
 from satdyn.study.records import ParseSettings, Rollout, task_of
 from satdyn.tasks.contract import Outcome, Problem, Selection
-from satdyn.tasks.sat.dimacs import read_formula
 from satdyn.tasks.sat.family import Sat
 from satdyn.tasks.sat.formula import Formula
 from satdyn.tasks.sat.grader import failed_clauses, grade_answer
@@ -90,45 +90,59 @@ def test_hostile_text_leaves_the_answer_readable(unit):
     assert grade_answer(FORMULA, "SAT", answer).outcome == Outcome.CORRECT
 
 
-def rows(path):
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+def test_any_jumble_is_graded_alike_with_either_line_ending():
+    words = (
+        "SAT UNSAT contradiction solution: answer is x0 x1 p2 x3 A b ¬ not or ( ) [ ] { } | "
+        "3 -2 0 1 T true false any all = , . ? wait fails ``` \\\\ \\boxed <br> v ٣ ² " + "9" * 5000
+    ).split() + ["\n"] * 5
+    rng = random.Random(0)
+    for _ in range(1500):
+        answer = "".join(w + rng.choice(["", " ", " "]) for w in rng.choices(words, k=14))
+        formula = rng.choice([FORMULA, FORMULA, Formula(0, ()), Formula(1, ((),))])
+        grades = [grade_answer(formula, "SAT", answer.replace("\n", end)) for end in ("\n", "\r\n")]
+        assert grades[0] == grades[1], answer
 
 
-def test_edge_cases(data):
-    family, reader = Sat(name="sat"), Reader(ParseSettings())
-    for row in rows(data / "sat/edge-cases.jsonl"):
+def graded(path, **settings):
+    """Each row with its grade as a study gives it, the rules for unfinished text included."""
+    family, reader = Sat(name="sat", **settings), Reader(ParseSettings())
+    for row in map(json.loads, path.read_bytes().splitlines()):
         rollout = Rollout(
             id=row["id"],
             task=task_of(family),
             problem=family.read_problem(row),
-            **{key: row[key] for key in ("model", "response", "finish_reason")},
+            **{key: row.get(key) for key in ("model", "reasoning", "response", "finish_reason")},
         )
-        assert reader.grade(rollout, reader.parts(rollout)).outcome == row["expected_outcome"], row
+        yield row, reader.grade(rollout, reader.parts(rollout))
+
+
+def test_edge_cases(data):
+    for row, grade in graded(data / "sat/edge-cases.jsonl"):
+        assert grade.outcome == row["expected_outcome"], row
 
 
 def test_agreement_with_model_labelled_answers(data):
-    labelled = rows(data / "sat/answers.jsonl")
-    grades = [grade_answer(read_formula(r["formula"]), "SAT", r["response"]) for r in labelled]
-    agreed = sum(
-        (grade.claim, grade.columns["assignment"] or []) == (row["claim"], row["assignment"] or [])
-        for grade, row in zip(grades, labelled, strict=True)
-    )
-    print(f"{agreed} of {len(labelled)} answers are read as labelled")
-    assert agreed >= 0.98 * len(labelled)
+    agrees = [
+        (grade.claim, grade.columns.get("assignment") or [])
+        == (row["claim"], row["assignment"] or [])
+        for row, grade in graded(data / "sat/answers.jsonl")
+    ]
+    print(f"{sum(agrees)} of {len(agrees)} answers are read as labelled")
+    assert sum(agrees) >= 0.98 * len(agrees)
 
 
 @pytest.mark.parametrize(("source", "required"), [("deepseek-v3", True), ("p-notation", False)])
 def test_agreement_with_grades_made_by_code(data, source, required):
-    family = Sat(require_assignment=required)
-    graded = [row for row in rows(data / f"sat/{source}.jsonl") if "correct" in row]
-    expected = [Outcome.CORRECT if row["correct"] else Outcome.WRONG for row in graded]
-    outcomes = [family.grade(family.read_problem(r), r["response"]).outcome for r in graded]
-    agreed = sum(ours == theirs for ours, theirs in zip(outcomes, expected, strict=True))
-    print(f"{source}: {agreed} of {len(graded)} are graded alike")
-    assert agreed >= 0.98 * len(graded)
+    agrees = [
+        grade.outcome == (Outcome.CORRECT if row["correct"] else Outcome.WRONG)
+        for row, grade in graded(data / f"sat/{source}.jsonl", require_assignment=required)
+        if "correct" in row
+    ]
+    print(f"{source}: {sum(agrees)} of {len(agrees)} are graded alike")
+    assert sum(agrees) >= 0.98 * len(agrees)
 
 
 def test_bare_assignments_after_thinking(data):
-    for row in rows(data / "sat/thinking.jsonl"):
-        grade = grade_answer(read_formula(row["formula"]), "SAT", row["response"])
-        assert grade.detail == "assignment_holds"
+    assert {grade.detail for _, grade in graded(data / "sat/thinking.jsonl")} == {
+        "assignment_holds"
+    }

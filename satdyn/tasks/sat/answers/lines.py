@@ -80,19 +80,23 @@ def _fenced(block: str) -> str:
 
 
 def _on_single_lines(text: str) -> str:
+    text = text.replace("\r\n", "\n")
     if "[ ]" in text:
         text = _CHECKBOX.sub("", text)
     if "= *" in text or "=*" in text:
         text = _STAR_VALUE.sub("= any", text)
     if "matrix}" in text:
-        text = _MATRIX.sub(
-            lambda m: "(" + " ".join(re.sub(r"\\\\|&", ",", m[1]).split()) + ")", text
-        )
+        text = _MATRIX.sub(_as_tuple, text)
     if "[" in text:
         text = _WRAPPED_LIST.sub(_unwrapped, text)
     if "\n-" in text or " -" in text:
         text = _LINES_OF_NUMBERS.sub(_joined, text)
     return text
+
+
+def _as_tuple(matrix: re.Match[str]) -> str:
+    entries = matrix[1].replace("\\\\", ",").replace("&", ",")
+    return f"({' '.join(entries.split())})"
 
 
 def _joined(lines: re.Match[str]) -> str:

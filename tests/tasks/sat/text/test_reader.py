@@ -202,4 +202,4 @@ def test_any_jumble_is_cut_into_parts_that_add_up():
     ],
 )
 def test_a_huge_sentence_of_repeats(unit):
-    assert read(unit * (50_000 // len(unit))).text is not None
+    assert read(unit * (50_000 // len(unit)) + "; p3 = F").pieces[-1].literals == (-3,)

@@ -208,6 +208,10 @@ class Family(Frozen):
         """The grade once a judge has replied to its `appeal`."""
         return grade
 
+    def vote_key(self, claim: str) -> str:
+        """What is equal for two claims that are one answer in a vote. It never sees the label."""
+        return claim
+
     def load(self, path: str) -> Callable[..., Any]:
         """The function that an entry of `analyses` or `sections` names."""
         try:

@@ -7,4 +7,5 @@ input: null          # a file or folder: plain rows, or logs of lighteval, lm-ev
 name: null           # the model's name, where the file has none
 columns: {}          # columns.response=completion reads our field from your column
 problem_file: null   # what generate wrote, for rows that have only a problem_id
+seed: null           # of splits and bootstraps, at first 0; the study remembers it
 analyze: true

@@ -1,5 +1,6 @@
 """Reading a text file that the user named, and replacing or removing the files that we derive."""
 
+import errno
 import os
 import uuid
 from collections.abc import Iterator, Mapping, Set
@@ -31,6 +32,22 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+@contextmanager
+def writing_to(study: Path) -> Iterator[None]:
+    """Put a disk's refusal into words."""
+    try:
+        yield
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        if not full and error.errno not in (errno.EROFS, errno.EACCES):
+            raise
+        fix = "Make room on its disk" if full else "Copy it to a folder that you may write to"
+        raise UserError(
+            f"Cannot write to the study {study}: {os.strerror(error.errno or 0)}. What it holds is "
+            f"safe. {fix}, and repeat the command."
+        ) from None
+
+
 def refuse_link_out(folder: Path, *names: str) -> None:
     """A study may come from someone else, so its links must not lead our writes out of it."""
     for name in names:
@@ -49,7 +66,7 @@ def remove_stale(listing: Path, written: Set[str], present: Mapping[Path, str]) 
     `listing` keeps the names in `written` for next time. `present` holds the files that may be
     deleted, each with its name, so that an edited listing cannot reach any other.
     """
-    before = set(listing.read_text(encoding="utf-8").splitlines()) if listing.exists() else set()
+    before = listing.read_text("utf-8", "replace").splitlines() if listing.is_file() else []
     for path, name in present.items():
         if name in before and name not in written:
             path.unlink()

@@ -1,5 +1,6 @@
 """The settings that decide a model's text. Backends obey them and the study records them."""
 
+import os
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -64,3 +65,6 @@ class Model(Frozen):
     gated: bool = False
     toy: bool = Field(default=False, description="too small for its results to mean much")
     gpus: int = Field(default=1, ge=0, description="what a cluster job asks for")
+
+    def is_folder(self) -> bool:
+        return os.path.isdir(os.path.expanduser(self.id))

@@ -89,6 +89,11 @@ class Monitor:
         self.key, self.on_flag = detector.key(), on_flag
         self._detector, self._family, self._reader = detector, family, reader
 
+    def check(self, problems: Iterable[Problem]) -> None:
+        """Refuse, before any model loads, a level or a tagger that the detector never saw."""
+        for problem in {problem.level: problem for problem in problems}.values():
+            self.watch(problem)
+
     def watch(self, problem: Problem) -> Watcher:
         detector, tagger = self._detector, self._reader.tagger(task_of(self._family))
         fitted = detector.was_fitted_on(problem)
@@ -103,12 +108,12 @@ def load_monitor(
     """`spec` is `loops`, or the path of a detector that was fitted for this task and model."""
     if spec in _BUILT_IN:
         return Monitor(_BUILT_IN[spec](), on_flag, family, reader)
-    detector = _read_detector(Path(spec).expanduser())
+    detector = read_detector(Path(spec).expanduser())
     _check_task_and_model(detector, task, setup)
     return Monitor(detector, on_flag, family, reader)
 
 
-def _read_detector(path: Path) -> FittedDetector:
+def read_detector(path: Path) -> FittedDetector:
     try:
         fits = path.stat().st_size <= _MOST_BYTES
         values = json.loads(path.read_text(encoding="utf-8-sig")) if fits else None

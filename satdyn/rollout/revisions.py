@@ -1,7 +1,5 @@
 """Pin a model's revision at its first use, so that a study never mixes two sets of weights."""
 
-from pathlib import Path
-
 from satdyn.backends.choose import BackendSettings
 from satdyn.settings import Model
 from satdyn.study.index import Index
@@ -11,7 +9,7 @@ from satdyn.study.store import Store
 
 def known_revision(index: Index, model: Model, backend: BackendSettings) -> Model:
     """The model as identities record it, as far as is known without asking a hub."""
-    if Path(model.id).is_dir():
+    if model.is_folder():
         # A folder cannot be pinned: other weights in it are another model.
         return _with_revision(model, backend.revision(model))
     return _with_revision(model, next((pin.revision for pin in _pins(index, model)), None))
@@ -24,7 +22,7 @@ def pin_revision(
 
     The two differ where a server, which names no revision, was the first to run it.
     """
-    if Path(model.id).is_dir():
+    if model.is_folder():
         return known_revision(index, model, backend), model
     if not any(pin.revision for pin in _pins(index, model)):
         pin = Pin(model_id=model.id, asked=model.revision, revision=backend.revision(model))

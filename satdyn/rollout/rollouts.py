@@ -53,6 +53,8 @@ class _Rollouts(Work):
         self.n_missing = len(self._missing)
 
     def announce(self) -> None:
+        if self._monitor is not None:
+            self._monitor.check(spec.problem for spec in self._missing.values())
         specs, shard = self.planned.values(), self._shard
         problems = len({spec.problem.problem_id for spec in specs})
         conditions = ", ".join(dict.fromkeys(spec.condition for spec in specs))
@@ -61,7 +63,7 @@ class _Rollouts(Work):
             f"{self._setup.model.name} on {self._first.task.name}: {len(specs)} rollouts planned "
             f"({problems} problems; {conditions}), {self.n_missing} missing{share}."
         )
-        self._warn_of_differences()
+        self._warn_of_other_names()
 
     def example(self) -> list[Message]:
         return super().example() or self._first.messages(self._setup)
@@ -72,18 +74,16 @@ class _Rollouts(Work):
     def start(self, writer: Writer, made_with: dict[str, str]) -> None:
         super().start(writer, made_with)
         self._made_with = {"satdyn": version("satdyn"), **made_with}
-        known = set(self._index.places).union(*(plan.ids for plan in self._index.plans))
         plan = Plan(
             task=self._first.task.name,
             model=self._setup.model.name,
             setup=self._setup,
-            ids=[key for key in self.planned if key not in known],
+            ids=list(self.planned),
             monitored=self._monitor is not None,
             reruns=self._first.parent_id is not None,
         )
         # Only now, so that a model that never loaded leaves no unfinished run behind.
-        if plan.ids:
-            writer.append(plan)
+        writer.append(plan)
 
     def jobs(self) -> Iterator[Job]:
         return (self._job(key, spec) for key, spec in self._missing.items())
@@ -143,30 +143,15 @@ class _Rollouts(Work):
         self.writer.append(rollout)
         return True
 
-    def _warn_of_differences(self) -> None:
-        """A model's name and a problem's answer are in no identity, so the stored ones stay."""
-        one_per_problem = {
-            spec.problem.problem_id: key
-            for key, spec in self.planned.items()
-            if key in self._index.places
-        }
-        names, changed = set(), []
-        for problem_id, key in one_per_problem.items():
-            stored, problem = self._index.rollout(key), self.planned[key].problem
-            names.add(stored.model)
-            if stored.problem.model_dump(mode="json") != problem.model_dump(mode="json"):
-                changed.append(problem_id)
+    def _warn_of_other_names(self) -> None:
+        """A model's name is in no identity, so the stored one stays."""
+        one_per_problem = {self.planned[key].problem.problem_id: key for key in self.stored()}
+        names = {self._index.rollout(key).model for key in one_per_problem.values()}
         name = self._setup.model.name
         if others := ", ".join(sorted(names - {name})):
             log.warning(
                 f"Note: rollouts with these very settings are stored as {others}, and count for "
                 f"{name}. If it has other weights, say so with model.revision=."
-            )
-        if changed:
-            log.warning(
-                f"Note: {len(changed)} problems (the first: {changed[0]}) now have another answer "
-                "or level than their stored rollouts, which are still graded by the old one. To "
-                "use the new, start a new study."
             )
 
 

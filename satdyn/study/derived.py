@@ -7,14 +7,18 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from satdyn.errors import UserError
 from satdyn.files import replacing
+from satdyn.study.publishing import current_files, version
 from satdyn.study.store import Store
 from satdyn.study.tables.schema import SOLUTION
 
 # A spreadsheet runs a cell that starts like this.
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
+_SMALL_BYTES = 8_000_000
 
 
 def write_table(folder: Path, name: str, frame: pd.DataFrame) -> Path:
@@ -35,24 +39,34 @@ def write_result(folder: Path, name: str, frame: pd.DataFrame) -> list[Path]:
 
 
 class _Folder(Mapping[str, pd.DataFrame]):
-    """The Parquet files of a folder by name, each read when it is asked for."""
+    """Parquet files by name. They are opened at once, so that a later analysis changes none."""
 
-    def __init__(self, folder: Path) -> None:
-        self._paths = {path.stem: path for path in sorted(folder.glob("*.parquet"))}
+    def __init__(self, files: Mapping[str, Path], place: str) -> None:
+        paths = {Path(name): path for name, path in files.items()}
+        self._files = {
+            name.stem: _held(path) for name, path in paths.items() if name.parent == Path(place)
+        }
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        if name not in self._paths:
+        if name not in self._files:
             raise KeyError(f"{name} is not one of {', '.join(self)}")
-        return pd.read_parquet(self._paths[name])
+        return pq.read_table(self._files[name]).to_pandas()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
+        return iter(self._files)
 
     def __len__(self) -> int:
-        return len(self._paths)
+        return len(self._files)
 
     def __repr__(self) -> str:
         return f"<DataFrames: {', '.join(self)}>"
+
+
+def _held(path: Path) -> pa.Buffer | pa.NativeFile:
+    """Small files are read, since a process may hold only so many open."""
+    if path.stat().st_size <= _SMALL_BYTES:
+        return pa.py_buffer(path.read_bytes())
+    return pa.OSFile(str(path))
 
 
 @dataclass(frozen=True)
@@ -65,12 +79,24 @@ class Derived:
     @classmethod
     def open(cls, folder: Path) -> "Derived":
         folder = Store(folder.expanduser()).folder
-        if not (folder / "tables" / "rollouts.parquet").exists():
+        while True:
+            before = version(folder)
+            files = current_files(folder)
+            try:
+                study = cls(_Folder(files, "tables"), _Folder(files, "tables/results"))
+            except FileNotFoundError:
+                if (version(folder), current_files(folder)) == (before, files):
+                    raise
+                continue
+            # Otherwise an analysis ended meanwhile, and some of the files may be its.
+            if version(folder) == before:
+                break
+        if "rollouts" not in list(study.tables):
             raise UserError(
                 f"{folder} has no tables. If it is a study, make them: "
                 f"python -m satdyn.analyze study={folder}"
             )
-        return cls(_Folder(folder / "tables"), _Folder(folder / "tables" / "results"))
+        return study
 
     @cached_property
     def rollouts(self) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from satdyn.study.records import (
     Record,
     Rollout,
     Run,
+    UsedDetector,
 )
 from satdyn.study.store import Store
 from satdyn.tasks.contract import Origin
@@ -40,6 +41,13 @@ class Index:
     # By id. The `run_id` of every record in these lists is set, in format 1 too.
     runs: dict[str, Run] = field(default_factory=dict)
     parse_settings: ParseSettings = field(default_factory=lambda: ParseSettings(time=0))
+    # The latest settings that came with another study's raw files.
+    other_settings: ParseSettings | None = None
+    # The keys of the detectors that watched a stored rollout, and the detectors' files by key.
+    monitors: set[str] = field(default_factory=set)
+    detectors: dict[str, UsedDetector] = field(default_factory=dict)
+    # The name and family of each task that has rollouts.
+    families: set[tuple[str, str]] = field(default_factory=set)
     # The files and lines that could not be read.
     damage: list[Notice] = field(default_factory=list)
     # Of the newest record.
@@ -61,6 +69,9 @@ class Index:
             elif isinstance(record, Rollout):
                 found = (record.time, place)
                 earliest[record.id] = min(found, earliest.get(record.id, found))
+                index.families.add((record.task.name, record.task.target))
+                if record.watch is not None:
+                    index.monitors.add(record.watch.key)
                 if record.parent_id is not None:
                     index.parents[record.id] = (record.parent_id, record.parent_hash)
             else:
@@ -85,10 +96,14 @@ class Index:
                     index.judgements[record.rollout_id].append(record)
                 case Failure() if record.id not in earliest:
                     index.failures[record.id] = record
+                case UsedDetector():
+                    index.detectors.setdefault(record.key, record)
                 case ParseSettings():
                     settings.append(record)
         if own := own_settings(store.header(), settings):
             index.parse_settings = own[-1]
+        times = {record.time for record in own}
+        index.other_settings = next((r for r in reversed(settings) if r.time not in times), None)
         return index
 
     def rollout(self, rollout_id: str) -> Rollout:

@@ -10,6 +10,7 @@ from satdyn.hashing import digest
 from satdyn.study.records import Judgement, ParseSettings, Rollout, Task
 from satdyn.tasks.contract import Family, Grade, Outcome, Problem
 from satdyn.tasks.registry import import_object, stored_family
+from satdyn.tasks.trust import dotted, is_trusted, refuse
 from satdyn.traces.endings import breaks_off
 from satdyn.traces.features import Trace
 from satdyn.traces.loops import has_loop
@@ -68,7 +69,9 @@ class Reader:
         """The user's own feature functions, by the name of their column."""
         found = {}
         for path in self.settings.features:
-            name = path.replace(":", ".").rpartition(".")[2]
+            if not is_trusted(path):
+                refuse(path, "a feature", " Or go without: features=[].")
+            name = dotted(path).rpartition(".")[2]
             fix = "Make it importable, or go without: features=[]."
             function = import_object(path, f"The feature {path}", fix)
             if not callable(function) or name in found:

@@ -9,6 +9,7 @@ from pydantic import Field
 from satdyn.hashing import digest
 from satdyn.settings import Frozen, Message, Model, Sampling
 from satdyn.tasks.contract import Family, Origin, Problem
+from satdyn.tasks.registry import path_of
 
 FORMAT = 2
 
@@ -50,9 +51,8 @@ class Task(Frozen):
 
 def task_of(family: Family, problem: Problem | None = None) -> Task:
     """Without a problem, as for an ingested row, the settings behind it are unknown."""
-    target = f"{type(family).__module__}.{type(family).__qualname__}"
     variant = {} if problem is None else family.variant(problem)
-    return Task(name=family.name, target=target, variant=variant)
+    return Task(name=family.name, target=path_of(type(family)), variant=variant)
 
 
 class Setup(Frozen):
@@ -234,7 +234,7 @@ class Judgement(Stamped):
 
 
 class ParseSettings(Stamped):
-    """How the user wants traces read. The latest counts, so later analyses agree with it."""
+    """How the user wants the study read and analysed. The latest of its own counts."""
 
     kind: Literal["reading"] = "reading"
     # The text of a rules file, by the name of the task whose own rules it replaces.
@@ -243,9 +243,35 @@ class ParseSettings(Stamped):
     features: list[str] = []
     # Further pairs of opening and closing thinking markers.
     markers: list[tuple[str, str]] = []
+    # Of the analyses' splits and resamples. A run's seed is no part of it.
+    seed: int = 0
+    false_alarm: float = Field(default=0.1, gt=0, lt=1)
+    scorer: str | None = None
+
+    def choices(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"kind", *Stamped.model_fields})
+
+
+class UsedDetector(Stamped):
+    """A detector's file as it was when a run used it, since no later analysis fits it again."""
+
+    kind: Literal["detector"] = "detector"
+    # As in `Watch`.
+    key: str
+    file: str
+    text: str
 
 
 Record = Annotated[
-    Run | Rollout | Plan | Failure | IngestedFile | Pin | Labels | Judgement | ParseSettings,
+    Run
+    | Rollout
+    | Plan
+    | Failure
+    | IngestedFile
+    | Pin
+    | Labels
+    | Judgement
+    | ParseSettings
+    | UsedDetector,
     Field(discriminator="kind"),
 ]

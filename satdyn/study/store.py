@@ -10,7 +10,7 @@ from pathlib import Path
 from stat import S_ISREG
 
 from satdyn.errors import UserError
-from satdyn.files import refuse_link_out, replacing
+from satdyn.files import refuse_link_out, replacing, writing_to
 from satdyn.study import raw
 from satdyn.study.header import Header, own_settings, read_header, write_header
 from satdyn.study.notices import Notice
@@ -48,7 +48,7 @@ class Store:
     def add(self, records: Iterable[Record]) -> None:
         """Store all of the records or, if anything goes wrong, none. Settings become its own."""
         # The file closes last, so that its lock lasts until it has its name.
-        with ExitStack() as stack, replacing(self._new_file()) as partial:
+        with writing_to(self.folder), ExitStack() as stack, replacing(self._new_file()) as partial:
             file = stack.enter_context(partial.open("wb"))
             # The lock ends with this process, and so tells `remove_leftovers` whether it lives.
             with suppress(OSError):
@@ -57,7 +57,7 @@ class Store:
             file.flush()
             for record in records:
                 if isinstance(record, ParseSettings):
-                    write_header(self.folder, [*self.raise_format(), record.time])
+                    self.raise_format(record)
                 file.write(_line(record, self.run_id))
             file.flush()
             os.fsync(file.fileno())
@@ -65,24 +65,26 @@ class Store:
     @contextmanager
     def writer(self) -> Iterator["Writer"]:
         """Append to a file of this process's own, so that no torn line is ever appended to."""
-        writer = Writer(self)
+        with writing_to(self.folder):
+            writer = Writer(self)
         try:
             yield writer
         finally:
             writer.close()
 
-    def raise_format(self) -> list[float]:
-        """From now on older releases refuse the study. Returns the times of its own settings."""
+    def raise_format(self, *chosen: ParseSettings) -> None:
+        """From now on older releases refuse the study, and its header lists its own settings."""
         header = self.header()
-        if header is None or header.settings is None:
-            found = [r for r, _ in self.scan([], self.files()) if isinstance(r, ParseSettings)]
-            # Another process may have raised it during the scan.
+        if header is not None and header.settings is not None and not chosen:
+            return
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with _in_turn(self.folder):
             header = self.header()
-            if header is None or header.settings is None:
+            times = header.settings if header else None
+            if times is None:
+                found = [r for r, _ in self.scan([], self.files()) if isinstance(r, ParseSettings)]
                 times = [record.time for record in own_settings(header, found)]
-                write_header(self.folder, times)
-                return times
-        return header.settings
+            write_header(self.folder, times + [record.time for record in chosen])
 
     def remove_leftovers(self) -> None:
         """Delete the partial files of writers that were killed."""
@@ -177,6 +179,18 @@ class Writer:
                 f"Cannot write to {self._path}: {error.strerror}. What was stored is safe. "
                 "Make room, and the same command goes on from there."
             ) from None
+
+
+@contextmanager
+def _in_turn(folder: Path) -> Iterator[None]:
+    """Where the disk has locks, jobs that start together do not undo each other's header."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _line(record: Record, run_id: str) -> bytes:

@@ -2,12 +2,15 @@
 
 import inspect
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib.metadata import entry_points
+from importlib.resources import files
 from pkgutil import resolve_name
 from typing import Any
 
 from satdyn.errors import UserError
 from satdyn.tasks.contract import Family
+from satdyn.tasks.trust import dotted, is_trusted, refuse, trust
 
 ENTRY_POINTS = "satdyn.tasks"
 
@@ -44,9 +47,38 @@ def make_family(config: Mapping[str, Any]) -> Family:
     if not isinstance(target, str):
         raise UserError("Name the family's class: task._target_=my_package.MyFamily.")
     fields["name"] = fields.get("name") or target.replace(":", ".").rpartition(".")[2].lower()
-    return family_class(fields["name"], target).parse(fields, "task.")
+    found = family_class(fields["name"], target)
+    # Records name the class where it is defined, which may not be where the user found it.
+    if not _is_installed(path_of(found)):
+        trust([path_of(found)])
+    return found.parse(fields, "task.")
+
+
+def path_of(family: type[Family]) -> str:
+    return f"{family.__module__}.{family.__qualname__}"
 
 
 def stored_family(name: str, target: str) -> Family:
     """The instance that grades stored rollouts, which needs none of the config that made them."""
+    if not (is_trusted(target) or target in _defined(Family) or _is_installed(target)):
+        refuse(target, f"the family of the task {name!r}")
     return family_class(name, target).model_construct(name=name)
+
+
+def _defined(base: type[Family]) -> set[str]:
+    """The families that this program has loaded already, as a notebook has its own."""
+    return {path for each in base.__subclasses__() for path in (path_of(each), *_defined(each))}
+
+
+def _is_installed(target: str) -> bool:
+    """Whether the class is built in or a plugin's."""
+    configs = (path.read_text("utf-8") for path in (files("satdyn.conf") / "task").iterdir())
+    if target.startswith("satdyn.") and any(
+        f"_target_: {target}\n" in config for config in configs
+    ):
+        return True
+    for path in plugins().values():
+        with suppress(Exception):
+            if dotted(path) == target or path_of(resolve_name(path)) == target:
+                return True
+    return False

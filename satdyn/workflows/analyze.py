@@ -1,32 +1,29 @@
 """The `analyze` command: raw records to tables, results, detectors and the report."""
 
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
-from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
 from satdyn.analysis import suite
 from satdyn.analysis.contract import Corpus, Findings
-from satdyn.files import remove_stale, replacing
-from satdyn.hashing import digest
+from satdyn.files import writing_to
 from satdyn.study.derived import write_result, write_table
 from satdyn.study.index import Index
 from satdyn.study.notices import as_frame
-from satdyn.study.parsing import Reader
-from satdyn.study.records import Run
+from satdyn.study.parsing import OpenTrace, Reader
+from satdyn.study.publishing import locked, staging
+from satdyn.study.records import FORMAT, Run
 from satdyn.study.store import Store
 from satdyn.study.tables.build import Tables, build_tables
-from satdyn.study.tables.schema import SENTENCES
-from satdyn.workflows.common.studies import require_rollouts, update_parse_settings
+from satdyn.study.tables.schema import SENTENCES, with_one_type
+from satdyn.workflows.common.detectors import write_detectors
+from satdyn.workflows.common.studies import options_of, require_rollouts, update_parse_settings
 from satdyn.workflows.config import StudyConfig
 
-_DERIVED = ("tables/*.parquet", "tables/results/*.parquet", "results/*.csv", "detectors/*.json")
 # A dictionary or statistics of the sentences' text would only cost time.
 _SENTENCE_OPTIONS = {"use_dictionary": ["rollout_id", "role", "field"], "write_statistics": False}
 
@@ -50,20 +47,24 @@ def analyze(config: StudyConfig) -> Analysis:
     if not store.files():
         require_rollouts(store, Index())
     # The matrices are small, so further BLAS threads would only spin.
-    with _locked(store.folder), threadpool_limits(1):
+    with writing_to(store.folder), locked(store.folder), threadpool_limits(1):
         index = Index.of(store)
         require_rollouts(store, index)
-        if update_parse_settings(config, index):
-            store.add([index.parse_settings])
+        store.remove_leftovers()
+        if index.format == FORMAT:
+            # Such files may have been copied into an older study, or into an empty folder.
+            store.raise_format()
+        changed = update_parse_settings(config, index)
         reader = Reader(index.parse_settings)
-        with (
-            replacing(store.folder / "tables" / "sentences.parquet") as partial,
-            pq.ParquetWriter(partial, SENTENCES, **_SENTENCE_OPTIONS) as sentences,
-        ):
-            tables = build_tables(index, sentences.write_table)
-            by_task = corpora(tables, reader)
-            findings = {c.task: suite.analyse(c, config.options()) for c in by_task}
-        results = _write(store.folder, tables, findings)
+
+        def open_trace(key: str) -> OpenTrace:
+            return reader.open(index.rollout(key), index.judgements.get(key, ()))
+
+        with staging(store.folder) as staged:
+            by_task, findings, results = _analyse(store.folder, staged, index, reader, open_trace)
+            # Only now, so that the study remembers no setting under which it cannot be analysed.
+            if changed:
+                store.add([index.parse_settings])
         if not config.report:
             return Analysis(store.folder, results, None)
         from satdyn.report.contract import Analysed
@@ -71,13 +72,38 @@ def analyze(config: StudyConfig) -> Analysis:
 
         page = write_report(
             store.folder,
-            [Analysed(corpus, findings[corpus.task], config.options()) for corpus in by_task],
+            [Analysed(corpus, findings[corpus.task], options_of(index)) for corpus in by_task],
             study_results=results,
             notices=list(results["notices"]["message"]),
-            open_trace=lambda key: reader.open(index.rollout(key), index.judgements.get(key, ())),
+            open_trace=open_trace,
             viewer=config.viewer,
         )
         return Analysis(store.folder, results, page)
+
+
+def _analyse(
+    study: Path, staged: Path, index: Index, reader: Reader, open_trace: Callable[[str], OpenTrace]
+) -> tuple[list[Corpus], dict[str, Findings], dict[str, pd.DataFrame]]:
+    """Write the tables, results and detectors into `staged`."""
+    path = staged / "tables" / "sentences.parquet"
+    path.parent.mkdir()
+    with pq.ParquetWriter(path, SENTENCES, **_SENTENCE_OPTIONS) as sentences:
+        tables = build_tables(index, sentences.write_table)
+    by_task = corpora(tables, reader)
+    findings = {corpus.task: suite.analyse(corpus, options_of(index)) for corpus in by_task}
+    notices = [*tables.notices, *write_detectors(study, staged, index, findings)]
+    for task, found in findings.items():
+        notices += [replace(notice, task=task) for notice in getattr(found, "notices", ())]
+    results, more_tables = suite.combine(findings)
+    frames, results = with_one_type(
+        {"rollouts": tables.rollouts, "segments": tables.segments} | more_tables,
+        {"notices": as_frame(notices)} | results,
+    )
+    for name, frame in frames.items():
+        write_table(staged, name, frame)
+    for name, frame in results.items():
+        write_result(staged, name, frame)
+    return by_task, findings, results
 
 
 def corpora(tables: Tables, reader: Reader) -> list[Corpus]:
@@ -97,51 +123,3 @@ def corpora(tables: Tables, reader: Reader) -> list[Corpus]:
 
 def _rows_of(frame: pd.DataFrame, ids: pd.Series) -> pd.DataFrame:
     return frame[frame["rollout_id"].isin(ids)].reset_index(drop=True)
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """One analysis at a time. Writers of rollouts never wait for it."""
-    with FileLock(folder / ".analysis.lock"):
-        # Left by an analysis that was killed.
-        for pattern in ("tables/**/.*.partial", "results/.*.partial", ".*.partial"):
-            for path in folder.glob(pattern):
-                path.unlink(missing_ok=True)
-        yield
-
-
-def _write(
-    folder: Path, tables: Tables, findings: Mapping[str, Findings]
-) -> dict[str, pd.DataFrame]:
-    results, more_tables = suite.combine(findings)
-    found_notices = [
-        replace(notice, task=task)
-        for task, found in findings.items()
-        for notice in getattr(found, "notices", ())
-    ]
-    results = {"notices": as_frame([*tables.notices, *found_notices])} | results
-    written = {folder / "tables" / "sentences.parquet"}
-    frames = {"rollouts": tables.rollouts, "segments": tables.segments} | more_tables
-    for name, frame in frames.items():
-        written.add(write_table(folder, name, frame))
-    for name, frame in results.items():
-        written.update(write_result(folder, name, frame))
-    for task, found in findings.items():
-        for (model, name), detector in found.detectors.items():
-            path = folder / "detectors" / f"{_file_name(task)}-{_file_name(model)}-{name}.json"
-            with replacing(path) as partial:
-                partial.write_text(detector.model_dump_json(), encoding="utf-8")
-            written.add(path)
-
-    def listed(path: Path) -> str:
-        return path.relative_to(folder).as_posix()
-
-    present = {path: listed(path) for pattern in _DERIVED for path in folder.glob(pattern)}
-    remove_stale(folder / ".derived", set(map(listed, written)), present)
-    return results
-
-
-def _file_name(label: str) -> str:
-    """A label that had to be changed gains a hash, so that no two share a file."""
-    name = re.sub(r"[^A-Za-z0-9._-]+", "_", label).strip("._")[:80]
-    return name if name == label else f"{name}_{digest(label)[:6]}"

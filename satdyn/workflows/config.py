@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from satdyn.analysis.contract import Options
 from satdyn.report.viewer.options import ViewerOptions
 from satdyn.rollout.plan import Shard
 from satdyn.settings import Frozen, Model, Sampling
@@ -51,17 +50,18 @@ class StudyConfig(Frozen):
     """The keys of `analyze`, and of every command that ends in an analysis."""
 
     study: UserPath
-    seed: Seed
-    false_alarm: float = Field(gt=0, lt=1)
+    seed: Seed | None
+    false_alarm: float | None = Field(gt=0, lt=1)
     scorer: str | None
     report: bool
     viewer: ViewerOptions
     tagger: str | None
     features: Annotated[list[str], BeforeValidator(_as_list)] | None
     markers: str | None
+    trust: Annotated[list[str], BeforeValidator(_as_list)] | None
 
-    def options(self) -> Options:
-        return Options(seed=self.seed, false_alarm=self.false_alarm, scorer=self.scorer)
+    def analysis_seed(self) -> int | None:
+        return self.seed
 
 
 class AppendConfig(StudyConfig):
@@ -106,12 +106,16 @@ class IngestConfig(AppendConfig):
 class ModelConfig(AppendConfig):
     """The keys of every command that asks a model."""
 
+    seed: Seed
     model: Model
     sampling: Sampling
     backend: dict[str, Any]
     shard: Annotated[Shard, BeforeValidator(_parse_shard)]
     dry_run: bool
     prefetch: bool
+
+    def analysis_seed(self) -> None:
+        """Here `seed` draws problems and samples, and leaves the study's splits alone."""
 
     def ends_in_analysis(self) -> bool:
         return self.analyze and not (self.dry_run or self.prefetch or self.shard.of > 1)

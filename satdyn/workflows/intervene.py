@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
-from satdyn.analysis.contract import Corpus
+from satdyn.analysis.contract import Corpus, Options
 from satdyn.analysis.early_warning import suite as early_warning
 from satdyn.analysis.early_warning.flags import with_flags
 from satdyn.errors import UserError
@@ -25,7 +24,7 @@ from satdyn.tasks.triggers import MONITOR, default_triggers, pick
 from satdyn.workflows.analyze import corpora
 from satdyn.workflows.common.closing import then_analyze
 from satdyn.workflows.common.models import configured_setup, open_runner, prefetch, selected_models
-from satdyn.workflows.common.studies import require_rollouts
+from satdyn.workflows.common.studies import options_of, require_rollouts
 from satdyn.workflows.config import InterveneConfig
 from satdyn.workflows.run import find_templates, run_problems
 
@@ -65,7 +64,7 @@ def _rerun(config: InterveneConfig, runner: Runner) -> None:
     for corpus in chosen:
         family = _family(config, corpus)
         arms = find_templates(family, config.arms or list(family.arms))
-        for key, claim in _picked(config, corpus, labels[corpus.task]):
+        for key, claim in _picked(config, options_of(index), corpus, labels[corpus.task]):
             parent = index.rollout(key)
             setup = parent.setup or own
             group = digest(parent.task.name, setup.variant())
@@ -98,12 +97,12 @@ def _family(config: InterveneConfig, corpus: Corpus) -> Family:
 
 
 def _picked(
-    config: InterveneConfig, corpus: Corpus, labels: list[str]
+    config: InterveneConfig, options: Options, corpus: Corpus, labels: list[str]
 ) -> Iterator[tuple[str, str | None]]:
     """The id and claim of each rollout that any of the triggers picks."""
     triggers, rollouts = config.trigger or default_triggers(corpus.family), corpus.rollouts
     if MONITOR in triggers:
-        warnings = early_warning.analyse(corpus, config.options()).tables.get("warnings")
+        warnings = early_warning.analyse(corpus, options).tables.get("warnings")
         rollouts = with_flags(rollouts, warnings)
     for label in labels:
         rows = rollouts[rollouts["model"] == label]
@@ -140,5 +139,5 @@ def _check_reproducible(parent: Setup, runner: Runner) -> None:
             f"command has {runner.backend.identity_settings()}. Give the same."
         )
     model = parent.model
-    if Path(model.id).is_dir() and runner.known_setup(parent) != parent:
+    if model.is_folder() and runner.known_setup(parent) != parent:
         raise UserError(f"The weights in {model.id} are not those that made these rollouts.")

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from satdyn.errors import UserError
+from satdyn.files import read_text
 from satdyn.rollout.plan import plan_rollouts
 from satdyn.rollout.rollouts import roll_out
 from satdyn.rollout.runner import Runner
 from satdyn.study.parsing import Reader
+from satdyn.study.records import UsedDetector
 from satdyn.tasks.contract import Family, Problem
 from satdyn.tasks.registry import make_family
 from satdyn.tasks.templates import Template, find_template
@@ -75,7 +78,18 @@ def _monitor(
         setup=runner.known_setup(setup),
         reader=Reader(runner.index.parse_settings),
     )
-    # A level that the detector never saw is refused before any model loads.
-    for problem in {problem.level: problem for problem in problems}.values():
-        monitor.watch(problem)
+    # A detector that has been used is checked only against what is missing. It may not fit
+    # today's tagger, and a finished run must still be repeatable.
+    if monitor.key not in runner.index.monitors:
+        monitor.check(problems)
+        if not config.dry_run:
+            _keep_detector(runner, monitor.key, Path(config.monitor).expanduser())
     return monitor
+
+
+def _keep_detector(runner: Runner, key: str, path: Path) -> None:
+    if key in runner.index.detectors or not path.is_file():
+        return
+    is_own = path.parent.resolve() == (runner.store.folder / "detectors").resolve()
+    name = path.name if is_own else f"used-{key[:8]}.json"
+    runner.store.add([UsedDetector(key=key, file=name, text=read_text(path, "the detector"))])

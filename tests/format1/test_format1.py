@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from satdyn import load
+from satdyn.tasks.trust import trust
 from tests.commands import satdyn, served
 from tests.scripted import perfect
 from tests.server import Server
@@ -37,6 +38,7 @@ def among_the_inputs():
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(HERE / "inputs")
         patch.syspath_prepend(HERE / "inputs")
+        trust(["my_features.hedges"])
         yield
 
 

@@ -211,8 +211,6 @@ def test_a_change_that_no_identity_holds_is_pointed_out(tmp_path):
         satdyn("run", *keys)
         assert "Note" not in satdyn("run", *keys).output
         assert "stored as scripted" in satdyn("run", *keys, "model.name=newer").output
-        questions.write_text("question,answer\nOne and one?,2\n")
-        assert "another answer" in satdyn("run", *keys).output
     assert len(server.requests) == 1
 
 

@@ -1,14 +1,11 @@
 """The rollouts, sentences and segments of a study, rebuilt from its raw records."""
 
-import gc
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain
-from multiprocessing import get_context
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,12 +15,14 @@ import pyarrow as pa
 from satdyn.errors import UserError
 from satdyn.study.index import Index
 from satdyn.study.notices import Notice
+from satdyn.study.parsing import Reader
 from satdyn.study.records import Labels, Task
 from satdyn.study.tables.cautions import cautions, unfinished
 from satdyn.study.tables.measure import Measured, Scores, Stored, measure
 from satdyn.study.tables.naming import name_rollouts, setups
 from satdyn.study.tables.schema import ROLLOUTS
 from satdyn.study.tables.variants import name_variants, variant_key
+from satdyn.study.tables.workers import in_workers
 
 _BATCH_BYTES = 2_000_000
 # Below this many batches, starting a process costs more than it saves.
@@ -99,10 +98,13 @@ def _measure_all(index: Index, orphans: set[str]) -> Iterator[Measured]:
     if workers < 2:
         yield from map(work, batches)
         return
-    # A backend may have left threads behind, which a fork would copy half-way.
-    context = get_context("spawn")
-    with ProcessPoolExecutor(workers, context, gc.set_threshold, gc.get_threshold()) as pool:
-        yield from pool.map(work, batches)
+    # Here, so that no worker starts for a study that names what it may not.
+    reader = Reader(index.parse_settings)
+    for name, target in sorted(index.families):
+        reader.family(Task(name=name, target=target))
+    reader.features  # noqa: B018
+    trusted = [*index.parse_settings.features, *(target for _, target in index.families)]
+    yield from in_workers(work, batches, workers, trusted)
 
 
 def _batches(index: Index, orphans: set[str]) -> list[list[Stored]]:

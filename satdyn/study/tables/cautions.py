@@ -55,6 +55,7 @@ def cautions(rollouts: pd.DataFrame, index: Index, n_orphans: int) -> list[Notic
             "in this study. Copy in the raw files of their parents, or repeat `intervene`."
         )
         notices.append(Notice("orphaned_reruns", None, message))
+    notices += _of_merged_settings(index)
     is_toy = rollouts["_toy"] & rollouts["origin"].isin(ROOTS)
     if toys := sorted(rollouts.loc[is_toy, "model"].unique()):
         message = (
@@ -80,6 +81,22 @@ def _failed_requests(task: str, model: str, causes: Counter[str], n_requests: in
         f"cause: {causes.most_common(1)[0][0][:200]}"
     )
     return Notice("failed_requests", model, message, task)
+
+
+def _of_merged_settings(index: Index) -> Iterator[Notice]:
+    if index.other_settings is None:
+        return
+    theirs, ours = index.other_settings.choices(), index.parse_settings.choices()
+    keys = {"rules": "tagger=", "markers": "markers=", "features": "features="}
+    if differing := [
+        key for name, key in keys.items() if theirs[name] and theirs[name] != ours[name]
+    ]:
+        message = (
+            f"Raw files of a study with another {' and '.join(differing)} were copied in. All "
+            "rollouts are read with this study's own settings. To use the other's, give them to "
+            "`analyze`."
+        )
+        yield Notice("merged_settings", None, message)
 
 
 def _ingested_failures(rollouts: pd.DataFrame, index: Index) -> Iterator[Notice]:
@@ -118,7 +135,7 @@ def _of_reruns(rollouts: pd.DataFrame) -> Iterator[Notice]:
     ):
         for other in sorted(set(rows["rerun_model"])):
             if model != other and not model.startswith(f"{other} ("):
-                message = f"The reruns of {model} were made under the name {other}."
+                message = f"The reruns of {model} on {task} were made under the name {other}."
                 yield Notice("rerun_model", model, message, task)
         # Only where the parents were ingested, and so have no settings to hand down.
         if rows["_setup"].nunique() > 1:

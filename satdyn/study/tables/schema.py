@@ -1,5 +1,8 @@
 """The core's columns and their types. docs/study.md says what each means."""
 
+from typing import Any
+
+import pandas as pd
 import pyarrow as pa
 
 # No family or user's feature may take one of these names.
@@ -8,7 +11,7 @@ ROLLOUTS = {
     **dict.fromkeys(["parent_id", "rerun_model"], "str"),
     **dict.fromkeys(["task", "model", "condition", "base_condition"], "str"),
     **dict.fromkeys(["answered_by", "snapshot"], "str"),
-    # `level` becomes Int64 where all of a study's levels are numbers.
+    # `with_one_type` makes numbers of the last two where it can.
     **dict.fromkeys(["problem_id", "group", "label", "level", "stratum"], "str"),
     "sample": "int64",
     "seed": "Int64",
@@ -41,3 +44,47 @@ SENTENCES = pa.schema(
         "end": pa.int32(),
     }
 )
+
+_LEVELS = ("level", "stratum")
+_NUMBER = r"0|[1-9][0-9]{0,8}"
+
+Frames = dict[str, pd.DataFrame]
+
+
+def with_one_type(*groups: Frames) -> list[Frames]:
+    """The frames with one type for each column name, so that any two merge on it.
+
+    Levels are whole numbers where all are, and else text. A column that holds no value has no
+    type of its own, and takes its namesakes'.
+    """
+    frames = [frame for group in groups for frame in group.values()]
+    types: dict[str, Any] = {}
+    for frame in frames:
+        for name, column in frame.items():
+            if _is_categorical(column):
+                types.setdefault(name, column.cat.categories.dtype)
+            elif column.dtype != object:
+                types.setdefault(name, column.dtype)
+    levels = [frame[name] for frame in frames for name in _LEVELS if name in frame]
+    numbered = all(each.dropna().astype("str").str.fullmatch(_NUMBER).all() for each in levels)
+
+    def typed(name: str, column: pd.Series) -> pd.Series:
+        if name in _LEVELS:
+            return column.astype("str").astype("Int64" if numbered else "str")
+        if _is_categorical(column):
+            return column.astype(column.cat.categories.dtype)
+        if column.dtype == object and column.empty and name in types:
+            return column.astype(types[name])
+        return column.astype("str") if types.get(name) == "str" and column.isna().all() else column
+
+    return [
+        {
+            key: frame.assign(**{c: typed(c, frame[c]) for c in frame})
+            for key, frame in group.items()
+        }
+        for group in groups
+    ]
+
+
+def _is_categorical(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype)

@@ -12,6 +12,8 @@ from satdyn.workflows.config import AppendConfig, StudyConfig
 if TYPE_CHECKING:
     from satdyn.workflows.analyze import Analysis
 
+_STORED_FIRST = ("tagger", "features", "markers", "false_alarm", "seed")
+
 
 def analyze_now(config: StudyConfig) -> Analysis:
     # Imported here so that a dry run does not wait for pandas.
@@ -32,12 +34,13 @@ def then_analyze(work: Callable[[Any], None]) -> Callable[..., Analysis | None]:
         if not config.ends_in_analysis():
             work(config)
             return None
-        # The work stores these three, and their files may be gone by the time that it ends.
-        closing = config.model_copy(update={"tagger": None, "features": None, "markers": None})
+        # The work stores what was chosen, and the study may have newer choices by its end. Only
+        # an analysis can tell whether a scorer exists, so that is left to it.
+        closing = config.model_copy(update=dict.fromkeys(_STORED_FIRST))
         store = Store(config.study)
         before = set(store.files())
         try:
-            work(config)
+            work(config.model_copy(update={"scorer": None}))
         except Exception:
             # A command that failed part-way still has results to show.
             if _has_rollouts(store, set(store.files()) - before):

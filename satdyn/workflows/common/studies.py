@@ -3,13 +3,16 @@
 import sys
 from pathlib import Path
 
+from satdyn.analysis.contract import Options
 from satdyn.errors import UserError
 from satdyn.files import read_text
 from satdyn.study.index import Index
 from satdyn.study.parsing import ANY_TASK, Reader
+from satdyn.study.publishing import refuse_foreign_folder
 from satdyn.study.raw import UNREAD_FILE
 from satdyn.study.records import ParseSettings, Run
 from satdyn.study.store import Store
+from satdyn.tasks.trust import trust, trust_in_this_process
 from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.thinking import read_markers
 from satdyn.workflows.config import AppendConfig, StudyConfig
@@ -21,6 +24,7 @@ _NOTICES_SHOWN = 20
 def open_study(config: AppendConfig, *, write: bool = True) -> tuple[Store, Index]:
     """For a command that adds to the study. All that it stores belongs to one run."""
     store = Store(config.study, Run(command=config.command(), keys=config.recorded_keys()))
+    refuse_foreign_folder(store.folder)
     index = Index.of(store)
     if unread := [notice.message for notice in index.damage if notice.kind == UNREAD_FILE]:
         lines = [
@@ -38,7 +42,9 @@ def open_study(config: AppendConfig, *, write: bool = True) -> tuple[Store, Inde
 
 
 def update_parse_settings(config: StudyConfig, index: Index) -> bool:
-    """Apply `tagger=`, `features=` and `markers=` to the index. Returns whether it changed."""
+    """Apply the keys that the study remembers to the index. Returns whether any has changed."""
+    trust(config.trust or ())
+    trust_in_this_process(config.features or ())
     stored = index.parse_settings
     rules, markers = stored.rules, stored.markers
     if config.tagger == _DEFAULT:
@@ -50,14 +56,25 @@ def update_parse_settings(config: StudyConfig, index: Index) -> bool:
         markers = []
     elif config.markers is not None:
         markers = list(read_markers(Path(config.markers).expanduser()))
-    features = stored.features if config.features is None else config.features
-    settings = ParseSettings(rules=rules, markers=markers, features=features)
-    if settings.model_dump(exclude={"time"}) == stored.model_dump(exclude={"time"}):
+    given: dict[str, object] = {"features": config.features, "seed": config.analysis_seed()}
+    given |= {"false_alarm": config.false_alarm, "scorer": config.scorer}
+    chosen = stored.choices() | {key: value for key, value in given.items() if value is not None}
+    if config.scorer == _DEFAULT:
+        chosen["scorer"] = None
+    settings = ParseSettings(**chosen | {"rules": rules, "markers": markers})
+    if config.features:
+        # Loading them now keeps a mistyped name out of the study.
+        Reader(settings).features  # noqa: B018
+        trust(config.features)
+    if settings.choices() == stored.choices():
         return False
-    # Loading them now keeps a mistyped name out of the study.
-    Reader(settings).features  # noqa: B018
     index.parse_settings = settings
     return True
+
+
+def options_of(index: Index) -> Options:
+    settings = index.parse_settings
+    return Options(seed=settings.seed, false_alarm=settings.false_alarm, scorer=settings.scorer)
 
 
 def require_rollouts(store: Store, index: Index) -> None:

@@ -5,6 +5,7 @@ from satdyn.study.records import ParseSettings
 from satdyn.study.tables.schema import ROLLOUTS
 from satdyn.tasks.contract import Grade, Outcome, Problem
 from satdyn.tasks.sat.family import Sat
+from satdyn.tasks.trust import trust
 from tests.study.records import PROBLEM, rollout, tables_of
 from tests.synthetic import Plain
 
@@ -61,5 +62,6 @@ def clause_coverage(trace):
 
 @pytest.mark.parametrize("name", ["provisional", "clause_coverage"])
 def test_nor_those_of_a_user(tmp_path, name):
+    trust([f"{__name__}.{name}"])
     with pytest.raises(UserError, match=f"The feature {name} has the name"):
         tables_of(tmp_path, rollout(), ParseSettings(features=[f"{__name__}.{name}"]))

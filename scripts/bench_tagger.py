@@ -1,61 +1,64 @@
-"""CPU time of splitting, tagging, features and coverage, against merely reading the traces.
+"""CPU time of each stage from text to role features, against merely reading the traces.
 
-Usage: python scripts/bench_tagger.py FILE.jsonl (rows with `response` and `formula`)
+Usage: python scripts/bench_tagger.py FILE.jsonl [RULES.yaml] (rows with `response` and `formula`)
+
+The stages share caches, so each is timed once, in the order in which an analysis runs them.
 """
 
 import json
 import sys
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
 from satdyn.tasks.sat.coverage import clause_coverage
 from satdyn.tasks.sat.dimacs import read_formula
 from satdyn.tasks.sat.family import Sat
+from satdyn.tasks.sat.text.outline import outliner
+from satdyn.tasks.sat.text.reader import Reader
 from satdyn.traces.features import role_features
 from satdyn.traces.roles.tagger import Tagger
 from satdyn.traces.sentences import split_sentences
 
-REPEATS = 5
+# Few enough that a batch's sentences fit the reader's caches, as in an analysis.
+BATCH = 20
+T = TypeVar("T")
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+def floor(line: str) -> int:
+    return sum(len(part.split()) for part in json.loads(line)["response"].split("\n"))
 
 
-def main(path: Path) -> None:
+def main(path: Path, rules: Path) -> None:
     lines = [line for line in path.read_text(encoding="utf-8-sig").split("\n") if line.strip()]
-    rows = [json.loads(line) for line in lines]
-    formulas = [read_formula(row["formula"]) for row in rows]
-    tagger = Tagger.read(Sat.rules)
-    sentences = [split_sentences(row["response"]) for row in rows]
-    roles = [tagger.tag(trace) for trace in sentences]
+    tagger = Tagger.read(rules)
+    nanoseconds: Counter[str] = Counter()
 
-    def floor() -> None:
-        for line in lines:
-            response = json.loads(line)["response"]
-            response.splitlines()
-            len(response.split())
+    def timed(stage: str, work: Callable[..., T], *columns: Iterable[object]) -> list[T]:
+        start = time.process_time_ns()
+        results = list(map(work, *columns))
+        nanoseconds[stage] += time.process_time_ns() - start
+        return results
 
-    stages: dict[str, Callable[[], object]] = {
-        "floor": floor,
-        "splitting": lambda: [split_sentences(row["response"]) for row in rows],
-        "tagging": lambda: [tagger.tag(trace) for trace in sentences],
-        "features": lambda: [role_features(trace, tagger) for trace in roles],
-        "coverage": lambda: list(map(clause_coverage, formulas, sentences)),
-    }
-    # In turns, so that a busy moment of the machine falls on every stage alike.
-    rounds = [{name: cpu_seconds(work) for name, work in stages.items()} for _ in range(REPEATS)]
-    best = {name: min(times[name] for times in rounds) for name in stages}
-    unit = best.pop("floor")
-    print(f"{len(rows):,} traces; parsing JSON, splitting lines and counting words: {unit:.3f} s")
-    for name, seconds in (best | {"total": sum(best.values())}).items():
-        print(f"{name:10}{seconds / unit:6.1f}x")
+    for start in range(0, len(lines), BATCH):
+        batch = lines[start : start + BATCH]
+        rows = list(map(json.loads, batch))
+        formulas = [read_formula(row["formula"]) for row in rows]
+        timed("floor", floor, batch)
+        traces = timed("splitting", split_sentences, [row["response"] for row in rows])
+        timed("reading", lambda f, trace: list(map(Reader(f).read, trace)), formulas, traces)
+        tagged = timed("tagging", tagger.tag_and_check, traces, map(outliner, formulas))
+        timed("features", lambda each: role_features(each.roles, tagger), tagged)
+        timed("coverage", clause_coverage, formulas, traces)
+    unit = nanoseconds.pop("floor")
+    print(f"{len(lines):,} traces; parsing JSON and counting words: {unit / 1e9:.3f} s")
+    for name, spent in {**nanoseconds, "total": nanoseconds.total()}.items():
+        print(f"{name:10}{spent / unit:6.1f}x")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else Sat.rules)

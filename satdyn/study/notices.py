@@ -10,7 +10,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # These kinds put most numbers in doubt, so they come first, in this order.
-_GRAVEST = ("unread_file", "damaged_line", "unreadable", "failed_requests", "provisional")
+_GRAVEST = (
+    "unread_file",
+    "damaged_line",
+    "unreadable",
+    "failed_requests",
+    "provisional",
+    "untagged",
+)
 
 
 @dataclass(frozen=True)

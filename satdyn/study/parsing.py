@@ -14,7 +14,7 @@ from satdyn.tasks.trust import dotted, is_trusted, refuse
 from satdyn.traces.endings import breaks_off
 from satdyn.traces.features import Trace
 from satdyn.traces.loops import has_loop
-from satdyn.traces.roles.tagger import Tagger
+from satdyn.traces.roles.tagger import Lack, Tagged, Tagger
 from satdyn.traces.sentences import Offsets, locate_sentences
 from satdyn.traces.thinking import (
     Parts,
@@ -41,6 +41,8 @@ class OpenTrace:
     offsets: Offsets
     # Empty for a family without roles.
     roles: list[str]
+    # Set where the roles cannot be trusted.
+    lack: Lack | None = None
 
 
 class Reader:
@@ -124,14 +126,14 @@ class Reader:
         parts = list(map(self.parts, rollouts))
         grades = list(map(self.grade, rollouts, parts, judgements))
         sentences, offsets = zip(*(locate_sentences(each.pieces) for each in parts), strict=True)
-        roles = list(map(self._roles, rollouts, sentences))
-        return list(map(OpenTrace, rollouts, parts, grades, sentences, offsets, roles))
+        roles, lacks = zip(*map(self._tag, rollouts, sentences), strict=True)
+        return list(map(OpenTrace, rollouts, parts, grades, sentences, offsets, roles, lacks))
 
-    def _roles(self, rollout: Rollout, sentences: list[str]) -> list[str]:
+    def _tag(self, rollout: Rollout, sentences: list[str]) -> Tagged:
         tagger = self.tagger(rollout.task)
         if tagger is None:
-            return []
-        return tagger.tag(sentences, self.family(rollout.task).outliner(rollout.problem))
+            return Tagged([])
+        return tagger.tag_and_check(sentences, self.family(rollout.task).outliner(rollout.problem))
 
 
 def _grade_given(family: Family, problem: Problem, claim: str, answer: str) -> Grade:

@@ -142,6 +142,8 @@ class Family(Frozen):
     grading_settings: ClassVar[tuple[str, ...]] = ()
     # True where the questions may not be republished, so that the report leaves their text out.
     confidential: ClassVar[bool] = False
+    # What each `detail` of a format failure means, and any key that helps, for the notices.
+    format_failures: ClassVar[Mapping[str, str]] = {}
     # Import paths of `analyse(corpus, options) -> Findings` and `build(analysed) -> Section | None`
     # functions. They are paths so that loading a family loads no pandas or matplotlib.
     analyses: ClassVar[tuple[str, ...]] = ()

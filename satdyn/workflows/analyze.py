@@ -18,6 +18,7 @@ from satdyn.study.parsing import OpenTrace, Reader
 from satdyn.study.publishing import locked, staging
 from satdyn.study.records import FORMAT, Run
 from satdyn.study.store import Store
+from satdyn.study.tables import readability
 from satdyn.study.tables.build import Tables, build_tables
 from satdyn.study.tables.schema import SENTENCES, with_one_type
 from satdyn.workflows.common.detectors import write_detectors
@@ -92,6 +93,8 @@ def _analyse(
     by_task = corpora(tables, reader)
     findings = {corpus.task: suite.analyse(corpus, options_of(index)) for corpus in by_task}
     notices = [*tables.notices, *write_detectors(study, staged, index, findings)]
+    for corpus in by_task:
+        notices += readability.notices(corpus.rollouts, corpus.family, open_trace)
     for task, found in findings.items():
         notices += [replace(notice, task=task) for notice in getattr(found, "notices", ())]
     results, more_tables = suite.combine(findings)

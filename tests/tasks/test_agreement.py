@@ -46,6 +46,17 @@ def test_a_spreadsheet_of_sentences_keeps_the_context_of_each_trace(tmp_path):
     assert agreement(compare(path, TAGGER, Sat())) == 1
 
 
+def test_a_row_may_hold_the_formula_that_tells_a_clause_from_a_list(tmp_path):
+    def tagged(**formula):
+        row = {"text": "[1, 2, 3] holds.", "role": "clause_check"} | formula
+        return compare(written(tmp_path, row), Tagger.read(Sat.rules), Sat())[0].tagged
+
+    assert tagged(formula="[[1, 2, 3], [-4, 1, 2]]") == "clause_check"
+    assert tagged() == tagged(formula="") == "other"
+    with pytest.raises(UserError, match="line 1: "):
+        tagged(formula="no formula")
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [

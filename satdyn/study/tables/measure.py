@@ -187,6 +187,7 @@ def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, A
         "n_sentences": len(trace.sentences),
         "has_dynamics": working >= MIN_SENTENCES and not hidden,
         "hidden_reasoning": hidden,
+        "untagged": trace.lack and trace.lack.what,
     }
 
 

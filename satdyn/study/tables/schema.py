@@ -24,6 +24,7 @@ ROLLOUTS = {
     **dict.fromkeys(["n_tokens", "n_prompt_tokens"], "float64"),
     **dict.fromkeys(["n_chars", "n_words", "n_thinking_words", "n_sentences"], "int64"),
     **dict.fromkeys(["has_dynamics", "hidden_reasoning", "provisional"], "bool"),
+    "untagged": "str",
     # What tells variants apart. These are dropped once the variants are named.
     **dict.fromkeys(["_name", "_target", "_task", "_setup", "_template", "_monitor"], "str"),
     **dict.fromkeys(["_data", "_key"], "str"),

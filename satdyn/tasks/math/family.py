@@ -39,6 +39,18 @@ class MathFamily(Family):
     arms = ("generic_retry",)
     controls: ClassVar = {"generic_retry": Control("a plain retry", weak=True)}
     row_fields = ("answer", "question")
+    format_failures: ClassVar = {
+        "no_answer": "They hold no box, and no sentence that states the answer.",
+        "no_letter": "They name no one option.",
+        "unclosed_box": "Their box is never closed.",
+        "answer_too_long": "Their answer is too long to compare.",
+        "answer_withdrawn": "They call their answer wrong, and give no other.",
+        "conflicting_answers": "They seem to give two different answers.",
+        "answer_in_prose": "Their answer is a sentence with no one value in it.",
+        "ambiguous_notation": "Their answer can be read in two ways.",
+        "unknown_unit": "Their answer has another unit than the reference.",
+        "other_condition": "Their answer holds under other conditions than the reference.",
+    }
     # Whether an answer that cannot be confirmed may go to a judge model.
     appeals: ClassVar[bool] = True
 

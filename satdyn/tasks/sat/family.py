@@ -25,6 +25,7 @@ _HERE = Path(__file__).parent
 _GENERATORS = {"uniform": uniform, "twin": twin}
 _DEFAULT_LEVEL = 3
 _DEFAULT_PROBLEMS = 50
+_VERDICT_ONLY = "If the prompt asked only for a verdict, give task.require_assignment=false."
 _SUFFIXES = (".cnf", ".dimacs")
 
 
@@ -55,6 +56,15 @@ class Sat(Family):
     checker = SatChecker
     row_fields = ("formula",)
     grading_settings = ("require_assignment",)
+    format_failures: ClassVar = {
+        "no_verdict": "They say neither SAT nor UNSAT, and offer no assignment.",
+        "only_yes_or_no": "They are a bare yes or no, which may answer either question.",
+        "only_code": "They are a program, with no result.",
+        "assignment_missing": f"They say SAT and give no values. {_VERDICT_ONLY}",
+        "assignment_incomplete": f"They say SAT and leave variables out. {_VERDICT_ONLY}",
+        "assignment_contradictory": f"They say SAT and give a variable two values. {_VERDICT_ONLY}",
+        "assignment_abandoned": f"They say SAT after rejecting their own values. {_VERDICT_ONLY}",
+    }
     compared = (
         "n_chars",
         "n_sentences",

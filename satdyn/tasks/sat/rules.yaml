@@ -22,7 +22,8 @@ view:
   sat_commitment: finalization
   unsat_proof: finalization
 
-# Contexts: start (before any work), listing (of the clauses), work, answer, code.
+# Contexts: start (before any work), listing (of the clauses), work, refuted (a contradiction was
+# just named), answer, code.
 begins:
   planning: start
   clause_check: work
@@ -35,6 +36,7 @@ begins:
 # An answer lasts through a check of it, until the search is taken up again.
 outlasts:
   work: planning
+  refuted: planning
   answer: [planning, clause_check, verification]
 
 # Bullets, heading marks, and the numbers or letters of items and steps.
@@ -53,9 +55,9 @@ patterns:
   is: "(?: as a whole| itself| given| provided| above| in cnf| together)?(?:'s| is| are| must be| has to be| is found to be| turns out to be| is proven(?: to be)?| forms?):? (?:(?:indeed|therefore|thus|actually|really|definitely|clearly|in fact|also|hence|jointly|logically) )*▣? ?"
   states_verdict:
     - '(?:{whole}|\b(?:it|answer|verdict|result|conclusion)){is}{verdict}'
-    - '(?:{whole}|\b(?:answer|verdict)){is}(?:(?:not )?(?:a )?contradict|inconsistent)'
+    - '(?:{whole}|\b(?:answer|verdict|conclusion)){is}(?:(?:not )?(?:a )?contradict|inconsistent)'
     - "\\b(?:formula|instance) (?:can(?:not|'t| never)? be satisfied|has no (?:satisfying assignment|solution|model)|has a (?:satisfying assignment|solution))"
-    - '\b(?:conclude:?|(?:i|ll|will) answer|(?:this|that|which) makes the formula) {verdict}'
+    - '\b(?:conclude:?|(?:i|ll|will) answer|(?:this|that|which) makes the formula|(?:making|rendering) the (?:\w+ ){0,2}(?:formula|set|system)) {verdict}'
   condition:
     - '\b(?:if|whether|unless|until|otherwise|suppos\w+|assum\w+|in case|either (?:un)?sat\w*)\b'
     - '\b(?:to|or|must|should|will|ll|me|us|s) (?:prove|show|determine|decide|check|verify|see)\b'
@@ -81,11 +83,28 @@ patterns:
   every: '\b(?:all|every|each|both|either|any)'
   option: '(?:branch|case|subcase|value|assignment|possibilit|option|path|choice|combination|attempt|assumption|scenario|way|setting|row)\w*'
   fails: '(?:conflict|contradict|fail|dead.end|unsat|violat|impossible|falsif|exhaust|ruled out|empty clause|closed|excluded|eliminated)'
+  no_proof:
+    - '^(?:if|check|to |let)|\?|branches and conflicts|\bno other'
+    - '\b(?:no|without(?: a| any)?) (?:conflict|contradiction|violat)'
+    - '\bno (?:\w+ )?(?:solution|assignment)[\w ]{0,10} (?:with|where|when) A'
   holds: '(?<!not )(?<!t be )\b(?:satisfied|holds?|T|met|ok|okay|fine|good|pass|checks? out|works?)\b'
   chooses: '\b(?:set|setting|assign|assigning|assigned|choose|choosing|chose|pick|try|trying|take|assume|assuming|suppose|decide|decision|branch|branching|(?:sub-?)?case|let|consider|start|starting|propagate|propagating|apply|applying|substitute|substituting|attempt|option|guess)\b'
   leads_to:
     - '→ ?'
     - '\b(?:so|thus|hence|therefore|gives?|giving|gets?|becomes?|yields?|leaves(?: only)?|means|meaning|impl\w+|then|deriv\w+|deduce|infer|conclude|to),? (?:us |that |we have |we get |variable )?'
+
+# What a trace has where these rules can read it. One that lacks it is counted as untagged.
+expects:
+  - what: English words
+    match: '\b(?:the|is|are|be|to|of|with|we|it|this|that|let|from|for|by|if|then|since|must|now|set|try|satisf(?:ied|ies|y)|becomes|conflicts|branch(?:es|ing)?|step|check(?:ing)?)\b'
+    # Three words, or a script without spaces.
+    due: '^(?>.*?[^\W\dA-Z]{2,}+){3}|[^\W\x00-\x7f]{2}'
+    share: 0.35
+  - what: variables or clauses in a known notation
+    match: '[AWMOCUEZ]'
+    # It speaks of a value or a clause, and not of all of them in general.
+    due: '^(?=.*(?:[∨¬]|(?:=| is| to) [TF]\b(?! or)|satisfied|contradicts|violated|forces|must be))(?!.*\b(?:each|every|all|any|a clause|a variable|least one)\b)'
+    share: 0.25
 
 rules:
   # ---- code, counts, and lines with no content
@@ -109,7 +128,7 @@ rules:
   - {role: other, within: start, match: '^(?:N:? )?[CU](?:\W+[CU])*\W*$', then: listing}
   - role: other
     words: C U
-    match: '^\W*(?:(?:N|clause|original|equivalent to)(?: is)?\W* )?[CU](?:(?:\W|and|N)+[CU])*(?: \((?:N|from [^AW)]*)\))?\W*(?:and)?$'
+    match: '^\W*(?:(?:(?:from )?N|clause|original|equivalent to)(?: is)?\W* )?[CU](?:(?:\W|and|N)+[CU])*(?: \((?:N|from [^AW)]*)\))?\W*(?:and)?$'
     unless: '→|='
 
   - {role: other, words: following, match: '\bone of the following\b', then: listing}
@@ -128,9 +147,10 @@ rules:
       - '^{verdict} ?(?:or|/) ?{verdict}: {verdict}\W*$'
     unless: ['{not_asserted}', '{local}', '\bif\b']
   - {role: finalization, words: contradiction, match: '^(?:(?:the )?(?:final )?answer\W+|▣ ?)contradiction\W*$'}
-  # Straight after a false clause, the bare word is about that clause.
+  # Straight after a false clause the bare word is about that clause, unless it was just said.
   - {role: finalization, after: [other, unsat_proof], words: contradiction, match: '^contradiction$'}
-  - {role: finalization, within: [start, answer], words: contradiction, match: '^contradiction\.?$'}
+  - {role: finalization, within: [start, refuted], words: contradiction, match: '^contradiction$'}
+  - {role: finalization, within: answer, words: contradiction, match: '^contradiction\W*$'}
   - role: finalization
     words: [sat unsat satisfiable unsatisfiable formula instance contradict* inconsistent, so therefore thus hence consequently]
     match: '{so} (?:the |this |our |that |given |whole |entire |original |\d-|final |we |i |can |conclude )*{states_verdict}'
@@ -169,13 +189,18 @@ rules:
     unless: ['{condition}', '\b(?:wait|but|check|verify)|\?']
 
   # ---- the task restated, and a method described: they name conflicts and checks, but hold none
-  - {role: other, words: task goal, match: '^(?:the|our|my) (?:task|goal) (?:\w+ ){0,3}is to (?:determine|decide|find|assign)', unless: '[AM]'}
+  - role: other
+    words: task goal determine see
+    match:
+      - '^(?:the|our|my) (?:task|goal) (?:\w+ ){0,3}(?:is|be) to (?:determine|decide|find|assign)'
+      - '\bneed to determine (?:if|whether) .*(?:satisfiable|simultaneously satisfied)|\bsee\b.*\b(?:cnf|conjunctive)'
+    unless: '[AM]'
   - role: other
     within: [start, listing]
-    words: task goal problem question user given asked need have want see
+    words: task goal problem question user given asked need have want
     match:
       - "\\b(?:task|goal|problem|question|user) (?:\\w+ ){0,4}(?:is|asks|wants|presents|requires|consists|involves|says)\\b|\\bwe(?: are|'re) (?:given|asked)"
-      - '\b(?:need|have|asked|want) to (?:determine|decide|figure out|find (?:an?|out)|assign (?:boolean|truth))|\bsee\b.*\b(?:cnf|form)'
+      - '\b(?:need|have|asked|want) to (?:determine|decide|figure out|check (?:if|whether)|find (?:an?|out)|assign (?:boolean|truth))'
     unless: "[AM]|:$|\\b(?:will|ll|let)\\b"
   - role: planning
     words: process iterativ* ensuring if might algorithm each continu* handling
@@ -218,13 +243,13 @@ rules:
       - '\b(?:try|start)(?:ing)? (?:again|over)\b|\brestart|scratch that|from scratch'
       - '\b(?:try|trying|take|explore|consider|need|pick|choose|to) (?:an? |the |some )?(?:different|another|other|opposite|alternative) (?:\w+ )?(?:assignment|branch|value|case|option|choice|approach|path|combination|possibilit|route|way)'
       - '\b(?:chang|switch)\w* (?:the value of |variable )?(?:[LA]|to A|it\b|that\b|our\b|my\b)|\b(?:abandon|discard) (?:th|it)'
-      - '^alternatively\b.*[AOM]|^return(?:ing)? to\b'
+      - '^alternatively\b(?!,? (?:suppose|if|assume)).*[AOM]|^return(?:ing)? to\b'
     unless: '^after\b|\bif we try\b'
   - role: backtracking
-    words: wait hold hang actually no mistake* error* wrong incorrect* mis* correction right messed
+    words: wait hold hang actually no mistake* error* wrong incorrect* mis* correction right messed mixed
     match:
       - '\b(?:wait|hold on|hang on|actually)\W+no\b(?! \w)|^no\W+(?:wait|actually|that)'
-      - "\\b(?:made|is|was|there's|found|my) (?:an? )?(?:mistake|error)|\\bmessed up|^correction\\b"
+      - "\\b(?:made|is|was|there's|found|my) (?:an? )?(?:mistake|error)|\\b(?:messed|mixed) up|\\bwait\\b.*\\bearlier i (?:said|thought|assumed)|^correction\\b"
       - "\\bi (?:mis(?!s)\\w+|was wrong)|(?:'s|\\bis|\\bwas|\\bwent|\\bbe) (?:wrong|incorrect)\\b"
       - "(?:n't|\\bnot|\\bcannot) (?:be |seem |look |quite )?right\\b"
     unless: '\b(?:if|sure|whether)\b|^(?:maybe|perhaps) i mis'
@@ -232,9 +257,10 @@ rules:
     words: back mind bad sorry apolog* incorrectly wrongly correct fix thought give forget reset reverse redo opposite should
     match:
       - '\btake (?:that|it|this) back|\bnever mind|\bmy bad|^sorry|\bapolog|\b(?:incorrect|wrong)ly'
-      - "\\b(?:me|let's|i|need to) (?:correct|fix|redo)\\b(?! [LA])|(?:n't|\\bnot) correct\\b|\\bon second thought"
+      - "\\b(?:me|let's|i|need to) (?:correct|fix|redo)\\b(?! [LA])|(?:n't|\\bnot) correct\\b|\\bon second thought|^to fix (?:this|that|it|N)\\b"
       - '\bgive up\b|{opening}(?:forget|reset|reverse)\b|\btry the opposite'
       - '\b(?:i|we) should have\b(?! [LA])'
+  - {role: backtracking, after: contradiction_search, words: [try, A], match: '^{so} (?:{intends} )?try A'}
   - role: backtracking
     words: [try, fail* work* conflict* contradict*]
     match: "(?:\\bfail(?:s|ed)|(?:n't|\\bnot) work|conflict|contradiction)\\W+(?:so |then )?(?:let me |let's |we |i'll |i )?try\\b"
@@ -242,39 +268,42 @@ rules:
 
   # ---- unsat_proof: the cases are exhausted
   - role: unsat_proof
-    words: [all every each both either any neither none no matter regardless whichever whatever whether exhaust* nothing,
-            conflict* contradict* fail* dead unsat* violat* impossible falsif* exhaust* ruled work* satisf* solution* assignment* tried nor
-            closed excluded eliminated surviv* left way make* F]
+    words: [all every each both either any matter regardless whichever whatever whether exhaust*,
+            conflict* contradict* fail* dead unsat* violat* impossible falsif* exhaust* ruled tried empty closed excluded eliminated F]
     match:
       - '{every} (?:of )?(?:the |these |our |\d+ |two |four |eight |possible |other |remaining |such |truth )*{option}\b.*{fails}'
       - '\b{option} .*\band (?:each|both|all) (?:is|are|of them) .*{fails}'
-      - '\bno (?:value|choice|branch|case)s?(?: (?:of|for) L)? (?:works|survives)|^(?:so )?nothing works'
-      - '\bno (?:more |other )?{option} (?:are |is )?left|\bno way to (?:assign|set|choose|satisfy all)'
       - '{fails}.* (?:in|for|on|under|across) {every} (?:the |possible |\d+ )*{option}'
       - '{fails}.* either way|\bboth (?:(?:assuming )?[AL] and (?:assuming )?[AL] )?(?:lead|led|give|end|result|fail|yield|produce)'
       - '\b(?:no matter|regardless|whichever|whatever|whether (?:L is T or F|A or F))\b.*(?:{fails}|(?:N|clauses?) is F)'
-      - '\bneither (?:{option}|[ATF] nor)|\bnone of (?:(?:the|these) (?:\w+ )?{option}|them works?)'
-      - '\bno (?:possible |valid |satisfying |such |truth |consistent |single )*(?:assignment|solution|combination)s? (?:of \w+ (?:\w+ ){0,4})?(?:can|could|exist|satisf|work|will|that|makes?|is possible|(?:was |is )?found)'
-      - '\bthere(?: is|.s| are| can be) no (?!other)(?:\w+ )?(?:assignment|solution)'
       - '\b(?:exhausted|tried|ruled out) (?:all|both|every)\b|\b(?:is|are|been) exhausted'
-    unless: ['^(?:if|check|to |let)', '\?', '\b(?:no|without(?: a| any)?) (?:conflict|contradiction|violat)', '\bno (?:\w+ )?(?:solution|assignment)[\w ]{0,10} (?:with|where|when) A', 'branches and conflicts', '\bno other']
+    unless: '{no_proof}'
+  - role: unsat_proof
+    words: no none neither nothing
+    match:
+      - '\bno (?:value|choice|branch|case)s?(?: (?:of|for) L)? (?:works|survives)|^(?:so )?nothing works'
+      - '\bno (?:more |other )?{option} (?:are |is )?left|\bno way to (?:assign|set|choose|satisfy all)'
+      - '\bneither (?:{option}|[ATF] nor)|\bnone of (?:(?:the|these) (?:\w+ )?{option}|them works?)'
+      - '\bno (?:possible |valid |satisfying |such |truth |consistent |single )*(?:assignment|solution|combination|interpretation|model)s? (?:of \w+ (?:\w+ ){0,4})?(?:can|could|exist|satisf|work|will|that|makes?|is possible|(?:was |is )?found)'
+      - '\bthere(?: is|.s| are| can be) no (?!other)(?:\w+ )?(?:assignment|solution)'
+    unless: '{no_proof}'
   - role: unsat_proof
     words: [A, fail* conflict* contradict*, too also does both]
     match: 'A.*{fails}.*\band (?:so does A|A.*\b(?:too|also)\b)|A (?:and|or) A (?:both |each )(?:lead|led|give|fail|end)'
   - {role: unsat_proof, words: either, match: "(?:M|be [TF]),? and (?:(?:it|L) can(?:not|'t) be [TF]|M) either"}
   - role: unsat_proof
-    words: empty impossible
-    match: ['\bresol\w* .*empty clause', 'impossible to satisfy (?:all|every|the formula)']
+    words: empty impossib*
+    match: ['\bresol\w* .*empty clause', 'impossib\w+ (?:to|of) satisfy\w* (?:all|every|the formula)']
     unless: '{condition}'
   - role: unsat_proof
-    words: [unsat unsatisfiable unsatisfiability, seem* appear* likely probably suggest* think suspect believe look* prove* would confirm* show*]
+    words: [unsat unsatisfiable unsatisfiability, seem* appear* likely probably maybe perhaps might suggest* think suspect believe look* prove* would confirm* show*]
     unless: ['{condition}', '{not_asserted}', '{local}', '{clause}']
 
   # ---- sat_commitment
   - role: sat_commitment
     words: [all every everything each, satisf* hold* T met ok okay fine pass* check* work* good]
     match:
-      - '\b(?:all|every|each) (?:of )?(?:the )?(?:\d+ |\w+ )?(?:original |remaining |other |given )?(?:clause|constraint|statement|condition)s? (?:(?:are|is|now|been|have|has|be|to|seems?|appears?|indeed|still|already|evaluates?|should|will|would) )*{holds}'
+      - '\b(?:all|every|each) (?:of )?(?:the )?(?:\d+ |\w+ )?(?:original |remaining |other |given )?(?:clause|constraint|statement|condition)s? (?:(?:are|is|now|been|have|has|be|to|seems?|appears?|can|indeed|still|already|evaluates?|should|will|would) )*{holds}'
       - '\b(?:satisf(?:y|ies|ied|ying)|works for) (?:all|every|each)(?: of)?(?: the| \d+| \w+)?(?: \d+| original| remaining| given)?(?: clauses?| constraints?| statements?| conditions?| of them|\W*$)'
       - '(?:{opening}|[,:.] )(?:all|everything) (?:are |is |seems? |of them (?:are )?)?{holds}|\bsatisfies everything'
     unless:
@@ -308,6 +337,7 @@ rules:
     words: [unit pure, no]
     match: '^(?:there are |there is |initially,? |still |again,? )*no (?:\w+ ){0,2}(?:unit|pure)'
     unless: '[AM]|conflict'
+  - {role: contradiction_search, words: contradiction, match: '\b(?:is|have|found|reached|creates|derived) an? (?:\w+ )?contradiction', unless: '^if\b', then: refuted}
   - {role: contradiction_search, words: Z}
   - role: contradiction_search
     words: conflict* contradict* violat* falsif* inconsisten* clash* forc* unsatisfied fail* impossible invalid dead breaks empty
@@ -321,10 +351,10 @@ rules:
     match: ['{local}', '{piece}|\b(?:branch|case|this|still|clause)\b']
     unless: '\?|{verdict} (?:or|/)|\b(?:whether|prove|show)\b'
   - role: contradiction_search
-    words: not t cannot no problem issue*
+    words: [not t cannot no problem issue* uh, satisf* hold work good possible valid allowed T F problem solution issue* way oh]
     match:
       - "(?:\\bnot|n't|\\bcannot|no longer) (?:both |all )?(?:be )?(?:satisf(?:ied|y|iable)|hold|work|good|possible|valid|allowed)\\b(?! yet)"
-      - "(?:n't|\\bcannot) (?:both )?be (?:both )?[TF]|(?:'s| is|have) a problem|\\bno (?:solution|good)|\\bissues? with"
+      - "(?:n't|\\bcannot) (?:both )?be (?:both )?[TF]|(?:'s| is|have) a problem|\\bno (?:solution|good)|\\bissues? with|\\bno way to|\\bsame (?:problem|issue)|^(?:uh.oh|oh no)\\b"
     unless: '\b(?:if|whether)\b(?! A)'
   - {role: contradiction_search, after: contradiction_search, words: 'no', match: '{opening}no\W*$'}
   # A value that belongs to no variable is a clause's.
@@ -346,20 +376,20 @@ rules:
 
   # ---- a choice, though it may name the clauses that it is for
   - role: assignment
-    words: A W
+    words: [A W, set* assign* choos* chose pick try* take assum* suppose decide decision branch* case subcase let consider start* propagat* apply* substitut* attempt option guess]
     match: "{opening}(?:to satisfy [^,]*, |[a-z ]{1,20}[:,] |maybe |perhaps )?(?:{intends} |we |i )?(?:\\w+ly |now |also )?{chooses}[^CEUN]{0,30}?[AW]"
     unless: '[CE].*(?:→|becomes)|\b(?:check|verify)|^(?:if|since|setting|assigning)\b.*satisfie|^since\b|(?:from|by) [NU]|\b(?:gives?|we get|then)\b.*A|E'
   - {role: assignment, words: [A, based to], match: '^(?:variable )?A,? \(?(?:based on|to satisfy)\b'}
   - {role: assignment, words: assign choose, match: '^(?:N: )?assign [TF] to (?:variable|L)|^choose (?:the )?literal L'}
   - role: clause_check
-    words: satisf* T
-    match: '(?:satisfied|\bT)\W*$'
+    words: satisfied T
+    match: '(?:satisfied|T)\W*$'
     unless: '{opening}(?:{intends}|check|verify|ensure|make sure|set|assign|choose|try)|\bif\b.*\ball\b|\b(?:be|to|are|or) T\W*$|^[^AWCUEN]*\beach\b'
   - role: contradiction_search
-    words: A W
+    words: [A, → so thus hence therefore give* giving get* become* yield* leaves mean* impl* then deriv* deduc* infer* conclude to from by]
     match:
-      - '(?:[CUENW]|\b(?:if|since|because|from) [AL]).*{leads_to}\(?(?:we (?:can )?(?:set|assign|know) )?A'
-      - '{opening}(?:from|by) (?:the \w+ )?(?:clause )?[NCU\d].*(?:[:,] |\b(?:know|set|have|given|that) )A(?: and A)?\W*$'
+      - '^(?>.*?(?:[CUENW]|\b(?:if|since|because|from) [AL])).*{leads_to}\(?(?:we (?:can )?(?:set|assign|know) )?A'
+      - '{opening}(?:from|by) (?:the \w+ )?(?:clause )?[NCU\d].*(?:[:,] |\b(?:know|set|have|given|that) )A(?: and A)?(?: \([^)]*\))?\W*$'
       - 'A,? \(?(?:from|due to|by) (?:clause )?[NUC]|^(?:this|which|that) (?:\w+ )?{leads_to}A|\b(?:deriv|deduc|infer)\w* (?:that )?A'
     unless: 'satisfie[ds]|no constraint|\b[TW]\W*$'
   - role: contradiction_search
@@ -375,10 +405,13 @@ rules:
 
   # ---- clause_check, as against talk of the clauses
   - {role: clause_check, words: E}
+  - {role: clause_check, after: clause_check, words: 'yes', match: '^yes\W*$'}
+  - {role: verification, words: [N, again recheck double], match: '{intends} (?:re-?|double.)?check (?:N|clause N)(?: again)?\W*$'}
+  - {role: clause_check, words: since substituting, match: '^since A(?:,? (?:and )?A)*\W*$|^substituting[^AL]*:$'}
   - role: other
     words: clause* formula cnf statements constraints facts given following
     match:
-      - '{opening}(?:the |given |original |initial |our |list (?:of |the |all )?|here are |we have |following |remaining |updated |new |reduced |simplified |unique |current )*(?:clauses?|formula|cnf|statements|constraints|given)(?: are| is| given| as follows| provided| to satisfy| now| become| after [^:]*)*(?::[\d, ]*|:? [CN](?:\W+[CN])*\W*)?$'
+      - '{opening}(?:the |given |original |initial |our |list (?:of |the |all )?|here are |we have |following |remaining |updated |new |reduced |simplified |unique |current )*(?:clauses?|formula|cnf|statements|constraints|given|facts)(?: are| is| given| as follows| provided| to satisfy| now| become| after [^:]*)*(?::[\d, ]*|:? [CN](?:\W+[CN])*\W*)?$'
       - '^(?:\w+ ){0,4}(?:clauses|statements|constraints)(?: \w+){0,2} (?:are|is|as follows):$'
       - '\b(?:formula|we|there|problem) (?:has|have|are|is|contains|consists of)\b.*\b(?:\d+|five|six|seven|eight|nine|ten|following) (?:variables|clauses|statements)'
     unless: 'satisfied|\b[TF]\b|\bunit\b'
@@ -393,14 +426,14 @@ rules:
     match: '\b(?:same|duplicate\w*|equivalent to|listed)\b|\bat least one\b'
     unless: '[AW]|satisfied|(?<!be )(?<!is )\bT\b|{intends}|^C → [CUL]|(?:=|,) (?:same|t)\b'
   - role: planning
-    words: N C L
+    words: [N C L, consider look* take examin* check* focus start* mov* satisfy]
     match:
-      - '{opening}(?:{intends} )?(?:consider|look(?:ing)? at|take|examine|focus on|start(?:ing)? with|mov(?:e|ing) (?:on )?to|satisfy) (?:the )?(?:clause |variable )?[NCL](?:\W+(?:and )?[NCL])*\W*$'
+      - '{opening}(?:{intends} )?(?:consider|look(?:ing)? at|take|examin(?:e|ing)|check(?:ing)?|focus on|start(?:ing)? with|mov(?:e|ing) (?:on )?to|satisfy) (?:the )?(?:clause |variable )?[NCL](?:\W+(?:and )?[NCL])*\W*$'
   - {role: other, words: appear* occur*, within: [start, listing], match: '{piece}', unless: '[AW]|\bso\b'}
   - role: other
     within: [start, listing]
     words: C N U
-    unless: '[AW]|^C → [CU]|^from|satisfie|becomes|simplif|reduc|resol|{intends}'
+    unless: '[AW]|^C → [CU]|^from|satisfie|holds|[CNU]:? (?:is )?T\b|becomes|simplif|reduc|resol|{intends}'
   - {role: other, words: [C, →], match: '\bis L → [LC]', unless: '[AWTF]'}
   - role: other
     words: C N
@@ -410,37 +443,40 @@ rules:
     words: C N U W
     unless: '\b(?:appears?|occurs?)\b(?!.*satisf)|{intends}(?! (?:check|verify|need|have|satisfy))(?!.*satisfie)'
   - role: clause_check
-    words: satisf* T becomes simplif* reduces remov* fine left consistent holds ok okay good issue constraint
+    words: satisf* T becomes simplif* reduces remov* fine left consistent holds ok okay good issue constraint care
     match:
       - "\\bso (?:the|this) clause\\b|^\\((?:satisfied|T\\))|A satisfies\\b|\\bit satisfies"
-      - "{opening}(?:also |already |still |always )*(?:satisfie[sd]|T|ok|okay|good|fine)\\b(?<!^ok)(?<!^okay)|(?:\\b(?:is|are|so|already|clauses)|'s) (?:\\w+ )?(?:satisfied|consistent|fine)"
+      - "{opening}(?:also |already |still |always )*(?:satisfie[sd]|T|ok|okay|good|fine)\\b(?<!^ok)(?<!^okay)|(?:\\b(?:is|are|so|already|clauses)|'s) (?:\\w+ )?(?:satisfied|consistent|fine|taken care of)"
       - "\\b(?:this|which|that|it|clause|one)(?: \\w+)?(?: satisfies| becomes| simplifies| reduces| holds|(?: is|'s) (?:always )?T)|\\bleft with L|\\bno (?:issue|constraint)"
       - '\bclauses? (?:with|containing|that contain) L.* (?:satisf|simplif|remov|reduc|become)|\b(?:satisf|simplif|remov|reduc)\w* .*\bclauses? (?:with|containing) L|^remove L|\bclauses? containing A'
     unless: '\b(?:check\w*|verify\w*|whether|ensur\w+|sure|each clause)\b|\bif\b(?! [AW])|{intends}'
 
   # ---- verification
   - role: verification
-    words: verif* check* recheck* confirm* validat* test* ensur* sure plug* evaluat* through right correct did examin* reexamin* over substitut* satisf* good again
+    words: verif* check* recheck* confirm* validat* test* ensur* sure plug* evaluat* through right correct did examin* reexamin* over substitut* satisf* good again missed
     match:
       - '\b(?:verif|(?:re-?)?check|confirm|validat|make sure|making sure|to be sure|re-?evaluat|re-?examin)'
       - '\b(?:test|plug|evaluat|ensur)\w* .*\b(?:assignments?|clauses?|values|solution|back|this|these)\b'
       - '\bsubstitut\w* (?:the values|these|them) back|^so far,? so good'
       - '\b(?:see (?:if|whether)|does) (?:this|that|it)(?: assignment)? (?:satisf|work)'
-      - '\bis (?:that|this) (?:right|correct)\?|\bdid i (?:make|miss)|\b(?:read|list) .*\bagain'
+      - '\bis (?:that|this) (?:right|correct)\?|\bdid i (?:make|miss)|\bwait\b.*\bi missed|\b(?:read|list) .*\bagain'
       - '\b(?:go|run) (?:back )?(?:through|over) (?:each|every|all|the) (?:the )?clause'
     unless: 'pure literal'
 
   # ---- assignment
   - {role: other, words: [A, format instruction* says example], match: '\b(?:format|instructions?|says)\b'}
+  - {role: other, after: other, words: A, match: '^\([^)]*\)\W*$'}
   - {role: other, words: [A, after], match: '^propagation after A:$'}
   - {role: assignment, words: A O M}
+  # A row of a truth table.
+  - {role: assignment, words: '|', match: '^(?:\d+ \| )?(?:[TFtf01] \| ){2}'}
   - role: assignment
     words: L S variables assignment* values
     match:
-      - '^(?:(?:with|for|try|case \w+|assignment \w+):? )?S\W*$|^L = (?![LC])|\b(?:set|assign)\w* L(?: =|\W*$)|L is (?:free|arbitrary)|\b[TF] (?:to|for) (?:variable )?L'
+      - '^(?:(?:with|for|try|case \w+|assignment \w+):? )?S\W*$|^L = (?![LC])|\b(?:set|assign)\w* L(?: =|\W*$)|L (?:is (?:still )?(?:free|arbitrary|unassigned)|can be any)|\b[TF] (?:to|for) (?:variable )?L'
       - '\b(?:set|setting|with|make|assign|try) (?:all|the|every)(?: the| other| remaining)* variables (?:to |as )?[TF]'
       - '{opening}(?:the |our |my )?(?:current|partial|complete|full|new|updated|derived|known)? ?(?:truth |variable )?(?:assignments?|values)(?: so far| is| are| now)*:$'
-  - {role: assignment, within: work, words: far summari* have, match: '^so far,? we have(?:\W*$| derived)|^(?:now|at this point),? we have:|\bsummari[sz]e the .*(?:values|assignments)|\bwe (?:now )?have the following .*(?:values|assignments|facts)'}
+  - {role: assignment, words: far summari* have, match: '^so far,? we have(?:\W*$| derived)|^(?:now|at this point),? we have:|\bsummari[sz]e the .*(?:values|assignments)|\bwe (?:now )?have the following .*(?:values|assignments|facts)'}
 
   # ---- a doubt with no content of its own, and planning
   - {role: backtracking, words: wait hold hang, match: '^(?:but |oh,? |hmm,? )?(?:wait|hold on|hang on)\b', unless: '\b(?:problem|question|user|format)\b'}
@@ -453,6 +489,6 @@ rules:
       - '{intends}'
       - '{opening}(?:recursively )?(?:(?:i|we) (?:\w+ly |now |then )?)?(?:try|start|begin|choose|pick|select|branch on|decide|continue|proceed|apply|use|look|consider|focus|propagate|simplify|assign|update|parse|repeat|find|identify|substitute|remove|perform|make|need|solve|deduce|resolve)\b'
       - '^(?:applying|continuing|starting|using) (?!with the)|^\w+ decision\b|^another (?:way|approach|idea)'
-      - '{opening}(?:maybe|perhaps|alternatively|how|where|(?:the )?next|strategy|plan|approach|what about|what if|which variable|moving on|time to|(?:is|are) there)\b|L (?:appears|occurs)'
+      - '{opening}(?:maybe|perhaps|alternatively|how|where|(?:the )?next|strategy|plan|approach|what about|what if|which (?:variable|clause)s?|moving on|time to|(?:is|are) there)\b|L (?:appears|occurs)'
       - '{opening}(?:(?:from|the) )?(?:other|remaining) (?:clauses|cases)\W*$|^(?:unit propagation|pure literal elimination|branching)(?: \([^)]*\))?$'
       - '\b(?:plan|strategy|idea|next step) is to\b|\bto (?:start|begin) with L'

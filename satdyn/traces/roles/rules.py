@@ -36,6 +36,17 @@ class Rule(Frozen):
     after: Texts = ()
 
 
+class Expected(Frozen):
+    """What at least `share` of a trace's sentences have, if the rules can read the trace."""
+
+    # Ends the phrase "too few sentences have ...".
+    what: str
+    match: Texts
+    # A sentence with no match is counted only if one of these is found (always, if empty).
+    due: Texts = ()
+    share: float = Field(gt=0, le=1)
+
+
 class RulesFile(Frozen):
     task: str | None = None
     # Whether rules read the sentence itself, or the outline of it that the task's family gives.
@@ -51,6 +62,7 @@ class RulesFile(Frozen):
     replace: dict[str, str] = Field(default_factory=dict)
     skip: str = ""
     patterns: dict[str, Texts] = Field(default_factory=dict)
+    expects: tuple[Expected, ...] = ()
     rules: tuple[Rule, ...]
 
     def regex(self, alternatives: Iterable[str]) -> re.Pattern[str]:
@@ -105,19 +117,28 @@ def _describe(fault: Any) -> str:
     place = fault["loc"]
     if not place:
         return "it must be a YAML mapping with the keys roles and rules"
-    in_rule = place[0] == "rules" and len(place) > 1
-    where = f"rule {place[1] + 1}: " if in_rule else ""
-    key = ".".join(part for part in place[2 * in_rule :] if isinstance(part, str))
+    items: dict[str, tuple[str, type[Frozen]]] = {
+        "rules": ("rule", Rule),
+        "expects": ("expects", Expected),
+    }
+    in_item = place[0] in items and len(place) > 1
+    name, model = items[place[0]] if in_item else ("", RulesFile)
+    where = f"{name} {place[1] + 1}: " if in_item else ""
+    key = ".".join(part for part in place[2 * in_item :] if isinstance(part, str))
     if fault["type"] == "extra_forbidden":
-        keys = ", ".join((Rule if in_rule else RulesFile).model_fields)
+        keys = ", ".join(model.model_fields)
         return f"{where}{key} is not a key (the keys are {keys})"
     if fault["type"] == "missing":
         return f"{where}{key} is missing"
     expected = {
         "tuple_type": "a list",
         "dict_type": "a mapping",
+        **dict.fromkeys(
+            ["float_parsing", "float_type", "greater_than", "less_than_equal"],
+            "a number above 0 and at most 1",
+        ),
         "literal_error": "text or outline",
-        "model_type": "a mapping with a role",
+        "model_type": "a mapping with a role" if model is Rule else "a mapping",
         "string_type": "text (put it in single quotes)",
         "string_pattern_mismatch": "a name of letters, digits and underscores",
     }.get(fault["type"], fault["msg"])
@@ -154,6 +175,9 @@ def _regex_faults(file: RulesFile) -> Iterable[str]:
     places: dict[str, tuple[str, ...]] = {"skip": (file.skip,)}
     for number, rule in enumerate(file.rules, 1):
         places |= {f"rule {number}, match": rule.match, f"rule {number}, unless": rule.unless}
+    for number, expected in enumerate(file.expects, 1):
+        places |= {f"expects {number}, match": expected.match}
+        places |= {f"expects {number}, due": expected.due}
     for where, alternatives in places.items():
         try:
             file.regex(alternatives)

@@ -1,13 +1,15 @@
 """The SAT rules on sentences of our own, and against the reference labels."""
 
 import json
+import random
+from itertools import pairwise
 
 import pytest
 
 from satdyn.tasks.agreement import agreement, compare, role_scores
 from satdyn.tasks.sat.family import Sat
 from satdyn.traces.roles.tagger import Tagger
-from satdyn.traces.sentences import split_sentences
+from satdyn.traces.sentences import SentenceStream, split_sentences
 
 EXAMPLES = {
     "finalization": r"""
@@ -182,6 +184,7 @@ EXAMPLES = {
         Maybe set x5 to false to satisfy clause 2.
         So now we have p1 = T, p2 = F, p3 = T.
         Let's say x2 is true.
+        | T | F | T | no |
         Set all the remaining variables to true.
         Suppose x1 is true.
         Case 2: x1 = false
@@ -356,6 +359,19 @@ def test_tasks_hypotheses_and_branches_are_not_the_result(tagger):
 def test_a_role_depends_on_what_came_before(tagger, script):
     roles, sentences = zip(*(line.split(" | ", 1) for line in lines(script)), strict=True)
     assert tag(tagger, sentences) == list(roles)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_stream_cut_anywhere_gets_the_roles_of_the_whole(tagger, seed):
+    rng = random.Random(seed)
+    examples = [line for text in EXAMPLES.values() for line in lines(text)]
+    text = "".join(line + rng.choice(" \n") for line in rng.sample(examples, 80))
+    problem = Sat().read_problem({"formula": "[[1, -2, 3], [-1, 2, 4]]"})
+    cuts = [0, *sorted(rng.sample(range(len(text)), 600)), len(text)]
+    splitter, role_of = SentenceStream(), tagger.stream(Sat().outliner(problem))
+    pieces = [*(text[start:end] for start, end in pairwise(cuts)), "\n"]
+    live = [role_of(sentence) for piece in pieces for sentence in splitter.feed(piece)]
+    assert live == tagger.tag_and_check(split_sentences(text), Sat().outliner(problem)).roles
 
 
 def test_the_six_role_view(tagger):

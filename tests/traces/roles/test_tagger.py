@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from satdyn.errors import UserError
-from satdyn.traces.roles.tagger import Tagger
+from satdyn.traces.roles.tagger import Lack, Tagger
 
 RULES = r"""
 task: kitchen
@@ -53,6 +55,53 @@ def test_a_context_lasts_until_another_begins_and_belongs_to_one_trace():
     assert [first("Serve"), second("Salt?"), first("Salt?")] == ["serve", "taste", "serve"]
 
 
+OUTLINED = r"""
+reads: outline
+roles: [chop, boil, finalization, other]
+begins: {chop: board, boil: stove}
+outlasts: {stove: chop}
+expects:
+  - {what: numbers, match: 'N', due: 'minutes', share: 0.5}
+rules:
+  - {role: finalization, after: boil, words: done}
+  - {role: finalization, within: stove, words: serve}
+  - {role: boil, words: N}
+  - {role: chop, words: chop}
+"""
+
+
+def outline(sentence):
+    return re.sub(r"\d+", "N", sentence.lower())
+
+
+def test_rules_may_read_an_outline_and_the_role_before():
+    tagger = Tagger.parse(OUTLINED)
+    script = ["Done", "5 minutes", "Done", "Done", "Chop", "Serve"]
+    roles = ["other", "boil", "finalization", "other", "chop", "finalization"]
+    assert tagger.tag(script, outline) == roles
+    assert tagger.tag(["Chop", "Serve"], outline) == ["chop", "other"]
+    with pytest.raises(ValueError, match="outliner"):
+        tagger.tag(script)
+
+
+def test_rules_that_read_text_ignore_the_outline():
+    assert Tagger.parse(RULES).tag(["Keep it at 90°"], outline) == ["boil"]
+
+
+@pytest.mark.parametrize(
+    ("script", "lack"),
+    [
+        (["5 minutes"] * 3 + ["Ten minutes"] * 3, None),
+        (["5 minutes"] * 2 + ["Ten minutes"] * 3, Lack("numbers", "Ten minutes")),
+        (["Ten minutes"] * 4 + ["Chop"] * 9, None),
+        (["Chop"] + ["Wait"] * 5, Lack("a rule that fits them", "Wait")),
+    ],
+)
+def test_a_trace_lacks_what_too_few_of_its_sentences_have(script, lack):
+    tagger = Tagger.parse(OUTLINED)
+    assert tagger.tag_and_check(script, outline) == (tagger.tag(script, outline), lack)
+
+
 def test_what_the_file_declares():
     tagger = Tagger.parse(RULES)
     assert (tagger.task, tagger.final) == ("kitchen", "serve")
@@ -83,6 +132,11 @@ def test_the_fingerprint_follows_the_rules_and_not_their_layout():
         ("high heat", "{heat}", "contains itself"),
         ("within: table", "within: floor", "rule 2 is within floor"),
         ("onion", "Onion", "rule 5: Onion is not a lower-case word"),
+        ("task: kitchen", "reads: words", "reads must be text or outline"),
+        ("within: table", "after: sip", "rule 2 names sip"),
+        ("task: kitchen", "outlasts: {floor: chop}", "outlasts names floor"),
+        ("task: kitchen", "expects: [{what: a, match: b, share: 5}]", "expects 1: share must be"),
+        ("task: kitchen", "expects: [{what: a, match: (, share: 1}]", "expects 1, match is not"),
         ("'°'", "'a b'", "without spaces"),
         ("task: kitchen", "rules: []", "rules is given twice"),
         ("task: kitchen", "task:\n" + "- " * 2000, "nested too deeply"),

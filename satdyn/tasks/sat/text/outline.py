@@ -11,11 +11,13 @@ from satdyn.tasks.sat.text.pieces import Kind, Piece, Sentence
 from satdyn.tasks.sat.text.reader import Reader
 
 # Without the formula, a reader has only the usual width to tell a clause from another list.
-_ANY_FORMULA = Formula(n_vars=1000, clauses=((1, 2, 3),))
+_ANY_FORMULA = Formula(n_vars=1000, clauses=((998, 999, 1000),))
 _FORCING = {"must", "need", "needs", "forced", "cannot", "can't"}
 _OBLIGING = ("has to", "have to", "had to")
 _ALLOWING = {"can", "could", "may"}
 _CACHED = 1 << 15
+# By a piece's text. Hashing a whole piece for lru_cache would cost more than its mark.
+_MARKS: dict[str, str] = {}
 
 
 def outliner(formula: Formula | None) -> Callable[[str], str]:
@@ -31,9 +33,6 @@ def _outline(sentence: Sentence) -> str:
     parts[::2] = sentence.words
     parts[1::2] = [_MARKS.get(piece.text) or _remember(piece) for piece in sentence.pieces]
     return "".join(parts)
-
-
-_MARKS: dict[str, str] = {}
 
 
 def _remember(piece: Piece) -> str:

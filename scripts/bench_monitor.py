@@ -13,8 +13,8 @@ from satdyn.backends.contract import Piece
 from satdyn.monitor.bursts import PREFIX_FEATURES, BurstDetector
 from satdyn.monitor.contract import Context, Stream
 from satdyn.monitor.dynamics import DynamicsDetector, Reference, Score
-from satdyn.monitor.live import Watcher
 from satdyn.monitor.loops import LoopDetector
+from satdyn.monitor.watcher import Watcher
 from satdyn.study.parsing import Reader
 from satdyn.study.records import ParseSettings, Task, Watch
 from satdyn.tasks.contract import Problem

@@ -42,7 +42,7 @@ async def _as_written(prefix: Prefix, prompt: str | None, encode: Encode) -> tup
     if prefix.reasoning:
         return _with_markers(prefix, prompt or "", await _marker_pair(prompt or "", encode))
     text, cut = prefix.response, prefix.cut
-    if prefix.prompt or prompt is None or cut == 0:
+    if prefix.prompt or prompt is None or not (cut or prefix.insert):
         return text, cut
     # An ingested reply may come from a template that differs from ours in who opens the thinking.
     opened = opens_thinking(prompt, default_markers())
@@ -69,7 +69,7 @@ def _with_markers(prefix: Prefix, prompt: str, markers: tuple[str, str]) -> tupl
     text = head + reasoning + middle + response
     if prefix.field == "response":
         return text, len(text) - len(response) + prefix.cut
-    return text, len(head) + prefix.cut if prefix.cut else 0
+    return text, len(head) + prefix.cut if prefix.cut or prefix.insert else 0
 
 
 async def _marker_pair(prompt: str, encode: Encode) -> tuple[str, str]:

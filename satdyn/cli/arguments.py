@@ -20,7 +20,9 @@ _TEXT = re.compile(
     r"|task\.(path|templates|name|_target_)|model\.(id|name|revision|system_prompt)"
     r"|backend\.base_url|columns\..+"
 )
-_TEXT_LISTS = re.compile(r"conditions|arms|features|trust|viewer\.(task|model|level|condition|ids)")
+_TEXT_LISTS = re.compile(
+    r"conditions|arms|insert|features|trust|viewer\.(task|model|level|condition|ids)"
+)
 _SECRET = re.compile(
     r"(?i:[^=]*(api[-_]?key|hf_token|password|authorization)=)"
     r"|backend\.((.*\.)?(token|key)=|.*[{,]\s*api_?key:|base_url=.*[@?]|api_key_env=.*[a-z])"

@@ -1,32 +1,19 @@
-"""The live monitor: loads a detector, refuses one fitted for something else, watches streams."""
+"""The live monitor: loads a detector, and refuses one that was fitted for something else."""
 
-import codecs
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
 
-from satdyn.backends.contract import Piece
 from satdyn.errors import UserError
 from satdyn.monitor.bursts import BurstDetector
-from satdyn.monitor.contract import (
-    CERTAIN,
-    Context,
-    Detector,
-    FittedDetector,
-    Stream,
-    Unit,
-    first_flags,
-    mismatch,
-)
+from satdyn.monitor.contract import Context, Detector, FittedDetector, mismatch
 from satdyn.monitor.dynamics import DynamicsDetector
 from satdyn.monitor.loops import LoopDetector
+from satdyn.monitor.watcher import InsertingWatcher, Stop, Watcher
 from satdyn.study.parsing import Reader
-from satdyn.study.records import Flag, Setup, Watch, task_of
+from satdyn.study.records import OnFlag, Setup, Watch, task_of
 from satdyn.tasks.contract import Family, Problem
-from satdyn.traces.thinking import Markers, ThinkingStream, Visible
-
-OnFlag = Literal["stop", "log"]
+from satdyn.tasks.inserts import Insert, Inserter
 
 # By the value of `monitor=`, and by the `kind` in a saved file.
 _BUILT_IN: dict[str, type[Detector]] = {"loops": LoopDetector}
@@ -35,71 +22,49 @@ _MOST_BYTES = 200_000_000
 _CHOICES = "Give monitor=loops, or a file that satdyn.analyze wrote under STUDY/detectors."
 
 
-class Watcher:
-    """Watches one stream. Calling it with a piece says whether to stop now."""
-
-    def __init__(self, watch: Watch, stream: Stream, markers: Markers) -> None:
-        self._watch, self._stream = watch, stream
-        self._thinking = ThinkingStream(markers)
-        # Rejoins a surrogate pair that a server split between pieces, as the stored text does.
-        self._decoder = codecs.getincrementaldecoder("utf-16-le")("replace")
-        self._texts: list[str] = []
-        self._units: list[str] = []
-        self._flag: Flag | None = None
-
-    def __call__(self, piece: Piece) -> bool:
-        if self._flag is None:
-            text = self._decoder.decode(piece.text.encode("utf-16-le", "surrogatepass"))
-            self._read(self._thinking.feed(text, piece.reasoning))
-        return self._flag is not None and self._watch.on_flag == "stop"
-
-    def result(self, finish_reason: str) -> Watch:
-        """The record of a stream that has ended. Its last sentence may still raise the flag."""
-        if self._flag is None and finish_reason != "abort":
-            self._read(self._thinking.close())
-            self._flag = self._flag or self._flag_in(self._stream.close())
-        return self._watch.model_copy(update={"flag": self._flag})
-
-    def _read(self, parts: Iterable[Visible]) -> None:
-        for part in parts:
-            self._texts.append(part.text)
-            self._flag = self._flag or self._flag_in(self._stream.feed(part))
-
-    def _flag_in(self, units: list[Unit]) -> Flag | None:
-        """A flag stands at the end of the unit that caused it, wherever the pieces were cut."""
-        if not units:
-            return None
-        n_before = len(self._units)
-        self._units += [unit.text for unit in units]
-        flags = first_flags([unit.score for unit in units], self._stream.threshold)
-        if not len(flags):
-            return None
-        index, score = n_before + int(flags[0]), units[flags[0]].score
-        text, end = "".join(self._texts), 0
-        for unit in self._units[: index + 1]:
-            end = text.find(unit, end) + len(unit)
-        n_words = len(text[:end].split())
-        if score == CERTAIN:
-            return Flag(n_chars=end, n_words=n_words)
-        return Flag(index=index, n_chars=end, n_words=n_words, score=score)
-
-
 class Monitor:
-    def __init__(self, detector: Detector, on_flag: OnFlag, family: Family, reader: Reader) -> None:
-        self.key, self.on_flag = detector.key(), on_flag
+    def __init__(
+        self,
+        detector: Detector,
+        on_flag: OnFlag,
+        family: Family,
+        reader: Reader,
+        insert: Insert | None = None,
+    ) -> None:
+        self.key, self.on_flag, self.insert = detector.key(), on_flag, insert
         self._detector, self._family, self._reader = detector, family, reader
+
+    def identity(self) -> list[str | None]:
+        insert = self.insert
+        return [self.key, self.on_flag, *([insert.name, insert.text_hash] if insert else [])]
+
+    def inserting(self, insert: Insert) -> "Monitor":
+        return Monitor(self._detector, "insert", self._family, self._reader, insert)
 
     def check(self, problems: Iterable[Problem]) -> None:
         """Refuse, before any model loads, a level or a tagger that the detector never saw."""
         for problem in {problem.level: problem for problem in problems}.values():
             self.watch(problem)
 
-    def watch(self, problem: Problem) -> Watcher:
+    def watch(self, problem: Problem, after: Stop | None = None) -> Watcher:
+        """`after` is the insert from which the stream goes on."""
         detector, tagger = self._detector, self._reader.tagger(task_of(self._family))
         fitted = detector.was_fitted_on(problem)
         watch = Watch(name=detector.name(), key=self.key, on_flag=self.on_flag, fitted=fitted)
         stream = detector.start(Context(self._family, tagger, problem))
-        return Watcher(watch, stream, self._reader.markers)
+        if (insert := self.insert) is None:
+            return Watcher(watch, stream, self._reader.markers)
+        watch = watch.model_copy(update={"insert": insert.name, "insert_hash": insert.text_hash})
+        inserter = Inserter(insert, self._family, problem)
+        watcher = InsertingWatcher(watch, stream, self._reader.markers, inserter)
+        if after is not None:
+            # The loop that was answered would be found again, and a fitted score falls slowly.
+            watcher.resume(
+                after,
+                replay=not isinstance(detector, LoopDetector),
+                stays_above=isinstance(detector, FittedDetector),
+            )
+        return watcher
 
 
 def load_monitor(

@@ -36,6 +36,8 @@ class Job(NamedTuple):
     failed: Callable[[str], None] = lambda cause: None
     # Makes a new watcher for each attempt, which sees each piece and returns True to stop.
     watcher: Callable[[], Callable[[Piece], bool] | None] = lambda: None
+    # Gives the request that goes on from a reply, or None where that reply is the one for `done`.
+    follow: Callable[[Reply], Request | None] = lambda reply: None
 
 
 def drive(
@@ -132,7 +134,9 @@ class _Pool:
     async def _work(self) -> None:
         for job in self._jobs:
             try:
-                reply = await self._retrying(job)
+                reply = await self._retrying(job, job.request)
+                while (request := job.follow(reply)) is not None:
+                    reply = await self._retrying(job, request)
             except RequestFailed as failure:
                 job.failed(str(failure))
                 # A prompt that is too long costs nothing, and says nothing of the next.
@@ -146,12 +150,12 @@ class _Pool:
                 self._failures_in_a_row = 0
                 job.done(reply)
 
-    async def _retrying(self, job: Job) -> Reply:
+    async def _retrying(self, job: Job, request: Request) -> Reply:
         n_retries = 0
         while True:
             try:
                 async with self._throttle.slot():
-                    return await self._attempt(job)
+                    return await self._attempt(job, request)
             except RequestFailed as failure:
                 self._charge(failure.cost)
                 if failure.rate_limited:
@@ -163,8 +167,8 @@ class _Pool:
                 n_retries += 1
                 await asyncio.sleep(wait)
 
-    async def _attempt(self, job: Job) -> Reply:
-        request, watcher = job.request, job.watcher()
+    async def _attempt(self, job: Job, request: Request) -> Reply:
+        watcher = job.watcher()
         response: list[str] = []
         reasoning: list[str] = []
 

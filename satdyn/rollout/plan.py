@@ -4,11 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from satdyn.backends.contract import Prefix
 from satdyn.hashing import digest, seed_from
 from satdyn.settings import Message
-from satdyn.study.records import Rollout, Setup, Task, task_of
+from satdyn.study.records import Branch, Inserted, Rollout, Setup, Task, task_of
 from satdyn.tasks.contract import Family, Problem
 from satdyn.tasks.templates import Template
+
+# In one job.
+MAX_ROLLOUTS = 5_000_000
+
+
+class BranchSpec(NamedTuple):
+    place: Branch
+    # The parent's messages, what is kept of its reply, and the inserts that it had itself.
+    messages: list[Message]
+    prefix: Prefix
+    inserts: list[Inserted]
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,23 +30,25 @@ class RolloutSpec:
     task: Task
     problem: Problem
     condition: str
-    template: str
+    template: str | None
     prompt: str
     sample: int
     seed: int | None
     parent_id: str | None = None
     parent_hash: str | None = None
+    branch: BranchSpec | None = None
 
     def messages(self, setup: Setup) -> list[Message]:
+        if self.branch is not None:
+            return self.branch.messages
         user: Message = {"role": "user", "content": self.prompt}
         system = setup.model.system_prompt
         return [user] if system is None else [{"role": "system", "content": system}, user]
 
     def request_seed(self) -> int:
         """The monitor is no part of it, so a monitored rollout retraces its unmonitored twin."""
-        return seed_from(
-            self.seed, self.problem.problem_id, self.condition, self.sample, self.parent_id
-        )
+        asked = (self.seed, self.problem.problem_id, self.condition, self.sample, self.parent_id)
+        return seed_from(*asked, *self._branch_keys())
 
     def identity(self, made_by: str) -> str:
         """`made_by` is a hash of the model's settings and the monitor."""
@@ -49,7 +63,13 @@ class RolloutSpec:
             self.sample,
             self.parent_id,
             self.parent_hash,
+            *self._branch_keys(),
         )
+
+    def _branch_keys(self) -> tuple[str | None, ...]:
+        """What was asked for and not what it came to, so that a better checker orphans nothing."""
+        place = self.branch and self.branch.place
+        return (place.at, place.insert, place.insert_hash) if place else ()
 
 
 class Shard(NamedTuple):

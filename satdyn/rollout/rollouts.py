@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from satdyn.backends.contract import Request
 from satdyn.hashing import digest
+from satdyn.rollout.branches.legs import Legs, Whole
 from satdyn.rollout.drive import Job, Reply
 from satdyn.rollout.plan import RolloutSpec
 from satdyn.rollout.runner import Runner, Work
@@ -18,7 +19,7 @@ from satdyn.study.store import Writer
 from satdyn.traces.thinking import default_markers, split_thinking
 
 if TYPE_CHECKING:
-    from satdyn.monitor.live import Monitor, Watcher
+    from satdyn.monitor.live import Monitor
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,6 @@ def roll_out(
 
 
 class _Rollouts(Work):
-    noun = "rollouts"
     makes_traces = True
 
     def __init__(
@@ -43,7 +43,10 @@ class _Rollouts(Work):
     ) -> None:
         self._index, self._shard = runner.index, runner.shard
         self._setup, self._monitor, self._first = setup, monitor, specs[0]
-        made_by = digest(setup.variant(), monitor and [monitor.key, monitor.on_flag])
+        self._branches = self._first.branch is not None
+        self.noun = "branches" if self._branches else "rollouts"
+        self.continues = self._branches or (monitor is not None and monitor.insert is not None)
+        made_by = digest(setup.variant(), monitor and monitor.identity())
         self.planned = {spec.identity(made_by): spec for spec in specs}
         self._missing = {
             key: spec
@@ -60,13 +63,22 @@ class _Rollouts(Work):
         conditions = ", ".join(dict.fromkeys(spec.condition for spec in specs))
         share = f" in shard {shard.number}/{shard.of}" if shard.of > 1 else ""
         print(
-            f"{self._setup.model.name} on {self._first.task.name}: {len(specs)} rollouts planned "
-            f"({problems} problems; {conditions}), {self.n_missing} missing{share}."
+            f"{self._setup.model.name} on {self._first.task.name}: {len(specs)} {self.noun} "
+            f"planned ({problems} problems; {conditions}), {self.n_missing} missing{share}."
         )
         self._warn_of_other_names()
 
     def example(self) -> list[Message]:
-        return super().example() or self._first.messages(self._setup)
+        specs = self._missing.values() or [self._first]
+        if not self._branches:
+            return next(iter(specs)).messages(self._setup)
+        # One with an insert and some kept text shows the most.
+        prefixes = ((spec.branch.prefix, spec) for spec in specs if spec.branch)
+        prefix, spec = max(prefixes, key=lambda each: (bool(each[0].insert), bool(each[0].cut)))
+        before = prefix.reasoning if prefix.field == "response" else None
+        kept = (f"{before}\n" if before else "") + getattr(prefix, prefix.field)[: prefix.cut]
+        asked = spec.messages(self._setup) or [{"role": "user", "content": prefix.prompt or ""}]
+        return [*asked, {"role": "assistant", "content": kept + prefix.insert}]
 
     def stored(self) -> list[str]:
         return [key for key in self.planned if key in self._index.places]
@@ -80,7 +92,8 @@ class _Rollouts(Work):
             setup=self._setup,
             ids=list(self.planned),
             monitored=self._monitor is not None,
-            reruns=self._first.parent_id is not None,
+            reruns=self._first.parent_id is not None and not self._branches,
+            branches=self._branches,
         )
         # Only now, so that a model that never loaded leaves no unfinished run behind.
         writer.append(plan)
@@ -89,30 +102,30 @@ class _Rollouts(Work):
         return (self._job(key, spec) for key, spec in self._missing.items())
 
     def _job(self, key: str, spec: RolloutSpec) -> Job:
-        setup, monitor = self._setup, self._monitor
-        live = monitor is not None
-        request = Request(key, spec.messages(setup), setup.sampling, spec.request_seed(), live)
-        watcher: Watcher | None = None
-
-        def new_watcher() -> Watcher | None:
-            nonlocal watcher
-            watcher = None if monitor is None else monitor.watch(spec.problem)
-            return watcher
-
+        setup, monitor, branch = self._setup, self._monitor, spec.branch
+        request = Request(
+            key,
+            spec.messages(setup),
+            setup.sampling,
+            spec.request_seed(),
+            live=monitor is not None,
+            prefix=branch.prefix if branch else None,
+        )
+        legs = Legs(request, spec.problem, monitor, branch.inserts if branch else ())
         return Job(
             request,
             name=f"{key} (problem {spec.problem.problem_id}, {spec.condition}, "
             f"sample {spec.sample})",
-            done=lambda reply: self._store(request, spec, reply, watcher),
+            done=lambda reply: self._store(request, spec, legs.whole(reply)),
             failed=lambda cause: self.writer.append(Failure(id=key, cause=cause)),
-            watcher=new_watcher,
+            watcher=legs.new_watcher,
+            follow=legs.follow,
         )
 
-    def _store(
-        self, request: Request, spec: RolloutSpec, reply: Reply, watcher: Watcher | None
-    ) -> bool:
-        finish = reply.finish
-        reply, summary = _without_summary(reply)
+    def _store(self, request: Request, spec: RolloutSpec, whole: Whole) -> bool:
+        finish = whole.reply.finish
+        reply, summary = _without_summary(whole.reply)
+        kept = {"n_kept_chars": len(finish.kept), "n_kept_tokens": finish.n_kept_tokens}
         rollout = Rollout(
             id=request.id,
             task=spec.task,
@@ -125,7 +138,9 @@ class _Rollouts(Work):
             seed=spec.seed,
             parent_id=spec.parent_id,
             parent_hash=spec.parent_hash,
-            watch=watcher.result(finish.reason) if watcher else None,
+            watch=whole.watch,
+            branch=spec.branch.place.model_copy(update=kept) if spec.branch else None,
+            inserts=whole.inserts,
             messages=request.messages,
             prompt=finish.prompt,
             response=reply.response,

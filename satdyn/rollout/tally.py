@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Self
 
-from satdyn.backends.contract import Backend
+from satdyn.backends.contract import Backend, Request
 from satdyn.errors import UserError
 from satdyn.rollout.budget import TokenBudget, cost_of
 from satdyn.rollout.drive import Job, Reply
@@ -67,7 +67,12 @@ class Tally(Iterator[Job]):
             if self._failed <= _FAILURES_SHOWN:
                 self._print(f"Failed: {job.name}: {cause}")
 
-        return job._replace(done=done, failed=failed)
+        def follow(reply: Reply) -> Request | None:
+            if (request := job.follow(reply)) is not None:
+                self._budget.charge(cost_of(job.request, reply))
+            return request
+
+        return job._replace(done=done, failed=failed, follow=follow)
 
     def conclude(self, noun: str) -> None:
         """Raises unless every request got a reply."""

@@ -119,7 +119,7 @@ def _command_of(record: Record) -> str | None:
         case Rollout(setup=None):
             return "ingest"
         case Rollout() | Plan():
-            return "intervene" if record.origin == Origin.RERUN else "run"
+            return {Origin.RERUN: "intervene", Origin.BRANCH: "branch"}.get(record.origin, "run")
         case Labels() | Judgement():
             return "annotate"
         case Failure():

@@ -83,7 +83,8 @@ class Reader:
 
     def parts(self, rollout: Rollout) -> Parts:
         opened = rollout.prompt is not None and opens_thinking(rollout.prompt, self.markers)
-        return split_thinking(rollout.response, rollout.reasoning, opened, self.markers)
+        inserted = [(insert.start, insert.end) for insert in rollout.inserts]
+        return split_thinking(rollout.response, rollout.reasoning, opened, self.markers, inserted)
 
     def grade(self, rollout: Rollout, parts: Parts, judgements: Sequence[Judgement] = ()) -> Grade:
         """The rules for unfinished text, which are the same for every family, then the family's."""

@@ -13,6 +13,10 @@ from satdyn.tasks.registry import path_of
 
 FORMAT = 2
 
+OnFlag = Literal["stop", "log", "insert"]
+# The places of a branch that are no share of its parent.
+FIRST_SLIP, VERDICT = "first_slip", "verdict"
+
 
 def run_id_at(seconds: float, unique: str) -> str:
     """Run ids sort by time, and no shell or config reads one as a number."""
@@ -86,10 +90,36 @@ class Watch(Frozen):
     name: str
     # A hash of the detector.
     key: str
-    on_flag: Literal["stop", "log"]
+    on_flag: OnFlag
+    # Under `on_flag=insert`: the name of the insert, and a hash of its text if that is fixed.
+    insert: str | None = None
+    insert_hash: str | None = None
     # True where this problem helped to fit the detector, which is then not scored on it.
     fitted: bool = False
     flag: Flag | None = None
+
+
+class Branch(Frozen):
+    """Where a rollout leaves its parent."""
+
+    # A share such as "0.25", FIRST_SLIP or VERDICT, and the parent's sentences that it keeps.
+    at: str
+    n_sentences: int
+    # The name of the insert, and a hash of its text if that is fixed.
+    insert: str
+    insert_hash: str | None = None
+    # The start of `response` that is the parent's. The rollout's `n_tokens` leave it out.
+    n_kept_chars: int = 0
+    n_kept_tokens: int = 0
+
+
+class Inserted(Frozen):
+    """`response[start:end]` was put there by us. It is no part of the trace or of the answer."""
+
+    start: int
+    end: int
+    # For a live insert, the tokens that the rollout had cost when it was stopped.
+    n_tokens_before: int | None = None
 
 
 class Rollout(Stamped):
@@ -109,6 +139,9 @@ class Rollout(Stamped):
     parent_id: str | None = None
     parent_hash: str | None = None
     watch: Watch | None = None
+    branch: Branch | None = None
+    # A continued rollout has all its text in `response`, as the model saw and wrote it.
+    inserts: list[Inserted] = []
     messages: list[Message] = []
     # The rendered prompt, where the backend or log has it. It shows whether thinking was opened.
     prompt: str | None = None
@@ -142,7 +175,7 @@ class Rollout(Stamped):
     @property
     def origin(self) -> Origin:
         if self.parent_id is not None:
-            return Origin.RERUN
+            return Origin.RERUN if self.branch is None else Origin.BRANCH
         return Origin.ORIGINAL if self.watch is None else Origin.MONITORED
 
     def text_hash(self) -> str:
@@ -160,11 +193,14 @@ class Plan(Stamped):
     ids: list[str]
     monitored: bool = False
     reruns: bool = False
+    branches: bool = False
 
     @property
     def origin(self) -> Origin:
         if self.reruns:
             return Origin.RERUN
+        if self.branches:
+            return Origin.BRANCH
         return Origin.MONITORED if self.monitored else Origin.ORIGINAL
 
 

@@ -1,4 +1,4 @@
-"""Which rollouts get a rerun."""
+"""Which rollouts get a rerun or a branch."""
 
 from __future__ import annotations
 
@@ -26,10 +26,13 @@ def default_triggers(family: Family) -> list[str]:
     return trigger_names(family)[:2]
 
 
-def pick(family: Family, name: str, rollouts: pd.DataFrame, seed: int) -> pd.Series:
-    """Which of one model's rollouts a trigger picks.
+def pick(
+    family: Family, name: str, rollouts: pd.DataFrame, seed: int, most: int | None = None
+) -> pd.Series:
+    """Which of one model's rollouts a trigger picks, or a sample of `most` of them.
 
-    Never a rerun; and a monitored rollout only for `monitor`, as it is no part of the benchmark.
+    Never a rerun or a branch; and a monitored rollout only for `monitor`, as it is no part of the
+    benchmark.
     """
     trigger = _triggers(family).get(name)
     if trigger is None:
@@ -39,6 +42,8 @@ def pick(family: Family, name: str, rollouts: pd.DataFrame, seed: int) -> pd.Ser
     if not trigger.needs_label:
         eligible = eligible.drop(columns=_TRUTH, errors="ignore")
     picked = trigger.pick(eligible, seed).astype("boolean").fillna(False).astype(bool)
+    if most is not None:
+        picked = _sample(eligible.loc[picked.index[picked]], most, seed)
     return picked.reindex(rollouts.index, fill_value=False)
 
 
@@ -46,29 +51,38 @@ def _triggers(family: Family) -> Mapping[str, Trigger]:
     decision = family.decision
 
     def wrong(rows: pd.DataFrame, _: int) -> pd.Series:
-        return rows["wrong_sat"] if decision else rows["outcome"] == Outcome.WRONG
+        return rows["outcome"] == Outcome.WRONG
 
     def right(rows: pd.DataFrame, seed: int) -> pd.Series:
-        pool = rows[rows["label"] == decision.solvable] if decision else rows
-        return _sample(pool, wrong(rows, seed).sum(), seed)
+        return _sample(_correct(rows), wrong(rows, seed).sum(), seed)
 
-    if decision is None:
-        own = {"wrong": Trigger(wrong, True), "right": Trigger(right, True)}
-    else:
+    own = {}
+    if decision is not None:
+
+        def right_sat(rows: pd.DataFrame, seed: int) -> pd.Series:
+            solved = _correct(rows[rows["label"] == decision.solvable])
+            return _sample(solved, rows["wrong_sat"].sum(), seed)
+
         own = {
-            "wrong_sat": Trigger(wrong, True),
-            "right_sat": Trigger(right, True),
+            "wrong_sat": Trigger(lambda rows, _: rows["wrong_sat"], True),
+            "right_sat": Trigger(right_sat, True),
             "unsat": Trigger(lambda rows, _: rows["label"] == decision.unsolvable, True),
             "sat_claim": Trigger(lambda rows, _: rows["claim"] == decision.solvable, False),
         }
     return own | {
+        "wrong": Trigger(wrong, True),
+        "right": Trigger(right, True),
         "witness": Trigger(lambda rows, _: ~rows["witness_ok"].astype("boolean"), False),
         MONITOR: Trigger(lambda rows, _: rows["flagged"], False),
         **family.triggers,
     }
 
 
+def _correct(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["outcome"] == Outcome.CORRECT]
+
+
 def _sample(rows: pd.DataFrame, size: int, seed: int) -> pd.Series:
-    """Correct rollouts ranked by a hash, so that a larger sample holds the smaller one."""
-    correct = rows.loc[rows["outcome"] == Outcome.CORRECT, "rollout_id"]
-    return rows["rollout_id"].isin(sorted(correct, key=lambda key: digest(seed, key))[:size])
+    """Ranked by a hash, so that a larger sample holds the smaller one."""
+    ids = rows["rollout_id"]
+    return ids.isin(sorted(ids, key=lambda key: digest(seed, key))[:size])

@@ -1,6 +1,7 @@
 """Tell a response's thinking from its answer, whole or as it streams in."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,8 @@ from satdyn.errors import UserError
 
 # Pairs of opening and closing text. A pair with no opening is a token that is only dropped.
 Markers = tuple[tuple[str, str], ...]
+# The start and end of each stretch of a response that the model did not write, in order.
+Spans = Sequence[tuple[int, int]]
 
 # Special tokens that a server left in the text. GLM's box tokens stay: they mark the answer.
 _SPECIAL_TOKEN = re.compile(
@@ -114,13 +117,15 @@ def has_end_token(response: str) -> bool:
     return _END_TOKEN.search(response[-2 * _CONTEXT :]) is not None
 
 
-def split_thinking(response: str, reasoning: str | None, opened: bool, markers: Markers) -> Parts:
+def split_thinking(
+    response: str, reasoning: str | None, opened: bool, markers: Markers, inserted: Spans = ()
+) -> Parts:
     """`reasoning` is a server's separate field, and `opened` is what `opens_thinking` found."""
     opened = opened or (not reasoning and _BARE_CHANNEL.match(response) is not None)
-    if not (reasoning or opened or _marker_table(markers).pattern.search(response)):
+    if not (reasoning or opened or inserted or _marker_table(markers).pattern.search(response)):
         whole = [Visible(response, True, start=0)]
         return Parts(None, _without_tokens(response), True, response, whole)
-    stream = ThinkingStream(markers)
+    stream = ThinkingStream(markers, inserted)
     visible = stream.feed(reasoning, reasoning=True) if reasoning else []
     visible += stream.feed(response) + stream.close()
     trace = "".join(part.text for part in visible)
@@ -174,10 +179,11 @@ class ThinkingStream:
     """Turns pieces of a response into its visible text, the same whatever the pieces.
 
     All that precedes the first closing marker is thinking, since a prompt may have opened it.
+    Inserted text shows only as a line break, but a marker in it counts.
     """
 
-    def __init__(self, markers: Markers) -> None:
-        self._table = _marker_table(markers)
+    def __init__(self, markers: Markers, inserted: Spans = ()) -> None:
+        self._table, self._inserted = _marker_table(markers), inserted
         self.thinking = True
         # Whether anything has shown that this response has thinking.
         self.marked = False
@@ -254,6 +260,15 @@ class ThinkingStream:
             self.marked, self.thinking, self._opening = True, True, marker
 
     def _emit(self, text: str, end: int, visible: list[Visible]) -> None:
+        for ours, theirs in self._inserted:
+            start = end - len(text)
+            if ours < end and start < theirs:
+                self._show(text[: max(ours - start, 0)], ours, visible)
+                self._end_line(visible)
+                text = text[theirs - start :]
+        self._show(text, end, visible)
+
+    def _show(self, text: str, end: int, visible: list[Visible]) -> None:
         if text := text.lstrip() if self._after_marker else text:
             visible.append(Visible(text, self.thinking, self._field, end - len(text)))
             self._after_marker, self._line_open = False, text[-1] != "\n"

@@ -1,15 +1,18 @@
 """Each command's keys as a typed value. conf/ holds the defaults and says what each key means."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from satdyn.report.viewer.options import ViewerOptions
 from satdyn.rollout.plan import Shard
 from satdyn.settings import Frozen, Model, Sampling
+from satdyn.study.records import FIRST_SLIP, VERDICT, OnFlag
 from satdyn.tasks.contract import Selection
+from satdyn.tasks.inserts import NONE
 
 Item = TypeVar("Item")
 
@@ -30,6 +33,16 @@ def _parse_shard(value: Any) -> Shard:
     if match is None or int(match[1]) >= int(match[2]):
         raise ValueError(f"{value} is not i/n with i from 0 to n-1, such as 0/4.")
     return Shard(int(match[1]), int(match[2]))
+
+
+def _parse_place(value: Any) -> str:
+    """A share has one spelling, since it is part of a branch's identity."""
+    if value in (FIRST_SLIP, VERDICT):
+        return str(value)
+    with suppress(TypeError, ValueError):
+        if not isinstance(value, bool) and 0 <= float(value) <= 1:
+            return f"{abs(float(value)):.6f}".rstrip("0").rstrip(".")
+    raise ValueError(f"{value} is neither a share from 0 to 1, {FIRST_SLIP} nor {VERDICT}.")
 
 
 OneOrMore = Annotated[
@@ -125,7 +138,22 @@ class RunConfig(ModelConfig, ProblemConfig):
     samples: int = Field(ge=1, le=100_000)
     conditions: OneOrMore[str]
     monitor: str | None
-    on_flag: Literal["stop", "log"]
+    on_flag: OnFlag
+    insert: OneOrMore[str]
+
+    @model_validator(mode="after")
+    def _something_to_insert(self) -> Self:
+        if self.on_flag == "insert" and (self.monitor is None or NONE in self.insert):
+            raise ValueError(
+                "on_flag=insert needs a monitor= and a text: insert=doubt, feedback or a file. "
+                "The run without monitor= is its control."
+            )
+        if self.on_flag != "insert" and self.insert != [NONE]:
+            raise ValueError(
+                "insert= needs monitor= and on_flag=insert. To insert into stored rollouts, use "
+                "`python -m satdyn.branch`."
+            )
+        return self
 
     @model_validator(mode="before")
     @classmethod
@@ -140,6 +168,16 @@ class InterveneConfig(RunConfig):
     trigger: OneOrMore[str] | None
     arms: OneOrMore[str] | None
     run_first: bool
+
+
+class BranchConfig(ModelConfig):
+    task: dict[str, Any]
+    select: str | None
+    trigger: OneOrMore[str]
+    parents: int | None = Field(ge=1)
+    at: OneOrMore[Annotated[str, BeforeValidator(_parse_place)]]
+    insert: OneOrMore[str]
+    samples: int = Field(ge=1, le=100_000)
 
 
 class AnnotateConfig(ModelConfig):
@@ -159,6 +197,7 @@ CONFIGS: dict[str, type[Frozen]] = {
     "run": RunConfig,
     "generate": GenerateConfig,
     "intervene": InterveneConfig,
+    "branch": BranchConfig,
     "ingest": IngestConfig,
     "annotate": AnnotateConfig,
     "analyze": StudyConfig,

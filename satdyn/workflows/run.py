@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from satdyn.errors import UserError
 from satdyn.files import read_text
-from satdyn.rollout.plan import plan_rollouts
+from satdyn.rollout.plan import MAX_ROLLOUTS, plan_rollouts
 from satdyn.rollout.rollouts import roll_out
 from satdyn.rollout.runner import Runner
 from satdyn.study.parsing import Reader
 from satdyn.study.records import UsedDetector
 from satdyn.tasks.contract import Family, Problem
+from satdyn.tasks.inserts import find_inserts
 from satdyn.tasks.registry import make_family
 from satdyn.tasks.templates import Template, find_template
 from satdyn.workflows.common.closing import then_analyze
@@ -22,8 +23,6 @@ from satdyn.workflows.config import RunConfig
 
 if TYPE_CHECKING:
     from satdyn.monitor.live import Monitor
-
-_MAX_ROLLOUTS = 5_000_000
 
 
 @then_analyze
@@ -38,17 +37,20 @@ def run_problems(config: RunConfig, runner: Runner) -> list[str]:
     templates = find_templates(family, config.conditions)
     problems = family.problems(config.selection())
     total = len(problems) * len(templates) * config.samples
-    if not 0 < total <= _MAX_ROLLOUTS:
+    if not 0 < total <= MAX_ROLLOUTS:
         raise UserError(
-            f"This asks for {total:,} rollouts, and one job takes from 1 to {_MAX_ROLLOUTS:,}. "
+            f"This asks for {total:,} rollouts, and one job takes from 1 to {MAX_ROLLOUTS:,}. "
             "Change problems= or samples=."
         )
     if config.prefetch:
         prefetch(config, runner)
         return []
+    inserts = find_inserts(family, config.insert) if config.on_flag == "insert" else []
     monitor = _monitor(config, runner, family, problems)
+    monitors = [monitor.inserting(insert) for insert in inserts if monitor] or [monitor]
     specs = plan_rollouts(family, problems, templates, config.samples, config.seed)
-    return roll_out(runner, configured_setup(config, runner), specs, monitor)
+    setup = configured_setup(config, runner)
+    return [key for each in monitors for key in roll_out(runner, setup, specs, each)]
 
 
 def find_templates(family: Family, names: list[str]) -> list[Template]:

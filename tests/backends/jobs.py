@@ -38,6 +38,9 @@ class Job:
         self.pieces.append(piece.text)
         return len(self.pieces) == self.stop_after
 
+    def follow(self, reply):
+        return None
+
     def done(self, reply):
         self.reply = reply
 

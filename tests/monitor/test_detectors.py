@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from satdyn.backends.contract import Piece
 from satdyn.monitor.bursts import PREFIX_FEATURES, BurstDetector
-from satdyn.monitor.live import Watcher
 from satdyn.monitor.loops import LoopDetector
+from satdyn.monitor.watcher import Watcher
 from satdyn.study.records import Watch
 from satdyn.traces.cues import cue_scores, cues_fingerprint
 from satdyn.traces.segments import split_segments

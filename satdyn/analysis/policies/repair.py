@@ -68,7 +68,9 @@ def _policies(
     family = corpus.family
     originals = corpus.originals[corpus.originals["model"] == model]
     for trigger in trigger_names(family):
-        if trigger == "monitor" or originals.empty:
+        # Beside wrong_sat and right_sat, these two are for branches.
+        for_branches = family.decision is not None and trigger in ("wrong", "right")
+        if trigger == "monitor" or for_branches or originals.empty:
             continue
         picked = pick(family, trigger, originals, seed)
         if trigger in SAMPLED:

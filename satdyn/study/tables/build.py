@@ -53,7 +53,7 @@ def build_tables(index: Index, on_sentences: Callable[[pa.Table], None] = lambda
     """Needs a study with at least one rollout. The order of storing leaves no mark."""
     orphans = _orphans(index)
     if len(orphans) == len(index.places):
-        raise UserError("The study holds only reruns. Copy in the raw files of their parents.")
+        raise UserError("The study holds only reruns or branches. Copy in their parents' files.")
     rows, roles, scored = [], [], []
     for batch in _measure_all(index, orphans):
         rows.append(batch.rollouts)

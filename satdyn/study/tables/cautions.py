@@ -15,6 +15,7 @@ _NOUNS = {
     Origin.ORIGINAL: "rollouts",
     Origin.MONITORED: "monitored rollouts",
     Origin.RERUN: "reruns",
+    Origin.BRANCH: "branches",
 }
 
 
@@ -51,8 +52,9 @@ def cautions(rollouts: pd.DataFrame, index: Index, n_orphans: int) -> list[Notic
     notices = [*_ingested_failures(rollouts, index), *_of_servers(rollouts), *_of_reruns(rollouts)]
     if n_orphans:
         message = (
-            f"{n_orphans:,} reruns are left out, because the text that they were made for is not "
-            "in this study. Copy in the raw files of their parents, or repeat `intervene`."
+            f"{n_orphans:,} reruns are left out, branches included, because the text that they "
+            "were made for is not in this study. Copy in the raw files of their parents, or "
+            "repeat `intervene` or `branch`."
         )
         notices.append(Notice("orphaned_reruns", None, message))
     notices += _of_merged_settings(index)
@@ -130,15 +132,15 @@ def _of_servers(rollouts: pd.DataFrame) -> Iterator[Notice]:
 
 
 def _of_reruns(rollouts: pd.DataFrame) -> Iterator[Notice]:
-    for (task, model), rows in rollouts[rollouts["origin"] == Origin.RERUN].groupby(
-        ["task", "model"]
-    ):
+    children = rollouts[~rollouts["origin"].isin(ROOTS)]
+    for (task, model, origin), rows in children.groupby(["task", "model", "origin"]):
+        noun = _NOUNS[origin]
         for other in sorted(set(rows["rerun_model"])):
             if model != other and not model.startswith(f"{other} ("):
-                message = f"The reruns of {model} on {task} were made under the name {other}."
+                message = f"The {noun} of {model} on {task} were made under the name {other}."
                 yield Notice("rerun_model", model, message, task)
         # Only where the parents were ingested, and so have no settings to hand down.
-        if rows["_setup"].nunique() > 1:
+        if origin == Origin.RERUN and rows["_setup"].nunique() > 1:
             message = (
                 f"The reruns of {model} on {task} were not all made by one model under one set of "
                 "settings, so a gain of one arm over another may come from that."

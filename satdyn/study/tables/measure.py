@@ -63,6 +63,7 @@ def measure(settings: ParseSettings, batch: Sequence[Stored]) -> Measured:
         _identity(trace.rollout, stored.place)
         | _problem(reader, trace.rollout)
         | _monitor(trace.rollout)
+        | _inserts(trace.rollout)
         | _result(reader, trace, lines)
         for trace, lines, stored in zip(traces, segments, batch, strict=True)
     ]
@@ -145,6 +146,7 @@ def _monitor(rollout: Rollout) -> dict[str, Any]:
     flag = watch and watch.flag
     return {
         "monitor": watch and watch.name,
+        "monitor_key": watch and watch.key,
         "on_flag": watch and watch.on_flag,
         "monitor_fitted": watch is not None and watch.fitted,
         "flagged": flag is not None,
@@ -154,6 +156,20 @@ def _monitor(rollout: Rollout) -> dict[str, Any]:
         "flag_score": flag and flag.score,
         "_monitor": watch
         and variant_key(watch.name, {"detector": watch.key, "on_flag": watch.on_flag}),
+    }
+
+
+def _inserts(rollout: Rollout) -> dict[str, Any]:
+    branch, inserts = rollout.branch, rollout.inserts
+    source = branch or rollout.watch
+    name, text = (source.insert, source.insert_hash) if source else (None, None)
+    return {
+        "at": branch and branch.at,
+        "branch_at": branch and branch.n_sentences,
+        "insert": name,
+        "n_inserts": len(inserts),
+        "n_tokens_to_insert": inserts[0].n_tokens_before if inserts and not branch else None,
+        "_insert": name and variant_key(name, {"text": text}),
     }
 
 

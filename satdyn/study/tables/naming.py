@@ -19,17 +19,22 @@ def name_rollouts(rollouts: pd.DataFrame) -> pd.DataFrame:
     rollouts = rollouts.set_index("rollout_id", drop=False).rename_axis(None)
     is_root = rollouts["origin"].isin(ROOTS)
     rollouts["task"] = _names(rollouts["_task"], absence_differs=False)
+    rollouts["insert"] = _names(rollouts["_insert"])
     for _, rows in rollouts[is_root].groupby("_name"):
         rollouts.loc[rows.index, "model"] = _names(_setups_by_answerer(rows))
-        rollouts.loc[rows.index, "monitor"] = _names(rows["_monitor"])
+        rollouts.loc[rows.index, "monitor"] = _monitor_names(rows)
         rollouts.loc[rows.index, "condition"] = _condition_names(rows)
         rollouts.loc[rows.index, ["problem_id", "group"]] = _problem_names(rows)
     roots = rollouts.loc[~is_root, "parent_id"]
     while (above := roots.map(rollouts["parent_id"])).notna().any():
         roots = above.fillna(roots)
     rollouts.loc[~is_root, _INHERITED] = rollouts.loc[roots, _INHERITED].set_axis(roots.index)
-    for _, rows in rollouts[~is_root].groupby(["task", "model"]):
-        rollouts.loc[rows.index, "condition"] = _arm_names(rows)
+    for (_, _, origin), rows in rollouts[~is_root].groupby(["task", "model", "origin"]):
+        if origin == Origin.RERUN:
+            rollouts.loc[rows.index, "condition"] = _arm_names(rows)
+        else:
+            rollouts.loc[rows.index, "condition"] = rows["parent_id"].map(rollouts["condition"])
+            rollouts.loc[rows.index, "rerun_model"] = _names(_setups_by_answerer(rows))
     return rollouts.reset_index(drop=True)
 
 
@@ -57,6 +62,13 @@ def _setups_by_answerer(rows: pd.DataFrame) -> pd.Series:
         pairs = zip(keys[parted.index], parted, strict=True)
         keys[parted.index] = [with_setting(key, column, value) for key, value in pairs]
     return keys
+
+
+def _monitor_names(rows: pd.DataFrame) -> pd.Series:
+    keys, inserts = rows["_monitor"].copy(), rows["insert"].dropna()
+    pairs = zip(keys[inserts.index], inserts, strict=True)
+    keys[inserts.index] = [with_setting(key, "insert", insert) for key, insert in pairs]
+    return _names(keys, absence_differs=False)
 
 
 def _condition_names(rows: pd.DataFrame) -> pd.Series:

@@ -9,7 +9,7 @@ from satdyn.errors import UserError
 from satdyn.rollout.runner import Runner
 from satdyn.study.records import Setup
 from satdyn.workflows.common.studies import open_study
-from satdyn.workflows.config import AnnotateConfig, InterveneConfig, ModelConfig
+from satdyn.workflows.config import AnnotateConfig, BranchConfig, InterveneConfig, ModelConfig
 
 if TYPE_CHECKING:
     from satdyn.study.tables.build import Tables
@@ -35,7 +35,7 @@ def prefetch(config: ModelConfig, runner: Runner) -> None:
 
 
 def selected_models(
-    config: AnnotateConfig | InterveneConfig, runner: Runner, tables: Tables
+    config: AnnotateConfig | BranchConfig | InterveneConfig, runner: Runner, tables: Tables
 ) -> dict[str, list[str]]:
     """The model labels that `select=` means, for each task that has any.
 

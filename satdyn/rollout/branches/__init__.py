@@ -1,0 +1,1 @@
+"""Continuing a trace: from a stored rollout's sentence, or live from a monitor's flag."""

@@ -11,6 +11,7 @@ from tests.synthetic import CORRECT, WRONG, Plain
 
 _DEFAULTS = {
     "model": "m",
+    "stratum": "all",
     "outcome": CORRECT,
     "origin": "original",
     "parent_id": None,

@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from satdyn.monitor.contract import FittedDetector
+    from satdyn.study.notices import Notice
     from satdyn.traces.roles.tagger import Tagger
+
+# The columns in which a result's row can name a model.
+MODEL_COLUMNS = ("model", "wrong_model", "correct_model", "first", "second", "within")
 
 
 class Options(Frozen):
@@ -77,9 +81,12 @@ class Findings:
     gaps: list[Gap] = field(default_factory=list)
     # Saved as detectors/TASK-MODEL-NAME.json, by (model, NAME).
     detectors: dict[tuple[str, str], FittedDetector] = field(default_factory=dict)
+    # Rows of the result `notices`.
+    notices: list[Notice] = field(default_factory=list)
 
     def update(self, other: Findings) -> None:
         self.results |= other.results
         self.tables |= other.tables
         self.gaps += other.gaps
+        self.notices += other.notices
         self.detectors |= other.detectors

@@ -11,6 +11,8 @@ from satdyn.tasks.contract import Outcome
 FRONTIER = (0.3, 0.9)
 OUTCOMES = tuple(outcome.value for outcome in Outcome)
 TALLY = ("n", "n_problems", *OUTCOMES, "wrong_sat", "cut", "accuracy", "low", "high")
+# Servers count a few tokens more or fewer than they were allowed.
+_NEARLY = 0.98
 _FRONTIER_COLUMNS = (
     *("model", "level", "n", "n_problems", "cut", "accuracy", "low", "high"),
     *("accuracy_if_uncut", "regime", "settled"),
@@ -41,6 +43,23 @@ def tally(rollouts: pd.DataFrame) -> frames.Row:
         "cut": int(rollouts["cut"].sum()),
         **accuracy.named("accuracy"),
     }
+
+
+def limits_reached(corpus: Corpus) -> pd.Series:
+    """For each original that a length limit cut, the setting that did; None where it is not known.
+
+    A host may end a reply sooner than it was asked to, and an ingested model has no settings.
+    """
+    cut = corpus.originals[corpus.originals["cut"]]
+
+    def reached(tokens: pd.Series, setting: str) -> pd.Series:
+        limits = {model: setup.get(setting) for model, setup in corpus.setups.items()}
+        return tokens >= _NEARLY * cut["model"].map(limits).astype(float)
+
+    found = pd.Series(None, index=cut.index, dtype=object)
+    found[reached(cut["n_tokens"] + cut["n_prompt_tokens"], "context")] = "model.context"
+    found[reached(cut["n_tokens"], "max_tokens")] = "sampling.max_tokens"
+    return found
 
 
 def regime(accuracy: float) -> str:

@@ -1,29 +1,29 @@
 """Every analysis of a task, and the results of all tasks together."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict
 
 import pandas as pd
 
-from satdyn.analysis import outcomes
+from satdyn.analysis import agreement, outcomes
 from satdyn.analysis.bursts import suite as bursts
-from satdyn.analysis.contract import Corpus, Findings, Options
+from satdyn.analysis.contract import MODEL_COLUMNS, Corpus, Findings, Options
 from satdyn.analysis.early_warning import suite as early_warning
 from satdyn.analysis.policies import intervention, monitors, repair
 from satdyn.analysis.roles import diagnosis, pairs
 from satdyn.errors import UserError
+from satdyn.study.tables.readability import unread_models
 
-_MODEL_COLUMNS = ("model", "wrong_model", "correct_model")
 # Results and tables that are made outside `analyse`.
-_RESERVED = ("rollouts", "sentences", "segments", "gaps", "burst_corpora")
+_RESERVED = ("rollouts", "sentences", "segments", "gaps", "notices", "burst_corpora")
 
 
 def analyse(corpus: Corpus, options: Options) -> Findings:
     findings = Findings()
-    for analysis in (outcomes, pairs, early_warning, diagnosis, bursts):
+    for analysis in (outcomes, agreement, pairs, early_warning, diagnosis, bursts):
         findings.update(analysis.analyse(corpus, options))
-    _mark_provisional(findings, corpus.originals)
+    _mark(findings, "provisional", _unfinished(corpus.originals))
     follow_ups = intervention.analyse(corpus, options)
     follow_ups.update(repair.analyse(corpus, options, findings.tables.get("warnings")))
     follow_ups.update(monitors.analyse(corpus, options))
@@ -31,8 +31,9 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
         own = corpus.family.load(path)(corpus, options)
         _check_names(path, own, findings, follow_ups)
         follow_ups.update(own)
-    _mark_provisional(follow_ups, corpus.rollouts)
+    _mark(follow_ups, "provisional", _unfinished(corpus.rollouts))
     findings.update(follow_ups)
+    _mark(findings, "unread", unread_models(corpus.rollouts))
     return findings
 
 
@@ -54,13 +55,16 @@ def _check_names(path: str, own: Findings, *others: Findings) -> None:
         raise UserError(f"{path} returns {', '.join(clashes)}, a name already in use. Rename it.")
 
 
-def _mark_provisional(findings: Findings, rollouts: pd.DataFrame) -> None:
-    """Mark the rows of each model whose run is unfinished; a row of no model rests on them all."""
-    unfinished = rollouts.loc[rollouts["provisional"], "model"].unique()
+def _unfinished(rollouts: pd.DataFrame) -> list[str]:
+    return list(rollouts.loc[rollouts["provisional"], "model"].unique())
+
+
+def _mark(findings: Findings, mark: str, marked: Collection[str]) -> None:
+    """Add a column that marks these models' rows. A row of no model rests on them all."""
     for name, frame in findings.results.items():
-        models = frame[[column for column in _MODEL_COLUMNS if column in frame]]
-        marks = models.isin(unfinished).any(axis=1) if len(models.columns) else len(unfinished) > 0
-        findings.results[name] = frame.assign(provisional=marks)
+        models = frame[[column for column in MODEL_COLUMNS if column in frame]]
+        marks = models.isin(marked).any(axis=1) if len(models.columns) else len(marked) > 0
+        findings.results[name] = frame.assign(**{mark: marks})
 
 
 def _stack(by_task: Iterable[tuple[str, Mapping[str, pd.DataFrame]]]) -> dict[str, pd.DataFrame]:

@@ -7,10 +7,8 @@ from functools import cached_property
 import pandas as pd
 from matplotlib.figure import Figure
 
-from satdyn.analysis.contract import Corpus, Findings, Options
+from satdyn.analysis.contract import MODEL_COLUMNS, Corpus, Findings, Options
 from satdyn.report.wording import PROVISIONAL
-
-_MODEL_COLUMNS = ("model", "wrong_model", "correct_model")
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Analysed:
         rollouts = self.corpus.rollouts
         unfinished = rollouts.loc[rollouts["provisional"], "model"].unique()
         names = {model: model + PROVISIONAL for model in unfinished}
-        return rows.replace(dict.fromkeys(_MODEL_COLUMNS, names)) if names else rows
+        return rows.replace(dict.fromkeys(MODEL_COLUMNS, names)) if names else rows
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import jinja2
 import pandas as pd
 
 from satdyn.files import replacing
-from satdyn.report import gaps, style, wording
+from satdyn.report import gaps, style, unread, wording
 from satdyn.report.contract import Analysed, Block, Plot, Section
 from satdyn.report.figures import Gallery
 from satdyn.report.sections import (
@@ -94,6 +94,7 @@ def _sections(analysed: Analysed, gallery: Gallery) -> Iterator[dict[str, Any]]:
             own = [gap for gap in left if gap.analysis in section.results]
             left = [gap for gap in left if gap.analysis not in section.results]
             if section.headlines or section.blocks or own:
+                section = unread.with_cautions(section, analysed)
                 yield _shown(section, task, gallery, gaps.needs(own, models))
     if left:
         further = Section("further analyses", "What else could more data show?")

@@ -48,9 +48,13 @@ class ByScorer:
             )
 
     def truncation_doubts(self, scorer: str, found: Iterable[str], holds: Collection[str]) -> str:
-        """The models with cut traces whose finding does not hold among complete ones, as a list."""
-        cut = self.rows("burst_corpus", scorer=scorer, population="all").set_index("model")["n_cut"]
-        return wording.listed(model for model in found if model not in holds and cut[model])
+        """The models with incomplete traces whose finding does not hold without them, as a list."""
+        whole, complete = (
+            self.rows("burst_corpus", scorer=scorer, population=name).set_index("model")["n_traces"]
+            for name in POPULATIONS
+        )
+        doubtful = (m for m in found if m not in holds and whole[m] > complete.get(m, 0))
+        return wording.listed(doubtful)
 
     def _series(self, rows: pd.DataFrame) -> list[str]:
         if len(self.scorers) > 1:

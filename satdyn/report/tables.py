@@ -80,6 +80,14 @@ def contrast(wrong: str) -> Headings:
     }
 
 
+def controlled(name: str, digits: int | None = 2) -> Headings:
+    """The forms of `auroc` or `delta` that difficulty cannot explain."""
+    return {
+        "Within a level": interval(f"{name}_same_level", digits=digits),
+        "Within a problem": interval(f"{name}_within", digits=digits),
+    }
+
+
 def traces_used(used: pd.DataFrame, about: str) -> Iterator[Block]:
     """How many rollouts an analysis of roles used and left out, in all and by model."""
     n_left_out, n_used = used["n_left_out"].sum(), (used["n_wrong"] + used["n_correct"]).sum()

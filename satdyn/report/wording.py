@@ -120,6 +120,13 @@ def words(name: str) -> str:
     return name.replace("_", " ")
 
 
+def versus(low: float, high: float, reference: float = 0) -> str:
+    """What an interval says of "better than": one that holds `reference` shows neither."""
+    if low > reference:
+        return "better than"
+    return "worse than" if high < reference else "not shown to be better than"
+
+
 def models_above_zero(gain: pd.Series, low: pd.Series) -> str:
     """For how many models a gain's 95% interval lies above 0, and whether luck would do as well.
 

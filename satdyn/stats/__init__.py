@@ -5,18 +5,33 @@ Traces of one problem are dependent, so every estimate is clustered by `groups`.
 """
 
 # ruff: noqa: F401
-from satdyn.stats.clusters import MIN_PROBLEMS, cluster_variance, codes, fewest_groups, sum_by
-from satdyn.stats.crossfit import MIN_CROSSFIT_PROBLEMS, crossfit_aurocs, deal_folds
-from satdyn.stats.intervals import (
-    ALPHA,
-    Estimate,
-    clustered_ratios,
-    effective_size,
-    share,
-    share_difference,
-    t_interval,
+from satdyn.stats.clusters import (
+    MIN_PROBLEMS,
+    centred,
+    cluster_variance,
+    codes,
+    fewest_groups,
+    in_mixed_strata,
+    kish_size,
+    sum_by,
 )
+from satdyn.stats.contrasts import Differences, mean_differences, paired_differences, subtract
+from satdyn.stats.crossfit import MIN_CROSSFIT_PROBLEMS, crossfit_aurocs, deal_folds
+from satdyn.stats.intervals import ALPHA, Estimate, effective_size, share, share_difference
 from satdyn.stats.logistic import LogisticFits, fit_logistic, standardise
-from satdyn.stats.resampling import bootstrap, bootstrap_mean, bootstrap_ratios, rng_for
-from satdyn.stats.roc import auroc, auroc_difference, auroc_within, count_below
-from satdyn.stats.significance import holm, mean_differences, sign_test, signed_rank, spread, t_test
+from satdyn.stats.means import (
+    DIFFERENCE_OF_SHARES,
+    SHARE,
+    clustered_ratios,
+    influence_interval,
+    mean_interval,
+)
+from satdyn.stats.resampling import bootstrap, bootstrap_mean, expanded, rng_for
+from satdyn.stats.roc import (
+    auroc,
+    auroc_difference,
+    auroc_difference_within,
+    auroc_within,
+    count_below,
+)
+from satdyn.stats.significance import holm, sign_test, signed_rank, spread, t_test

@@ -18,6 +18,11 @@ def sum_by(group: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.apply_along_axis(lambda column: np.bincount(group, column), 0, values)
 
 
+def centred(values: np.ndarray, stratum: np.ndarray) -> np.ndarray:
+    """Each row of `values` less the mean row of its stratum, which is given as a code."""
+    return values - (sum_by(stratum, values) / np.bincount(stratum)[:, None])[stratum]
+
+
 def cluster_variance(influence: np.ndarray, n_groups: np.ndarray | int) -> np.ndarray:
     """The cluster-robust variance G / (G − 1) · Σ u_g², with G = `n_groups`.
 
@@ -29,6 +34,12 @@ def cluster_variance(influence: np.ndarray, n_groups: np.ndarray | int) -> np.nd
 def fewest_groups(group: np.ndarray, positive: np.ndarray) -> int:
     """The number of groups in the smaller class, which sets how well a variance is known."""
     return min(len(pd.unique(group[side])) for side in (positive, ~positive))
+
+
+def in_mixed_strata(strata: ArrayLike, positive: np.ndarray) -> np.ndarray:
+    """The rows whose stratum holds both classes."""
+    stratum = codes(strata)
+    return np.isin(stratum, np.intersect1d(stratum[positive], stratum[~positive]))
 
 
 def kish_size(group: np.ndarray) -> float:

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from satdyn.hashing import digest
-from satdyn.stats.clusters import MIN_PROBLEMS, codes, fewest_groups
+from satdyn.stats.clusters import MIN_PROBLEMS, codes, fewest_groups, in_mixed_strata
 from satdyn.stats.intervals import Estimate
 from satdyn.stats.logistic import fit_logistic
 from satdyn.stats.roc import auroc, auroc_within
@@ -40,7 +40,7 @@ def crossfit_aurocs(
     pooled = auroc(scores, y, group, strata=fold, inflation=_INFLATION)
     within = auroc_within(scores, y, problems, inflation=_INFLATION, fewest=MIN_PROBLEMS)
     cell = codes(strata) * FOLDS + fold
-    mixed = np.isin(cell, np.intersect1d(cell[y], cell[~y]))
+    mixed = in_mixed_strata(cell, y)
     if fewest_groups(group[mixed], y[mixed]) < MIN_PROBLEMS:
         return pooled, within, Estimate()
     return pooled, within, auroc(scores, y, group, strata=cell, inflation=_INFLATION)

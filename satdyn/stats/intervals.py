@@ -1,19 +1,23 @@
-"""Intervals in closed form: Student's for a mean, and Wilson's for a share."""
+"""An estimate with its interval, and Wilson's interval for a share."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
+from scipy.special import gammaincinv, ndtri, stdtrit
 
 from satdyn.stats.clusters import cluster_variance, codes, kish_size, sum_by
 
 ALPHA = 0.05
 _UPPER = 1 - ALPHA / 2
 _Z = float(ndtri(_UPPER))
+# With fewer hits or misses than this, Wilson's inner bound is too near.
+_FEW_HITS = 2.5
 
 # A number, or an array with one for each of several figures.
 Numbers = Any
+# The least and the most that one problem's value can be.
+Limits = tuple[float, float]
 
 
 class Estimate(NamedTuple):
@@ -29,26 +33,48 @@ class Estimate(NamedTuple):
         """As one of a row's figures: NAME, NAME_low and NAME_high."""
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
+    def withheld_unless(self, shown: Numbers) -> "Estimate":
+        """The value, with its bounds only where they can be trusted."""
+        low, high = (np.where(shown, bound, np.nan)[()] for bound in (self.low, self.high))
+        return Estimate(self.value, low, high)
+
+
+def t_quantile(df: Numbers) -> Numbers:
+    """How many standard errors an interval reaches to each side. NaN with no degree of freedom."""
+    return stdtrit(df, _UPPER)
+
 
 def t_interval(value: Numbers, se: Numbers, df: Numbers) -> Estimate:
-    """value ± t · se. The bounds are NaN without a degree of freedom."""
-    half = stdtrit(df, _UPPER) * se
+    half = t_quantile(df) * se
     return Estimate(value, value - half, value + half)
 
 
-def clustered_ratios(sums: np.ndarray, sizes: np.ndarray) -> Estimate:
-    """Each column's Σ sums / Σ sizes, from a row per group, with a cluster-robust t interval."""
-    total, n_groups = sizes.sum(axis=0), (sizes > 0).sum(axis=0)
-    total = np.where(total > 0, total, np.nan)
-    ratio = sums.sum(axis=0) / total
-    variance = cluster_variance((sums - ratio * sizes) / total, n_groups)
-    return t_interval(ratio, np.sqrt(variance), n_groups - 1)
+def unseen_share(n_groups: Numbers) -> Numbers:
+    """How common a kind of problem can be and yet, one time in 20, not be drawn: about 3 / n."""
+    return 1 - ALPHA ** (1 / n_groups)
+
+
+def allow_for_unseen(found: Estimate, n_groups: Numbers, limits: Limits) -> Estimate:
+    """Widened to where the value would be if an `unseen_share` of problems lay at either limit.
+
+    No variance can show such problems: five corrections in five have none.
+    """
+    unseen, (least, most) = unseen_share(n_groups), limits
+    low = np.minimum(found.low, found.value - unseen * (found.value - least))
+    high = np.maximum(found.high, found.value + unseen * (most - found.value))
+    return Estimate(found.value, np.maximum(low, least), np.minimum(high, most))
 
 
 def share(hits: ArrayLike, groups: ArrayLike) -> Estimate:
     """The share of trials that hit, with Wilson's interval on their effective sample size."""
-    hit = np.asarray(hits, dtype=float)
-    return wilson(hit.mean(), effective_size(hit, groups)) if len(hit) else Estimate()
+    hit, group = np.asarray(hits, dtype=float), codes(groups)
+    if not len(hit):
+        return Estimate()
+    found, n_groups = wilson(hit.mean(), effective_size(hit, group)), kish_size(group)
+    # With one trial a problem, Wilson's interval allows for unseen problems by itself.
+    if n_groups < len(hit):
+        found = allow_for_unseen(found, n_groups, (0, 1))
+    return Estimate(*map(float, found))
 
 
 def share_difference(first: Estimate, second: Estimate) -> Estimate:
@@ -60,10 +86,21 @@ def share_difference(first: Estimate, second: Estimate) -> Estimate:
 
 
 def wilson(p: float, n: float) -> Estimate:
-    centre = (p + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
-    half = _Z * np.sqrt(p * (1 - p) / n + _Z**2 / (4 * n**2)) / (1 + _Z**2 / n)
-    low, high = (0.0 if p == 0 else centre - half), (1.0 if p == 1 else centre + half)
-    return Estimate(float(p), float(low), float(high))
+    """Wilson's interval, with the Poisson bound near 0 and 1 (Brown, Cai and DasGupta, 2001).
+
+    Unmodified, it covers only 84% of the time where about one trial in 6n hits.
+    """
+
+    def low(rate: float) -> float:
+        if rate <= 0:
+            return 0.0
+        half = _Z * np.sqrt(max(rate * (1 - rate), 0) / n + _Z**2 / (4 * n**2))
+        bound = (rate + _Z**2 / (2 * n) - half) / (1 + _Z**2 / n)
+        return float(
+            min(bound, gammaincinv(rate * n, ALPHA) / n) if rate * n < _FEW_HITS else bound
+        )
+
+    return Estimate(float(p), low(p), 1 - low(1 - p))
 
 
 def effective_size(values: ArrayLike, groups: ArrayLike) -> Numbers:
@@ -90,5 +127,5 @@ def size_from_influence(
         return least
     variance = np.maximum(cluster_variance(influence, len(influence)), unit_variance / most)
     size = unit_variance / np.where(variance > 0, variance, np.inf)
-    shrink = (stdtrit(max(most, n_groups) - 1, _UPPER) / stdtrit(n_groups - 1, _UPPER)) ** 2
+    shrink = (t_quantile(max(most, n_groups) - 1) / t_quantile(n_groups - 1)) ** 2
     return np.maximum(size * shrink, least)

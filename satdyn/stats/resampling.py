@@ -1,4 +1,7 @@
-"""The cluster bootstrap: percentile intervals over groups drawn with replacement."""
+"""The cluster bootstrap: percentile intervals over groups drawn with replacement.
+
+As they stand they are too narrow on few problems, so a result's `low` and `high` are `expanded`.
+"""
 
 from collections.abc import Callable
 
@@ -7,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from satdyn.hashing import digest
 from satdyn.stats.clusters import codes
-from satdyn.stats.intervals import ALPHA, Estimate
+from satdyn.stats.intervals import ALPHA, Estimate, Limits, allow_for_unseen, t_quantile
 
 DRAWS = 2000
 
@@ -36,22 +39,20 @@ def bootstrap(
     return bounds if n_groups > 1 else np.full_like(bounds, np.nan)
 
 
-def bootstrap_ratios(sums: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The `bootstrap` of each column's Σ sums / Σ sizes, from a row per group."""
-
-    def ratios(counts: np.ndarray) -> np.ndarray:
-        totals = counts @ sizes
-        return counts @ sums / np.where(totals > 0, totals, np.nan)
-
-    return bootstrap(ratios, len(sums), rng)
+def expanded(found: Estimate, n_groups: float, limits: Limits) -> Estimate:
+    """A percentile interval stretched to a t interval's width, and allowing for unseen problems."""
+    stretch = t_quantile(n_groups - 1) / t_quantile(np.inf) * np.sqrt(n_groups / (n_groups - 1))
+    low, high = (found.value + stretch * (bound - found.value) for bound in found[1:])
+    return allow_for_unseen(Estimate(found.value, low, high), n_groups, limits)
 
 
 def bootstrap_mean(values: ArrayLike, groups: ArrayLike, rng: np.random.Generator) -> Estimate:
-    """The mean of the values that are not NaN."""
+    """The mean of the values that are not NaN, with the plain interval of The Tell-Tale Trace."""
     value = np.asarray(values, dtype=float)
     known = ~np.isnan(value)
     if not known.any():
         return Estimate()
     value, group = value[known], codes(np.asarray(groups)[known])
-    low, high = bootstrap_ratios(np.bincount(group, value), np.bincount(group), rng)
+    sums, sizes = np.bincount(group, value), np.bincount(group)
+    low, high = bootstrap(lambda counts: counts @ sums / (counts @ sizes), len(sums), rng)
     return Estimate(float(value.mean()), float(low), float(high))

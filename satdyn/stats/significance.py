@@ -1,25 +1,10 @@
 """Two-sided tests that give a p-value, or NaN, on any data: constant and tied data too."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import bdtr, ndtr, stdtr
 
-from satdyn.stats.clusters import cluster_variance, codes, fewest_groups, kish_size, sum_by
-from satdyn.stats.intervals import effective_size, t_interval
-
-# Values that differ by less than this share of their size differ by rounding error alone.
-_ROUNDING = 1e-12
-
-
-class Differences(NamedTuple):
-    first_mean: np.ndarray
-    second_mean: np.ndarray
-    delta: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    p: np.ndarray
+from satdyn.stats.means import ROUNDING
 
 
 def sign_test(won: int, lost: int) -> float:
@@ -30,7 +15,7 @@ def sign_test(won: int, lost: int) -> float:
 def t_test(differences: np.ndarray) -> float:
     """Is the mean difference 0? With no spread t is undefined, and a sign test stands in."""
     n = len(differences)
-    if _constant(differences):
+    if np.ptp(differences) <= ROUNDING * np.abs(differences).max():
         return sign_test(int(np.count_nonzero(differences)), 0)
     t = differences.mean() / differences.std(ddof=1) * np.sqrt(n)
     return float(2 * stdtr(n - 1, -abs(t)))
@@ -60,42 +45,10 @@ def signed_rank(differences: np.ndarray) -> float:
     return float(min(1, 2 * chances[: min(seen, ranks.sum() - seen) + 1].sum()))
 
 
-def mean_differences(values: np.ndarray, first: np.ndarray, groups: ArrayLike) -> Differences:
-    """For each column, the mean of the `first` rows less that of the others, and its t test.
-
-    The difference is Σ w_i x_i, with w_i = ±1 / the size of row i's class. Its variance is
-    cluster-robust, with degrees of freedom from the class with fewer groups. A small class in
-    which a rare feature never occurs would seem to have no variance, so there is a floor:
-
-        s² · ((1 − ρ) Σ w_i² + ρ · max(Σ W_g², Σ w_i²))
-
-    s² is the variance of all rows, W_g the sum of group g's weights, and ρ the correlation of
-    the residuals within a group, from their design effect 1 + ρ · (rows in a group − 1).
-    """
-    group = codes(groups)
-    missing = np.full(values.shape[1], np.nan)
-    means = [values[side].mean(axis=0) if side.any() else missing for side in (first, ~first)]
-    delta, n_groups = means[0] - means[1], fewest_groups(group, first)
-    if n_groups < 2:
-        return Differences(means[0], means[1], delta, missing, missing, missing)
-    residuals = values - np.where(first[:, None], means[0], means[1])
-    weights = np.where(first, 1 / first.sum(), -1 / (~first).sum())
-    robust = cluster_variance(sum_by(group, residuals * weights[:, None]), n_groups)
-    design_effect = len(group) / effective_size(residuals, group)
-    rho = (design_effect - 1) / (len(group) / kish_size(group) - 1 or np.inf)
-    by_row, by_group = np.square(weights).sum(), np.square(sum_by(group, weights)).sum()
-    floor = values.var(axis=0, ddof=1) * ((1 - rho) * by_row + rho * max(by_group, by_row))
-    se = np.sqrt(np.maximum(robust, floor))
-    constant = _constant(values)
-    delta[constant] = se[constant] = 0
-    p = 2 * stdtr(n_groups - 1, -np.abs(delta) / np.where(constant, 1, se))
-    return Differences(means[0], means[1], *t_interval(delta, se, n_groups - 1), p)
-
-
 def spread(first: np.ndarray, second: np.ndarray) -> float:
     """The root mean variance of two samples, which puts differences of means on one scale."""
     root = float(np.sqrt((first.var(ddof=1) + second.var(ddof=1)) / 2))
-    return root if root > _ROUNDING * np.abs(first).max() else 0.0
+    return root if root > ROUNDING * np.abs(first).max() else 0.0
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:
@@ -105,7 +58,3 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     adjusted = np.full(len(p), np.nan)
     adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)))
     return adjusted
-
-
-def _constant(values: np.ndarray) -> np.ndarray:
-    return np.ptp(values, axis=0) <= _ROUNDING * np.abs(values).max(axis=0)

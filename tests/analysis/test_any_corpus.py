@@ -19,7 +19,11 @@ SMALL = {"problems": 70, "samples": 3, "sentences": 10}
 
 @pytest.fixture(scope="module")
 def rows():
-    return draw(models=("a", "b"), collapse=0.5, **SMALL)
+    rows = draw(models=("a", "b"), collapse=0.5, **SMALL)
+    for row in rows[::3]:
+        if (row["label"], row["outcome"]) == ("SAT", WRONG):
+            row["claim"] = "UNSAT"
+    return rows
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +91,7 @@ def test_identical_traces_separate_nothing():
     assert (results["unsat_contrasts"]["p_holm"] == 1).all()
     assert results["early_warning"].empty
     with style.house_style():
-        assert "cannot be told" in diagnosis.build(analysed).headlines[0]
+        assert "not shown to differ" in diagnosis.build(analysed).headlines[0]
         assert "No feature differs" in pairs.build(analysed).headlines[0]
 
 

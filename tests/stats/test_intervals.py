@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import ttest_1samp
+from scipy.stats import poisson
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from satdyn import stats
@@ -12,7 +12,7 @@ def wilson(k, n):
     return pytest.approx(proportion_confint(k, n, method="wilson"), abs=1e-12)
 
 
-@pytest.mark.parametrize("k", [0, 1, 13, 20])
+@pytest.mark.parametrize("k", [0, 3, 13, 20])
 def test_one_sample_a_problem_gives_wilsons_interval(k):
     assert stats.share(np.arange(20) < k, np.arange(20))[1:] == wilson(k, 20)
 
@@ -49,9 +49,7 @@ def test_a_difference_of_shares_is_newcombes():
     assert stats.share_difference(first, second) == pytest.approx((17 / 20 - 4 / 30, *expected))
 
 
-def test_ratios_over_equal_groups_get_the_t_interval_of_the_groups_means():
-    sums = np.random.default_rng(0).normal(size=(12, 3))
-    _, low, high = stats.clustered_ratios(sums, np.full((12, 1), 4))
-    assert np.array([low, high]) == pytest.approx(
-        np.array(ttest_1samp(sums / 4, 0).confidence_interval())
-    )
+@pytest.mark.parametrize("k", [1, 2])
+def test_one_or_two_hits_get_the_poisson_bound(k):
+    low = stats.share(np.arange(20) < k, np.arange(20)).low
+    assert poisson.sf(k - 1, 20 * low) == pytest.approx(0.05)

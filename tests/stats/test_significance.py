@@ -40,13 +40,14 @@ def test_the_sign_test_matches_scipy(won, lost):
 
 
 def test_a_difference_of_means_by_hand():
-    values, first = np.array([[1.0, 5], [3, 5], [0, 5], [0, 5]]), np.arange(4) < 2
-    found = stats.mean_differences(values, first, np.arange(4))
-    # The variance of all rows is 2, so the floor is 2 · (1/2 + 1/2). The robust variance is 1.
-    assert found.delta.tolist() == [2, 0]
-    assert found.high == pytest.approx([2 + 12.7062 * np.sqrt(2), 0], abs=1e-3)
-    assert found.p[1] == 1
-    assert np.isnan(stats.mean_differences(values, first, [0, 0, 1, 2]).high).all()
+    first = np.arange(10) < 5
+    values = np.c_[np.where(first, 3.0, 0), np.full(10, 5)]
+    found = stats.mean_differences(values, first, np.arange(10))
+    # The variance of all rows is 2.5, so the floor is 2.5 · (1/5 + 1/5). The robust variance is 0.
+    assert found.delta == pytest.approx([3, 0])
+    assert found.high[0] == pytest.approx(3 + 2.7764, abs=1e-3)
+    assert found.p[1] == 1 and np.isnan(found.high[1])
+    assert np.isnan(stats.mean_differences(values, first, [0, *range(9)]).high).all()
 
 
 @pytest.mark.parametrize("evenness", [1, 20])

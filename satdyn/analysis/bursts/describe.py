@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from satdyn import stats
+from satdyn.analysis import difficulty
 from satdyn.analysis.bursts.results import Rows
 from satdyn.analysis.bursts.traces import BINS, Traces
 from satdyn.traces.bursts import GAPS, THRESHOLDS
@@ -93,7 +94,29 @@ def contrasts(traces: Traces) -> Iterator[Rows]:
     for threshold, gap in product(THRESHOLDS, GAPS):
         statistics = traces.statistics(threshold, gap)
         values = np.array([*statistics.values()]).T
-        found = stats.mean_differences(values, traces.wrong, traces.group)
         row = {"threshold": threshold, "gap": gap, "n_correct": n_correct, "n_wrong": n_wrong}
-        means = {"wrong_mean": found.first_mean, "correct_mean": found.second_mean}
-        yield row | means | {"statistic": np.array(list(statistics)), **found._asdict()}
+        row["statistic"] = np.array(list(statistics))
+        yield row | difficulty.contrasts(values, traces.keys)
+
+
+def timing_contrasts(traces: Traces) -> Iterator[Rows]:
+    """Wrong minus correct in whether and when a trace backtracks, among traces that have a value.
+
+    `late_probability` is the share of scored segments in a trace's last quarter that are events.
+    """
+    late = slice(3 * BINS // 4, None)
+    n_late = traces.scored_per_bin[:, late].sum(axis=1)
+    for threshold in THRESHOLDS:
+        events = traces.events(threshold)
+        first, late_events = events.first_depth(np.nan), traces.binned(events)[:, late].sum(axis=1)
+        statistics = {
+            "has_event": 1.0 - np.isnan(first),
+            "first_depth": first,
+            "late_probability": late_events / np.where(n_late > 0, n_late, np.nan),
+        }
+        for statistic, values in statistics.items():
+            known = ~np.isnan(values)
+            n_correct, n_wrong = np.bincount(traces.wrong[known], minlength=2)
+            row = {"threshold": threshold, "n_correct": n_correct, "n_wrong": n_wrong}
+            found = difficulty.contrasts(values[known, None], traces.keys[known])
+            yield row | {"statistic": statistic} | found

@@ -7,6 +7,7 @@ from scipy.special import stdtr
 from scipy.stats import hypergeom
 
 from satdyn import stats
+from satdyn.analysis import difficulty
 from satdyn.analysis.bursts.features import Filter
 from satdyn.analysis.bursts.holdout import Decisions
 from satdyn.analysis.bursts.results import Rows, with_holm
@@ -28,18 +29,17 @@ def baselines(traces: Traces) -> Iterator[Decisions]:
         yield Decisions(Filter("hard_cutoff", limit, rows, everything), words, words, words > limit)
 
 
-def evaluate(applied: Sequence[Decisions], traces: Traces, rng: np.random.Generator) -> list[Rows]:
-    """One row for each filter. All intervals use the same resamples."""
+def evaluate(applied: Sequence[Decisions], traces: Traces) -> list[Rows]:
+    """One row for each filter."""
     questions = traces.questions
     group = np.empty(len(questions.accuracy), dtype=int)
     group[traces.question] = traces.group
-    rows, retained = [], []
+    rows = []
     for decisions in applied:
         spec, dropped = decisions.filter, np.zeros(len(traces), dtype=bool)
         dropped[spec.rows] = decisions.dropped
         accuracy, kept = questions.retained(dropped)
         saved = 0 if spec.depth is None else (traces.words[dropped] - spec.depth).sum()
-        retained.append(accuracy)
         row = {
             "filter": spec.name,
             "depth": spec.depth,
@@ -47,16 +47,13 @@ def evaluate(applied: Sequence[Decisions], traces: Traces, rng: np.random.Genera
             "n_traces": len(traces),
             "n_scored": len(spec.rows),
             "n_dropped": dropped.sum(),
-            "accuracy_per_question": accuracy.mean(),
+            **stats.mean_interval(accuracy, group, stats.SHARE).named("accuracy_per_question"),
             "accuracy_pooled": questions.correct[~dropped].mean() if kept.any() else np.nan,
             "accuracy_random_within": (questions.accuracy * (kept > 0)).mean(),
             "drop": dropped.mean(),
             "words_saved": saved / max(traces.words.sum(), 1),
         }
         rows.append(row | _against_random(dropped, questions, group) | _aurocs(decisions, traces))
-    sums, sizes = stats.sum_by(group, np.column_stack(retained)), np.bincount(group)[:, None]
-    for row, (low, high) in zip(rows, stats.bootstrap_ratios(sums, sizes, rng).T, strict=True):
-        row.update(low=low, high=high)
     return with_holm(rows)
 
 
@@ -84,9 +81,9 @@ def _against_random(dropped: np.ndarray, questions: Questions, group: np.ndarray
     se = np.sqrt(stats.cluster_variance(influence, n_groups))
     p_t = stdtr(n_groups - 1, -gain / max(se, 1e-12))
     p_exact = hypergeom.sf((dropped & wrong).sum() - 1, n, wrong.sum(), k)
-    return (
-        row | stats.t_interval(gain, se, n_groups - 1).prefixed("gain") | {"p": max(p_t, p_exact)}
-    )
+    weights = np.bincount(group) / len(group)
+    found = stats.influence_interval(gain, influence, weights, stats.DIFFERENCE_OF_SHARES)
+    return row | found.prefixed("gain") | {"p": max(p_t, p_exact)}
 
 
 def _aurocs(decisions: Decisions, traces: Traces) -> Rows:
@@ -96,8 +93,9 @@ def _aurocs(decisions: Decisions, traces: Traces) -> Rows:
     wrong, inflation = traces.wrong[spec.rows], _INFLATION if spec.features else 1.0
     pooled = stats.auroc(rank, wrong, traces.group[spec.rows], inflation=inflation)
     within = stats.auroc_within(rank, wrong, traces.question[spec.rows], inflation=inflation)
-    names = ("auroc", "auroc_low", "auroc_high", "auroc_within", "within_low", "within_high")
-    return dict(zip(names, (*pooled, *within), strict=True))
+    same_level = difficulty.auroc_same_level(rank, traces.keys.iloc[spec.rows], inflation)
+    row = pooled.prefixed("auroc") | same_level | within.prefixed("auroc_within")
+    return row | {"within_low": within.low, "within_high": within.high}
 
 
 def curves(applied: Sequence[Decisions], traces: Traces) -> Iterator[Rows]:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import betaincc, chdtrc, expit, log_expit
 
 from satdyn import stats
+from satdyn.analysis import difficulty
 from satdyn.analysis.bursts.results import Rows, with_holm
 from satdyn.analysis.bursts.traces import Traces
 from satdyn.traces.bursts import THRESHOLDS, burst_statistics
@@ -12,6 +13,7 @@ from satdyn.traces.bursts import THRESHOLDS, burst_statistics
 _FEATURES = ("n_events", "s2", "rho", "m_max")
 # Too slight to move a likelihood, but it settles collinear features and separated classes.
 _RIDGE = 1e-8
+MIN_GROUPS = 10
 
 
 def burst_tests(traces: Traces, depths: list[int | None]) -> list[Rows]:
@@ -26,8 +28,12 @@ def burst_tests(traces: Traces, depths: list[int | None]) -> list[Rows]:
             statistics = burst_statistics(events if depth is None else events.before(depth))
             x = np.array([statistics[name][running] for name in _FEATURES])
             test = added_signal(x, wrong, group)
+            test["p_same_level"] = added_within(x, wrong, group, traces.level[running])
+            test["p_within"] = added_within(x, wrong, group, traces.question[running])
             rows.append({"depth": depth, "threshold": threshold, **sizes, **test})
-    return with_holm(rows)
+    for form in difficulty.FORMS:
+        rows = with_holm(rows, form)
+    return rows
 
 
 def added_signal(x: np.ndarray, wrong: np.ndarray, group: np.ndarray) -> Rows:
@@ -63,11 +69,39 @@ def added_signal(x: np.ndarray, wrong: np.ndarray, group: np.ndarray) -> Rows:
     q = expit(small)
     root = np.sqrt(q * (1 - q))[:, None]
     added -= own @ np.linalg.lstsq(root * own, root * added)[0]
-    u = stats.sum_by(group, (wrong - q)[:, None] * added)
-    # T is the sum of squares that a regression of ones on the U_g explains.
-    statistic = (u @ np.linalg.lstsq(u, np.ones(len(u)))[0]).sum()
-    robust = betaincc(df / 2, (len(u) - df) / 2, np.clip(statistic / len(u), 0, 1))
+    robust = _hotelling(stats.sum_by(group, (wrong - q)[:, None] * added))
     return {"lr": lr, "df": df, "p_lr": p_lr, "p": max(robust, p_lr)}
+
+
+def added_within(x: np.ndarray, wrong: np.ndarray, group: np.ndarray, strata: np.ndarray) -> float:
+    """The same score test with an intercept for each stratum, which absorbs its difficulty.
+
+    The model is linear, since a logistic one is biased by many intercepts with few traces each.
+    Strata with one class say nothing, and it needs ten groups in the others.
+    """
+    mixed = stats.in_mixed_strata(strata, wrong)
+    if len(np.unique(group[mixed])) < MIN_GROUPS:
+        return np.nan
+    z = stats.standardise(x[None], mixed[None])[0][0]
+    centred = stats.centred(np.c_[wrong, z.T][mixed], stats.codes(strata[mixed]))
+    y, own = centred[:, 0], centred[:, 1:2]
+    added = _new_directions(centred[:, 2:], own)
+    if not added.shape[1]:
+        return np.nan
+    residuals = y - own @ np.linalg.lstsq(own, y)[0]
+    robust = _hotelling(stats.sum_by(stats.codes(group[mixed]), residuals[:, None] * added))
+    # As if traces were independent: `added` is orthonormal.
+    variance = residuals @ residuals / (len(y) - len(np.unique(strata[mixed])))
+    statistic = np.square(residuals @ added).sum() / max(variance, 1e-12)
+    return max(robust, float(chdtrc(added.shape[1], statistic)))
+
+
+def _hotelling(u: np.ndarray) -> float:
+    """The p of the groups' scores U_g, one row each."""
+    n_groups, df = u.shape
+    # T is the sum of squares that a regression of ones on the U_g explains.
+    statistic = (u @ np.linalg.lstsq(u, np.ones(n_groups))[0]).sum()
+    return float(betaincc(df / 2, (n_groups - df) / 2, np.clip(statistic / n_groups, 0, 1)))
 
 
 def _new_directions(added: np.ndarray, own: np.ndarray) -> np.ndarray:

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from satdyn import stats
+from satdyn.analysis import difficulty
 
 # Some rows of a result: for each column an array, or one value that they share.
 Rows = dict[str, Any]
 
 _KEYS = "model scorer population"
+_CONTRAST = " ".join(("statistic", "n_correct", "n_wrong", *difficulty.CONTRAST))
 _COLUMNS = {
     "burst_scorers": """model scorer used n_traces n_hidden n_unscored n_unreadable n_segments
         n_missing""",
@@ -23,12 +25,13 @@ _COLUMNS = {
         median_first_depth first_depth_q1 first_depth_q3""",
     "burst_profiles": f"""{_KEYS} threshold class bin n_segments n_events probability low high
         burst_starts starts_low starts_high""",
-    "burst_statistics": f"""{_KEYS} threshold gap statistic n_correct n_wrong correct_mean
-        wrong_mean delta low high""",
-    "burst_tests": f"{_KEYS} depth threshold n_questions n_traces lr df p_lr p p_holm",
+    "burst_statistics": f"{_KEYS} threshold gap {_CONTRAST}",
+    "burst_timing_contrasts": f"{_KEYS} threshold {_CONTRAST}",
+    "burst_tests": f"""{_KEYS} depth threshold n_questions n_traces lr df p_lr p p_holm p_same_level
+        p_holm_same_level p_within p_holm_within""",
     "filters": f"""{_KEYS} filter depth n_questions n_traces n_scored n_dropped
         accuracy_per_question low high accuracy_pooled accuracy_random accuracy_random_within gain
-        gain_low gain_high p p_holm drop words_saved auroc auroc_low auroc_high auroc_within
+        gain_low gain_high p p_holm drop words_saved {" ".join(difficulty.AUROCS)}
         within_low within_high""",
     "filter_curves": f"""{_KEYS} filter depth drop accuracy_per_question accuracy_pooled
         accuracy_random words_saved""",
@@ -37,9 +40,10 @@ RESULTS = {name: tuple(columns.split()) for name, columns in _COLUMNS.items()}
 _TEXT = ("model", "scorer", "population", "class", "statistic", "filter")
 
 
-def with_holm(rows: list[Rows]) -> list[Rows]:
-    adjusted = stats.holm([row["p"] for row in rows])
-    return [row | {"p_holm": p} for row, p in zip(rows, adjusted, strict=True)]
+def with_holm(rows: list[Rows], form: str = "") -> list[Rows]:
+    """`form` is the suffix of a form of `p`."""
+    adjusted = stats.holm([row[f"p{form}"] for row in rows])
+    return [row | {f"p_holm{form}": p} for row, p in zip(rows, adjusted, strict=True)]
 
 
 def frame(name: str, parts: Iterable[Rows]) -> pd.DataFrame:

@@ -72,7 +72,7 @@ def check_choice(corpus: Corpus, choice: str | None) -> None:
     if choice is not None and choice not in known:
         raise UserError(
             f"This study has no scorer {choice!r}. Use scorer={' or scorer='.join(known)}, "
-            "leave it out, or add a labeller with python -m satdyn.annotate."
+            "scorer=default, or add a labeller with python -m satdyn.annotate."
         )
 
 

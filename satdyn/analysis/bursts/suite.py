@@ -8,7 +8,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from satdyn import stats
 from satdyn.analysis import frames, requirements
 from satdyn.analysis.bursts import describe, filters, holdout, likelihood, policy, results, scorers
 from satdyn.analysis.bursts.features import completed_filters, prefix_filters
@@ -26,7 +25,9 @@ log = logging.getLogger(__name__)
 _NEEDS = {
     # A reference profile leaves out two questions, and must still have each class.
     "filters": Requirement("a learned filter", per_class=3, total=6),
-    "burst_tests": Requirement("a test of what bursts add", per_class=3, total=10),
+    "burst_tests": Requirement(
+        "a test of what bursts add", per_class=3, total=likelihood.MIN_GROUPS
+    ),
 }
 
 
@@ -68,8 +69,9 @@ class _Population:
             "burst_timing": list(describe.timing(traces)),
             "burst_profiles": list(describe.profiles(traces)),
             "burst_statistics": list(describe.contrasts(traces)),
+            "burst_timing_contrasts": list(describe.timing_contrasts(traces)),
             "burst_tests": likelihood.burst_tests(traces, self.depths["burst_tests"]),
-            "filters": filters.evaluate(self.applied, traces, stats.rng_for(seed, "filters")),
+            "filters": filters.evaluate(self.applied, traces),
             "filter_curves": list(filters.curves(self.applied, traces)),
         }
 
@@ -115,7 +117,7 @@ class _Suite:
         self._keep(whole, whole, model=model, scorer=scorer, population="all")
         if complete is None:
             lacks = "a trace that ends in a readable answer"
-            remedy = "a higher `sampling.max_tokens=`", "finished traces"
+            remedy = "a higher `sampling.max_tokens=`, if that cut them", "finished traces"
             self.gaps.append(requirements.gap(self.corpus, "burst_corpus", model, lacks, *remedy))
         else:
             found = whole if complete is traces else _Population(complete, self.options.seed)

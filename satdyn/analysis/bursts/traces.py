@@ -15,7 +15,7 @@ from satdyn.traces.bursts import GAP, THRESHOLDS, Lines, burst_statistics
 
 BINS = 20
 # The columns of the rollouts table that `Traces` reads.
-COLUMNS = ("rollout_id", "group", "problem_id", "outcome", "cut", "n_thinking_words")
+COLUMNS = ("rollout_id", "group", "stratum", "problem_id", "outcome", "cut", "n_thinking_words")
 
 
 class Traces:
@@ -29,6 +29,16 @@ class Traces:
         # Means are over questions. Folds and intervals keep the questions of a group together.
         self.group, self.group_names = pd.factorize(rollouts["group"], sort=True)
         self.question = stats.codes(self.group * len(self) + stats.codes(rollouts["problem_id"]))
+        self.level = stats.codes(rollouts["stratum"])
+        # What `difficulty` reads.
+        self.keys = pd.DataFrame(
+            {
+                "wrong": self.wrong,
+                "group": self.group,
+                "stratum": self.level,
+                "problem_id": self.question,
+            }
+        )
         self.questions = Questions(self.question, self.wrong)
         self.events = cache(lines.events(THRESHOLDS[0]).events)
 

@@ -1,4 +1,4 @@
-"""The two early-warning detectors and the three cheap baselines, fitted for one model."""
+"""The two early-warning detectors and the four cheap baselines, fitted for one model."""
 
 from dataclasses import replace
 
@@ -9,9 +9,10 @@ from satdyn.analysis import frames
 from satdyn.analysis.early_warning import scoring
 from satdyn.analysis.early_warning.scoring import Checks, Scored
 from satdyn.analysis.roles.sequences import Sequences
+from satdyn.monitor.dynamics import Reference, Score
 
 DETECTORS = ("causal", "hindsight")
-BASELINES = ("length", "timing", "densities")
+BASELINES = ("length", "timing", "densities", "level")
 # The prefixes that The Tell-Tale Trace scores.
 FRACTIONS = (0.25, 0.5, 0.75, 1.0)
 
@@ -57,7 +58,23 @@ def fit_all(traces: pd.DataFrame, work: Sequences, reference: np.ndarray) -> dic
         if name == "length" and score.signs == [1]:
             checks = _growing(work, checks)
         fits[name] = scoring.apply(score, checks, traces)
-    return fits
+    return fits | {"level": _level(traces, wrong, correct)}
+
+
+def _level(traces: pd.DataFrame, wrong: np.ndarray, correct: np.ndarray) -> Scored:
+    """Each level's error rate among the fitting traces, known before a word is written.
+
+    A level with no such trace gets the rate over all levels.
+    """
+    answered = wrong | correct
+    errors = pd.Series(wrong[answered], index=traces["stratum"][answered], dtype=float)
+    rates = traces["stratum"].map(errors.groupby(level=0).mean()).fillna(errors.mean())
+    trace = np.arange(len(traces))
+    start = np.zeros_like(trace)
+    checks = Checks(trace, start, start, {"error_rate": rates.to_numpy(dtype=float)})
+    unscaled = Reference(mean=[[0.0]], spread=[[1.0]])
+    score = Score(features=["error_rate"], signs=[1], levels={}, pooled=unscaled)
+    return scoring.apply(score, checks, traces)
 
 
 def _quarters(work: Sequences, every: Checks) -> Checks:

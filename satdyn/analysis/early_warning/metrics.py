@@ -1,7 +1,7 @@
 """How well a score tells wrong traces from correct ones, and what its flags cost and catch.
 
-`traces` are held-out rows with `wrong`, `group`, `problem`, `score` (the highest), and `length`,
-the sentences before the answer. A figure that rests on too few problems is left out.
+`traces` are held-out rows with `wrong`, `group`, `stratum`, `problem_id`, `score` (the highest),
+and `length`, the sentences before the answer. A figure that rests on too few problems is left out.
 """
 
 from collections.abc import Iterator, Mapping
@@ -10,38 +10,34 @@ import numpy as np
 import pandas as pd
 
 from satdyn import stats
-from satdyn.analysis import frames
+from satdyn.analysis import difficulty, frames
 from satdyn.analysis.early_warning.scoring import Scored
 from satdyn.analysis.requirements import has_both
 
 RATES = (*frames.with_interval("false_alarm", "flagged", "precision"), "median_lead")
-AUROC = frames.with_interval("auroc")
-CONTROLLED = frames.with_interval("auroc_within", "auroc_same_length")
+SAME_LENGTH = frames.with_interval("auroc_same_length")
 _LENGTH_BANDS = 20
 
 
 def ranking(traces: pd.DataFrame) -> dict[str, float]:
-    """The counts, and the pooled AUROC."""
+    """The counts, and the AUROC in each form."""
     row = frames.class_counts(traces)
     if has_both(traces):
-        row |= stats.auroc(traces["score"], traces["wrong"], traces["group"]).prefixed("auroc")
+        row |= difficulty.aurocs(traces["score"], traces)
     return row
 
 
-def controlled(traces: pd.DataFrame) -> dict[str, float]:
-    """The AUROC among traces of one problem, and among traces of about one length.
+def same_length(traces: pd.DataFrame) -> dict[str, float]:
+    """The AUROC among traces of about one length.
 
     A longer trace has more chances of a high score, so the highest score measures length even
     where the features say nothing.
     """
-    score, wrong = traces["score"], traces["wrong"]
-    within = stats.auroc_within(score, wrong, traces["problem"], fewest=stats.MIN_PROBLEMS)
+    wrong, found = traces["wrong"].to_numpy(), stats.Estimate()
     band = np.ceil(traces["length"].rank(pct=True).to_numpy() * _LENGTH_BANDS)
-    same_length = stats.Estimate()
-    mixed_bands = np.intersect1d(band[wrong], band[~wrong])
-    if has_both(traces[np.isin(band, mixed_bands)]):
-        same_length = stats.auroc(score, wrong, traces["group"], strata=band)
-    return within.prefixed("auroc_within") | same_length.prefixed("auroc_same_length")
+    if has_both(traces[stats.in_mixed_strata(band, wrong)]):
+        found = stats.auroc(traces["score"], wrong, traces["group"], strata=band)
+    return found.prefixed("auroc_same_length")
 
 
 def with_leads(traces: pd.DataFrame, scored: Scored, threshold: float | None) -> pd.DataFrame:

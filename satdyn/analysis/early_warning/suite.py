@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from satdyn import stats
-from satdyn.analysis import frames, outcomes, requirements
+from satdyn.analysis import difficulty, frames, outcomes, requirements
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.early_warning import detectors, metrics, scoring
 from satdyn.analysis.frames import Row
@@ -27,17 +27,19 @@ TARGETS = (0.05, 0.1, 0.2)
 _PARTS = ("fit", "threshold", "held_out", "held_out")
 _HELD_OUT = requirements.Requirement("the held-out half")
 _BREAKDOWNS = ("regime", "label", "condition")
-_SUMMARY = ("n_wrong", "n_correct", "n_problems", *metrics.RATES, *metrics.AUROC)
+_COUNTS = ("n_wrong", "n_correct", "n_problems")
+_SUMMARY = (*_COUNTS, *metrics.RATES, *difficulty.AUROCS)
 _COLUMNS = {
     "early_warning": (
-        *("model", "detector", "target", "threshold", *_SUMMARY, *metrics.CONTROLLED),
+        *("model", "detector", "target", "threshold", *_SUMMARY, *metrics.SAME_LENGTH),
         *("n_unscored", "n_left_out"),
     ),
-    "early_warning_baselines": ("model", "detector", "versus", "delta", "low", "high"),
-    "early_warning_fit": ("model", "detector", "feature", "sign", "reference", "pooled_levels"),
-    "early_warning_by_position": (
-        *("model", "detector", "position", "n_wrong", "n_correct", "n_problems", *metrics.AUROC),
+    "early_warning_baselines": (
+        *("model", "detector", "versus", "delta", "low", "high"),
+        *difficulty.CONTROLLED_DELTAS,
     ),
+    "early_warning_fit": ("model", "detector", "feature", "sign", "reference", "pooled_levels"),
+    "early_warning_by_position": ("model", "detector", "position", *_COUNTS, *difficulty.AUROCS),
     **{
         f"early_warning_by_{name}": ("model", "detector", "target", name, *_SUMMARY)
         for name in _BREAKDOWNS
@@ -103,7 +105,7 @@ class _Evaluation:
             regime=[regime.get(stratum, "unknown") for stratum in traces["stratum"]],
             group_name=traces["group"],
             group=stats.codes(traces["group"]),
-            problem=stats.codes(traces["problem_id"]),
+            problem_id=stats.codes(traces["problem_id"]),
             finalization_timing=traces["finalization_timing"],
             length=work.lengths,
         )
@@ -175,7 +177,7 @@ class _Evaluation:
         """A detector's rows of each result, with the result's name."""
         scored, ranked, held_out = self.fits[name], self._ranked(name), self.held_out
         score = scored.score
-        ranking = metrics.ranking(ranked) | metrics.controlled(ranked)
+        ranking = metrics.ranking(ranked) | metrics.same_length(ranked)
         if name == "length":
             ranking |= stats.Estimate().prefixed("auroc_same_length")
         ranking |= {"n_unscored": int(ranked["score"].isna().sum()), "n_left_out": self.n_left_out}
@@ -197,17 +199,15 @@ class _Evaluation:
                 yield "early_warning_by_position", {"position": position} | row
             for versus in detectors.BASELINES:
                 other = self.fits[versus].highest[held_out.index]
-                gain = stats.auroc_difference(
-                    ranked["score"], other, ranked["wrong"], ranked["group"]
-                )
-                yield "early_warning_baselines", {"versus": versus} | gain.named("delta")
+                gains = difficulty.auroc_gains(ranked["score"], other, ranked)
+                yield "early_warning_baselines", {"versus": versus} | gains
 
     def detector(self) -> DynamicsDetector | None:
         threshold = self.thresholds["causal"][self.target]
         if threshold is None:
             return None
         scored, ranked = self.fits["causal"], self._ranked("causal")
-        figures = metrics.ranking(ranked) | metrics.controlled(ranked)
+        figures = metrics.ranking(ranked) | metrics.same_length(ranked)
         figures |= metrics.rates(metrics.with_leads(ranked, scored, threshold))
         calibration = self.traces[self.traces["part"] != "held_out"]
         return DynamicsDetector(

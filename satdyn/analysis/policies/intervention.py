@@ -19,7 +19,7 @@ _COLUMNS = (
     *("n_paired", "both", "only_arm", "only_versus", "neither", "gain", "low", "high"),
     *("problems_won", "problems_lost", "p", "n_right_sat", "broken", "broken_low", "broken_high"),
     *("flipped", "flipped_low", "separation", "separation_low", "separation_high"),
-    *("n_cases", "cases_right", "n_missing", "tokens_per_case"),
+    *("n_cases", "cases_right", "n_missing", "tokens_per_case", "bootstrap_low", "bootstrap_high"),
 )
 _OUTCOME_COLUMNS = ("model", "arm", "label", "outcome_before", "n", *OUTCOMES)
 _SHIFT_COLUMNS = (
@@ -43,7 +43,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
         results={
             "intervention": result,
             "intervention_outcomes": frames.table(paired_outcomes, _OUTCOME_COLUMNS),
-            "role_shifts": frames.table(_role_shifts(corpus, cases, options.seed), _SHIFT_COLUMNS),
+            "role_shifts": frames.table(_role_shifts(corpus, cases), _SHIFT_COLUMNS),
         },
         gaps=list(_gaps(corpus, result)),
     )
@@ -59,7 +59,7 @@ def _arms(model: str, cases: pd.DataFrame, seed: int) -> Iterator[Row]:
         for versus, theirs in (others | {ORIGINAL: pd.Series(0.0, wrong.index)}).items():
             # One stream for both directions, so that A over B mirrors B over A exactly.
             rng = stats.rng_for(seed, "intervention", model, sorted([arm, versus]))
-            yield row | {"versus": versus} | _gain(wrong, theirs, rng)
+            yield row | {"versus": versus} | _gain(wrong, theirs, rng, versus == ORIGINAL)
 
 
 def _effects(cases: pd.DataFrame) -> Row:
@@ -89,7 +89,9 @@ def _effects(cases: pd.DataFrame) -> Row:
     return row
 
 
-def _gain(wrong: pd.DataFrame, versus: pd.Series, rng: np.random.Generator) -> Row:
+def _gain(
+    wrong: pd.DataFrame, versus: pd.Series, rng: np.random.Generator, parents: bool = False
+) -> Row:
     """The mean of (corrected by this arm − by the other), on the wrong cases that both have.
 
     `p` is the exact two-sided sign test on each problem's net gain: McNemar's test where a
@@ -99,7 +101,10 @@ def _gain(wrong: pd.DataFrame, versus: pd.Series, rng: np.random.Generator) -> R
     if shared.empty:
         return {"n_paired": 0}
     ours, theirs = shared[CORRECT], versus[shared.index]
-    gain = stats.bootstrap_mean(ours - theirs, shared["group"], rng)
+    # The `parents` are all wrong, so nothing can be lost against them.
+    limits = stats.SHARE if parents else stats.DIFFERENCE_OF_SHARES
+    gain = stats.mean_interval(ours - theirs, shared["group"], limits)
+    papers = stats.bootstrap_mean(ours - theirs, shared["group"], rng)
     # Averaged reruns that cancel must be a tie, and not a rounding error's win.
     net = (ours - theirs).groupby(shared["group"]).sum().round(9)
     won, lost = int((net > 0).sum()), int((net < 0).sum())
@@ -110,13 +115,15 @@ def _gain(wrong: pd.DataFrame, versus: pd.Series, rng: np.random.Generator) -> R
         "only_versus": ((1 - ours) * theirs).sum(),
         "neither": ((1 - ours) * (1 - theirs)).sum(),
         **gain.named("gain"),
+        "bootstrap_low": papers.low,
+        "bootstrap_high": papers.high,
         "problems_won": won,
         "problems_lost": lost,
         "p": stats.sign_test(won, lost),
     }
 
 
-def _role_shifts(corpus: Corpus, cases: pd.DataFrame, seed: int) -> Iterator[Row]:
+def _role_shifts(corpus: Corpus, cases: pd.DataFrame) -> Iterator[Row]:
     """Each fine role's density in a rerun minus that in its wrong parent."""
     if corpus.tagger is None:
         return
@@ -130,8 +137,7 @@ def _role_shifts(corpus: Corpus, cases: pd.DataFrame, seed: int) -> Iterator[Row
         after = wrong.join(rerun_densities, on=["parent_id", "arm"], how="inner")
         before = parents.loc[after["parent_id"]].set_axis(after.index)
         for role, column in columns.items():
-            rng = stats.rng_for(seed, "role_shifts", key, role)
-            shift = stats.bootstrap_mean(after[column] - before[column], after["group"], rng)
+            shift = stats.mean_interval(after[column] - before[column], after["group"])
             yield key | {
                 "role": role,
                 "n": len(after),

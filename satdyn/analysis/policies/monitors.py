@@ -7,8 +7,8 @@ With t the tokens of an unstopped rollout and B the monitor's mean spend, follow
 - `random` drops a share 1 - B / mean(t) of them, in expectation, before their first token. No
   blind policy saves as much and loses fewer answers in proportion.
 
-A stopped rollout is wrong unless a rerun replaces it. Intervals resample problems, and find the
-cap and the share anew in each draw.
+A stopped rollout is wrong unless a rerun replaces it. A gain's interval resamples problems, and
+finds the cap and the share anew in each draw.
 """
 
 from collections.abc import Iterator
@@ -165,23 +165,26 @@ def _compare(
     )
 
     def evaluate(weights: np.ndarray) -> tuple[float, float, list[float]]:
-        """The cap, the share of tokens kept, and the saving and gains under these weights."""
+        """The cap, the share of tokens kept, and the gains under these weights."""
         budget, total = weights @ spent, weights @ free_spent
         kept = budget / total if total else 1.0
         cap = _cap(free_spent, weights, budget)
         free = weights @ free_right
         baselines = (free, weights @ (free_right * (free_spent <= cap)), free * min(kept, 1))
         gains = [(weights @ right - baseline) / weights.sum() for baseline in baselines]
-        return cap, min(kept, 1), [1 - kept, *gains]
+        return cap, min(kept, 1), gains
 
     cap, kept, values = evaluate(np.ones(len(groups)))
-    n_groups = groups.max() + 1
-    bounds = np.full((2, len(values)), np.nan)
+    n_groups, gains = groups.max() + 1, [stats.Estimate(value) for value in values]
     if n_groups >= stats.MIN_PROBLEMS:
         bounds = stats.bootstrap(
             lambda draws: [evaluate(counts[groups])[2] for counts in draws], n_groups, rng
         )
-    saved, *gains = map(stats.Estimate, values, *bounds)
+        gains = [
+            stats.expanded(gain, stats.kish_size(groups), stats.DIFFERENCE_OF_SHARES)
+            for gain in map(stats.Estimate, values, *bounds)
+        ]
+    saved = _saved(spent, free_spent, groups)
     rows = [
         _figures(NONE, free_right, free_spent, groups),
         _figures(CAP, free_right * (free_spent <= cap), np.minimum(free_spent, cap), groups)
@@ -192,6 +195,16 @@ def _compare(
         _figures(MONITOR, right, spent, groups) | saved.prefixed("saved"),
         *(row | gain.prefixed("gain") for row, gain in zip(rows, gains, strict=True)),
     ]
+
+
+def _saved(spent: np.ndarray, free_spent: np.ndarray, groups: np.ndarray) -> stats.Estimate:
+    """The share of the unstopped rollouts' cost that was not spent."""
+    saved, total = (np.bincount(groups, values) for values in (free_spent - spent, free_spent))
+    if not total.any():
+        return stats.Estimate(0.0)
+    # Reruns can cost more than was saved: an unseen problem may lose as much as the worst one did.
+    worst = min(0, (saved[total > 0] / total[total > 0]).min())
+    return stats.Estimate(*map(float, stats.clustered_ratios(saved, total, (worst, 1))))
 
 
 def _cap(lengths: np.ndarray, weights: np.ndarray, budget: float) -> float:

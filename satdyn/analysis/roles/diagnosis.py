@@ -10,20 +10,17 @@ import numpy as np
 import pandas as pd
 
 from satdyn import stats
-from satdyn.analysis import frames, outcomes, requirements
+from satdyn.analysis import difficulty, frames, outcomes, requirements
 from satdyn.analysis.contract import Corpus, Findings, Options
 from satdyn.analysis.frames import Row
 from satdyn.analysis.requirements import Requirement
 from satdyn.analysis.roles.pairs import transitions
-from satdyn.analysis.roles.sequences import Sequences
+from satdyn.analysis.roles.sequences import MIN_SENTENCES, Sequences
 from satdyn.tasks.contract import Decision
 from satdyn.traces.roles.tagger import Tagger
 
 VERSIONS = ("full", "dynamics_only", "pre_final_only")
 BINS = 10
-# What a version must keep of a trace. Were shorter ones imputed, the place of the verdict would
-# show in which features are missing.
-MIN_SENTENCES = 5
 _NEEDS = Requirement("the diagnosis", total=stats.MIN_CROSSFIT_PROBLEMS)
 _COUNTS = ("n_wrong", "n_correct", "n_problems")
 _MIX = (*outcomes.TALLY, *frames.with_interval("wrong_sat_rate"))
@@ -33,8 +30,8 @@ _COLUMNS = {
         *(*frames.with_interval("auroc_within", "auroc_same_level"), "n_left_out"),
     ),
     "unsat_contrasts": (
-        *("model", "features", "feature", *_COUNTS, "wrong_mean", "correct_mean"),
-        *("delta", "low", "high", "spread", "p", "p_holm"),
+        *("model", "features", "feature", *_COUNTS, *difficulty.CONTRAST, "spread"),
+        *("p_holm", "p_holm_same_level", "p_holm_within"),
     ),
     "unsat_trajectories": ("model", "outcome", "role", "position", "n", "share"),
     "unsat_by_level": ("model", "level", *_MIX),
@@ -110,10 +107,9 @@ def _versions(
     final, commitment, proof = tagger.final, decision.commitment_role, decision.proof_role
     margin = decision.margin_roles
     dynamics = sequences.without(commitment).trimmed(final, margin).without(final)
-    pre_final = sequences.before(final).without(commitment, proof).trimmed(final, margin)
     controls = {
         "dynamics_only": (dynamics, (final, commitment)),
-        "pre_final_only": (pre_final, (final, commitment, proof)),
+        "pre_final_only": (sequences.before_answer(final, decision), (final, commitment, proof)),
     }
     versions = {
         "full": sequences.features().assign(finalization_timing=traces["finalization_timing"])
@@ -126,14 +122,13 @@ def _versions(
 
 def _contrasts(values: pd.DataFrame, traces: pd.DataFrame) -> list[Row]:
     wrong, x = traces["wrong"].to_numpy(), values.to_numpy()
-    found = stats.mean_differences(x, wrong, traces["group"])
-    frame = pd.DataFrame(found._asdict()).assign(
+    found = difficulty.contrasts(x, traces)
+    frame = pd.DataFrame(found).assign(
         feature=values.columns,
         spread=[stats.spread(column[wrong], column[~wrong]) for column in x.T],
-        p_holm=stats.holm(found.p),
+        **{f"p_holm{form}": stats.holm(found[f"p{form}"]) for form in difficulty.FORMS},
     )
-    names = {"first_mean": "wrong_mean", "second_mean": "correct_mean"}
-    return frame.rename(columns=names).to_dict("records")
+    return frame.to_dict("records")
 
 
 def _aurocs(values: pd.DataFrame, traces: pd.DataFrame, seed: int) -> Row:

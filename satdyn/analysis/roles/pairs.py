@@ -1,6 +1,9 @@
 """How wrong traces differ from correct ones on the same problem and prompt.
 
-A unit is a problem under one condition (The Tell-Tale Trace, tables 1 and 7).
+A unit is a problem under one condition (The Tell-Tale Trace, tables 1 and 7). Answers are set
+against their like: a solution that fails against one that holds. A wrong claim that there is no
+solution lists no values, which alone would move every feature, so those traces are compared apart
+and on the text before the answer.
 """
 
 import re
@@ -14,7 +17,8 @@ import pandas as pd
 from satdyn import stats
 from satdyn.analysis import frames, requirements
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
-from satdyn.analysis.roles.sequences import Sequences
+from satdyn.analysis.roles.sequences import MIN_SENTENCES, Sequences
+from satdyn.tasks.contract import Decision
 from satdyn.traces.features import feature_names
 from satdyn.traces.roles.tagger import Tagger
 
@@ -49,12 +53,50 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
         return Findings()
     answered = frames.complete(frames.solvable(corpus))
     answered["unit"] = answered.groupby(["problem_id", "condition"]).ngroup()
-    traces = answered[answered["has_dynamics"]]
-    used = frames.usage(corpus, answered)
-    left_out = used.set_index("model")["n_left_out"]
-    features, models = compared_features(corpus, corpus.tagger), frames.models(corpus)
-    units = _average(traces, features, models)
+    tagger, decision = corpus.tagger, corpus.family.decision
+    features = compared_features(corpus, tagger)
+    denies = answered["claim"] == decision.unsolvable if decision else False
+    denies &= answered["wrong"]
+    alike = answered[~denies]
+    traces = alike[alike["has_dynamics"]]
+    sequences = Sequences.of(corpus, tagger, traces["rollout_id"]).coarse(tagger)
+    pairs, used, overlap = _match(corpus, alike, features)
+    results = {
+        "pairs": pairs,
+        "pairs_used": used,
+        "pair_units": overlap,
+        "divergent_units": frames.table(_divergence(answered), _DIVERGENCE),
+        "transitions": transitions(traces, sequences),
+    }
+    if decision:
+        contrasted = answered[denies | ~answered["wrong"]]
+        early = _before_answer(corpus, tagger, decision, contrasted)
+        found = _match(corpus, early, [name for name in features if name in early])
+        results["pairs_unsat_claims"], results["pairs_unsat_claims_used"] = found[:2]
+    gaps = _gaps(corpus, overlap, alike, set(answered.loc[denies, "model"]))
+    return Findings(results=results, gaps=[*gaps, *_feature_gaps(pairs)])
 
+
+def _before_answer(
+    corpus: Corpus, tagger: Tagger, decision: Decision, rollouts: pd.DataFrame
+) -> pd.DataFrame:
+    """The rollouts with the length and role features of what precedes the answer, and no others."""
+    fine = Sequences.of(corpus, tagger, rollouts["rollout_id"]).before_answer(
+        tagger.final, decision
+    )
+    features = fine.coarse(tagger).features().join(fine.features().add_prefix("fine_"))
+    kept = rollouts[["model", "wrong", "group", "unit", "has_dynamics"]].reset_index(drop=True)
+    kept["has_dynamics"] &= fine.lengths >= MIN_SENTENCES
+    return kept.assign(n_sentences=fine.lengths).join(features)
+
+
+def _match(
+    corpus: Corpus, answered: pd.DataFrame, features: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The comparisons, each model's traces, and the units of each pair of models."""
+    used, models = frames.usage(corpus, answered), frames.models(corpus)
+    left_out = used.set_index("model")["n_left_out"]
+    units = _average(answered[answered["has_dynamics"]], features, models)
     rows, counts = [], []
     for first, second in product(models, repeat=2):
         pair = dict(zip(_PAIR, (first, second, kind_of(first, second)), strict=True))
@@ -62,26 +104,14 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
         n_problems = len(np.unique(wrong.group))
         counts.append(pair | {"n_units": len(wrong.unit), "n_problems": n_problems})
         if n_problems >= stats.MIN_PROBLEMS:
-            rng = stats.rng_for(options.seed, "pairs", first, second)
-            found = _compare(wrong, correct, rng)
-            found |= _style(*units[first, False].matched(units[second, False]), rng)
+            found = _compare(wrong, correct)
+            found |= _style(*units[first, False].matched(units[second, False]))
             n_left_out = sum(left_out[model] for model in {first, second})
             for column, feature in enumerate(features):
                 cells = {name: values[column] for name, values in found.items()}
                 rows.append(pair | {"feature": feature, "n_left_out": n_left_out} | cells)
-    pairs = frames.table(rows, _COLUMNS)
     overlap = frames.table(counts, (*_PAIR, "n_units", "n_problems"))
-    sequences = Sequences.of(corpus, corpus.tagger, traces["rollout_id"]).coarse(corpus.tagger)
-    return Findings(
-        results={
-            "pairs": pairs,
-            "pairs_used": used,
-            "pair_units": overlap,
-            "divergent_units": frames.table(_divergence(answered), _DIVERGENCE),
-            "transitions": transitions(traces, sequences),
-        },
-        gaps=[*_gaps(corpus, overlap, answered), *_feature_gaps(pairs)],
-    )
+    return frames.table(rows, _COLUMNS), used, overlap
 
 
 def compared_features(corpus: Corpus, tagger: Tagger) -> list[str]:
@@ -134,61 +164,32 @@ def _average(
     return units
 
 
-class _Differences:
-    """First less second for each unit and feature, and their sums by problem."""
-
-    def __init__(self, first: _Units, second: _Units) -> None:
-        self.by_unit = first.values - second.values
-        # Averaging leaves rounding error, which a test of equal values would take for signal.
-        self.by_unit[np.abs(self.by_unit) <= 1e-12 * np.abs(first.values)] = 0
-        self.known = ~np.isnan(self.by_unit)
-        self.sums = stats.sum_by(first.group, np.where(self.known, self.by_unit, 0))
-        self.sizes = stats.sum_by(first.group, self.known)
-        self.n_units, self.n_problems = self.known.sum(axis=0), (self.sizes > 0).sum(axis=0)
-        self.enough = self.n_problems >= stats.MIN_PROBLEMS
-
-    def mean_of(self, values: np.ndarray) -> np.ndarray:
-        return np.nansum(values, axis=0) / np.where(self.enough, self.n_units, np.nan)
-
-    def estimate(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        bounds = np.full((2, len(self.enough)), np.nan)
-        if self.enough.any():
-            sums, sizes = self.sums[:, self.enough], self.sizes[:, self.enough]
-            bounds[:, self.enough] = stats.bootstrap_ratios(sums, sizes, rng)
-        return self.mean_of(self.by_unit), bounds[0], bounds[1]
-
-
-def _compare(wrong: _Units, correct: _Units, rng: np.random.Generator) -> dict[str, np.ndarray]:
-    """Columns of `pairs`, with a value for each feature.
-
-    `p` tests the problems' mean differences, since units of one problem are dependent.
-    """
-    differences = _Differences(wrong, correct)
-    p, p_wilcoxon, spread = np.full((3, wrong.values.shape[1]), np.nan)
-    for column in np.flatnonzero(differences.enough):
-        sums, sizes = differences.sums[:, column], differences.sizes[:, column]
-        known = differences.known[:, column]
-        p[column] = stats.t_test(sums[sizes > 0] / sizes[sizes > 0])
-        p_wilcoxon[column] = stats.signed_rank(differences.by_unit[known, column])
-        spread[column] = stats.spread(wrong.values[known, column], correct.values[known, column])
-    return {
-        "n_units": differences.n_units,
-        "n_problems": differences.n_problems,
-        "wrong_mean": differences.mean_of(wrong.values),
-        "correct_mean": differences.mean_of(correct.values),
-        **dict(zip(("delta", "low", "high"), differences.estimate(rng), strict=True)),
+def _compare(wrong: _Units, correct: _Units) -> dict[str, np.ndarray]:
+    """Columns of `pairs`, with a value for each feature."""
+    found = stats.paired_differences(wrong.values, correct.values, wrong.group)
+    known = ~np.isnan(wrong.values)
+    wrong_mean, correct_mean, p_wilcoxon, spread = np.full((4, known.shape[1]), np.nan)
+    for column in np.flatnonzero(~np.isnan(found.delta)):
+        first, second = (side.values[known[:, column], column] for side in (wrong, correct))
+        wrong_mean[column], correct_mean[column] = first.mean(), second.mean()
+        p_wilcoxon[column] = stats.signed_rank(stats.subtract(first, second))
+        spread[column] = stats.spread(first, second)
+    return found._asdict() | {
+        "n_units": known.sum(axis=0),
+        "n_problems": np.count_nonzero(stats.sum_by(wrong.group, known), axis=0),
+        "wrong_mean": wrong_mean,
+        "correct_mean": correct_mean,
         "spread": spread,
-        "p": p,
-        "p_holm": stats.holm(p),
+        "p_holm": stats.holm(found.p),
         "p_wilcoxon": p_wilcoxon,
     }
 
 
-def _style(first: _Units, second: _Units, rng: np.random.Generator) -> dict[str, np.ndarray]:
+def _style(first: _Units, second: _Units) -> dict[str, np.ndarray]:
     """The same difference where both models are correct, which failure cannot have caused."""
-    differences = _Differences(first, second)
-    names = ("style_delta", "style_low", "style_high", "n_style_units")
-    return dict(zip(names, (*differences.estimate(rng), differences.n_units), strict=True))
+    delta, low, high, _ = stats.paired_differences(first.values, second.values, first.group)
+    n_units = np.count_nonzero(~np.isnan(first.values), axis=0)
+    return {"style_delta": delta, "style_low": low, "style_high": high, "n_style_units": n_units}
 
 
 def _divergence(answered: pd.DataFrame) -> Iterator[frames.Row]:
@@ -211,8 +212,10 @@ def _divergence(answered: pd.DataFrame) -> Iterator[frames.Row]:
         }
 
 
-def _gaps(corpus: Corpus, overlap: pd.DataFrame, answered: pd.DataFrame) -> Iterator[Gap]:
-    """One for each model, not for each of its pairs."""
+def _gaps(
+    corpus: Corpus, overlap: pd.DataFrame, answered: pd.DataFrame, deniers: set[str]
+) -> Iterator[Gap]:
+    """One for each model, not for each of its pairs. `deniers` wrongly claimed "no solution"."""
     problems = frames.solvable_problems(corpus)
     needs = (
         f"a comparison needs {stats.MIN_PROBLEMS} problems with a wrong and a correct trace under "
@@ -222,8 +225,10 @@ def _gaps(corpus: Corpus, overlap: pd.DataFrame, answered: pd.DataFrame) -> Iter
         short = pairs.loc[pairs["n_problems"] < stats.MIN_PROBLEMS, "correct_model"]
         if len(short) == len(pairs):
             own = answered[answered["model"] == model]
-            cause = requirements.likeliest_cause(own[own["has_dynamics"]], len(own), problems)
-            yield requirements.gap(corpus, "pairs", model, *cause, needs=needs)
+            lacks, keys = requirements.likeliest_cause(own[own["has_dynamics"]], len(own), problems)
+            if model in deniers:
+                lacks += ", not counting wrong claims that there is no solution"
+            yield requirements.gap(corpus, "pairs", model, lacks, keys, needs=needs)
         elif len(short):
             others = ["itself" if name == model else name for name in short]
             whom = ", ".join(others) if len(others) <= 3 else "several models"

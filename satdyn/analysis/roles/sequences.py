@@ -10,8 +10,13 @@ import numpy as np
 import pandas as pd
 
 from satdyn.analysis.contract import Corpus
+from satdyn.tasks.contract import Decision
 from satdyn.traces.features import CYCLE_WINDOW, ENTROPY_UNIT, entropy_step
 from satdyn.traces.roles.tagger import Tagger
+
+# What must be left of a trace once its answer is cut away. Were shorter ones imputed, the place of
+# the verdict would show in which features are missing.
+MIN_SENTENCES = 5
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,11 @@ class Sequences:
         run = np.cumsum(~inside | ~np.roll(inside, 1) | (self.index == 0))
         answers = run[is_final | (self.index == self.lengths[self.trace] - 1)]
         return self._keep(~(loose & np.isin(run, answers)))
+
+    def before_answer(self, final: str, decision: Decision) -> Sequences:
+        """What precedes the answer, without the sentences and values that give it away."""
+        rest = self.before(final).without(decision.commitment_role, decision.proof_role)
+        return rest.trimmed(final, decision.margin_roles)
 
     def coarse(self, tagger: Tagger) -> Sequences:
         renamed = np.array([tagger.coarse_roles.index(tagger.coarse[role]) for role in self.roles])

@@ -8,17 +8,18 @@ from matplotlib.figure import Figure
 
 from satdyn.analysis.bursts.results import RESULTS
 from satdyn.analysis.bursts.traces import BINS
+from satdyn.analysis.difficulty import FORMS
 from satdyn.monitor.bursts import DEPTHS
-from satdyn.report import charts, style, tables, wording
+from satdyn.report import charts, forms, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
 from satdyn.report.contract import Analysed, Block, Plot, Section, Table
 from satdyn.report.scorers import POPULATIONS, ByScorer
 from satdyn.report.tables import table, where
-from satdyn.report.wording import DELTA
 from satdyn.stats import ALPHA
 from satdyn.traces.bursts import GAP, GAPS, THRESHOLDS
 
 _THRESHOLDS = (20, 50)
+_CONTROL = "within a problem or a level where the data allow"
 _CLASSES = {"correct": Mark("correct", style.CORRECT), "wrong": Mark("wrong", style.WRONG)}
 _STATISTICS = {
     "k2": "multi-bursts",
@@ -70,7 +71,8 @@ def across_tasks(study_results: Mapping[str, pd.DataFrame]) -> Section | None:
     blocks: list[Block] = [
         f"With the {scorer} scorer at threshold 50, wrong traces average more multi-bursts in "
         f"{wording.out_of((own['k2_50_wrong'] > own['k2_50_correct']).sum(), len(own))} pairs of "
-        "task and model. That counts directions only: each task's own section has the intervals."
+        "task and model. That counts directions only, over all questions: each task's own section "
+        "has the intervals, and allows for difficulty."
         for scorer, own in rows.dropna(subset=["k2_50_correct", "k2_50_wrong"]).groupby("scorer")
     ]
     keys = {"Task": "task", "Model": "model", "Scorer": "scorer"}
@@ -99,6 +101,7 @@ def _blocks(found: ByScorer) -> Iterator[Block]:
     if found.rows("burst_statistics")["low"].notna().any():
         yield _differences(found)
     tests = found.rows("burst_tests", population="all").dropna(subset="p")
+    tests["p_strictest"] = tests[[f"p_holm{form}" for form in FORMS]].bfill(axis=1).iloc[:, 0]
     yield from (_tested(scorer, rows) for scorer, rows in tests.groupby("scorer"))
     if found.short_traces:
         yield (
@@ -114,46 +117,51 @@ def _blocks(found: ByScorer) -> Iterator[Block]:
 
 
 def _finding(found: ByScorer, scorer: str, threshold: int) -> str | None:
-    """Multi-bursts in wrong and correct traces, and whether truncation or length explains them."""
+    """Multi-bursts in wrong and correct traces, and what else could explain a difference."""
     rows = found.rows("burst_statistics", scorer=scorer, threshold=threshold, gap=GAP)
-    rows = rows.dropna(subset="low").set_index("model")
-    whole, complete = (where(rows, statistic="k2", population=name) for name in POPULATIONS)
+    rows = forms.with_strictest(rows[rows["statistic"].isin(("k2", "rate"))], "delta")
+    rows = rows.set_index("model")
+    whole, complete = (
+        where(rows, statistic="k2", population=name).dropna(subset="low") for name in POPULATIONS
+    )
     if whole.empty:
         return None
-    rate = where(rows, statistic="rate", population="all")
+    rate = where(rows, statistic="rate", population="all").loc[whole.index]
     corpus = found.rows("burst_corpus", scorer=scorer, population="all").set_index("model")
-    more, fewer = whole.index[whole["low"] > 0], whole.index[whole["high"] < 0]
-    median = whole.sort_values("delta", kind="stable").iloc[(len(whole) - 1) // 2]
+    more, fewer = whole.index[whole["strict_low"] > 0], whole.index[whole["strict_high"] < 0]
+    median = whole.sort_values("strict", kind="stable").iloc[(len(whole) - 1) // 2]
     effect = (
-        f"a wrong trace of {median.name} has "
-        f"{wording.number(median['wrong_mean'], 2)} multi-bursts and a correct one "
-        f"{wording.number(median['correct_mean'], 2)}, a difference of "
-        f"{wording.interval(median, DELTA)} over "
+        f"wrong traces of {median.name} have {wording.number(median['wrong_mean'], 2)} "
+        f"multi-bursts and correct ones {wording.number(median['correct_mean'], 2)}, in "
         f"{wording.count(corpus.at[median.name, 'n_traces'], 'trace')} on "
-        f"{wording.count(corpus.at[median.name, 'n_questions'], 'question')}"
+        f"{wording.count(corpus.at[median.name, 'n_questions'], 'question')}. The difference is "
+        f"{forms.strictest(median, 'delta')}"
     )
+    effect += "." if median.name in {*more, *fewer} else ", which chance could explain."
+    if warning := forms.only_pooled(median, "delta"):
+        effect += f" Over all traces it is {wording.interval(median, wording.DELTA)}.{warning}"
     text = (
         f"Counting clusters (multi-bursts) of lines that the {scorer} scorer rates {threshold} or "
         "more for backtracking, "
     )
     if len(whole) == 1:
-        text += f"{effect}{'' if len(more) or len(fewer) else ', which chance could explain'}."
+        text += effect
         if len(complete) and complete.iloc[0]["n_wrong"] < median["n_wrong"]:
-            text += f" Among complete traces it is {wording.interval(complete.iloc[0], DELTA)}."
-        in_rate = wording.interval(rate.iloc[0], DELTA)
-        text += f" In events per 1,000 words the difference is {in_rate}."
+            text += f" Among complete traces it is {forms.strictest(complete.iloc[0], 'delta')}."
+        text += f" In events per 1,000 words it is {forms.strictest(rate.iloc[0], 'delta')}."
     else:
         text += (
             "wrong traces clearly have more multi-bursts than correct ones for "
             f"{wording.out_of(len(more), len(whole))} models"
             f"{f' (and fewer for {len(fewer)})' if len(fewer) else ''}, and more events per 1,000 "
-            f"words for {wording.out_of((rate['low'] > 0).sum(), len(whole))}. In the middle of "
-            f"the range, {effect}."
+            f"words for {wording.out_of((rate['strict_low'] > 0).sum(), len(whole))}, {_CONTROL}. "
+            f"As a middling case, {effect}"
         )
-    if doubtful := found.truncation_doubts(scorer, more, complete.index[complete["low"] > 0]):
+    holds = complete.index[complete["strict_low"] > 0]
+    if doubtful := found.truncation_doubts(scorer, more, holds):
         text += (
-            f" For {doubtful} the finding may be only truncation: complete traces "
-            "alone do not establish it."
+            f" For {doubtful} the finding may be only truncation or unread answers: complete "
+            "traces alone do not establish it."
         )
     return text
 
@@ -161,34 +169,33 @@ def _finding(found: ByScorer, scorer: str, threshold: int) -> str | None:
 def _later(found: ByScorer, scorer: str) -> str | None:
     """The paper's two claims on timing: a later first event, and more events near the end."""
     chosen = {"scorer": scorer, "population": "all", "threshold": _THRESHOLDS[-1]}
-    first = found.rows("burst_timing", **chosen).set_index(["model", "class"])["median_first_depth"]
-    bins = found.rows("burst_profiles", **chosen)
-    last_quarter = bins[bins["bin"] > 0.75 * BINS].groupby(["model", "class"])
-    late = last_quarter["n_events"].sum() / last_quarter["n_segments"].sum()
-    both = pd.DataFrame({"first": first, "late": late}).dropna().reset_index("class")
-    wrong, correct = (both[both["class"] == c].drop(columns="class") for c in ("wrong", "correct"))
-    wrong, correct = wrong.align(correct, join="inner")
-    if wrong.empty:
+    rows = forms.with_strictest(found.rows("burst_timing_contrasts", **chosen), "delta")
+    rows = rows.set_index("model")
+    first = where(rows, statistic="first_depth").dropna(subset="delta")
+    late = where(rows, statistic="late_probability").dropna(subset="delta")
+    first, late = first.align(late, join="inner", axis="index")
+    if first.empty:
         return None
-    opening = f"At threshold {_THRESHOLDS[-1]} of the {scorer} scorer, the median first event comes"
-    if len(wrong) == 1:
-        w, c = wrong.iloc[0], correct.iloc[0]
+    opening = f"At threshold {_THRESHOLDS[-1]} of the {scorer} scorer, the first event comes"
+    if len(first) > 1:
+        later, denser = ((each["strict_low"] > 0).sum() for each in (first, late))
         return (
-            f"{opening} after {wording.number(w['first'], 0)} words in the wrong traces of "
-            f"{wrong.index[0]} and {wording.number(c['first'], 0)} in the correct ones. "
-            f"In their last quarter, {wording.share(w['late'])} and {wording.share(c['late'])} of "
-            "segments are events."
+            f"{opening} clearly later in wrong traces for {wording.out_of(later, len(first))} "
+            "models. In the last quarter of a trace, wrong ones clearly have the greater share of "
+            f"events for {wording.out_of(denser, len(first))}. Both are {_CONTROL}."
         )
-    higher = (wrong > correct).sum()
+    depth, share = first.iloc[0], late.iloc[0]
     return (
-        f"{opening} later in wrong traces for {wording.out_of(higher['first'], len(wrong))} "
-        "models. In the last quarter of a trace, wrong ones have the greater share of events for "
-        f"{wording.out_of(higher['late'], len(wrong))}. That counts directions only."
+        f"{opening} on average after {wording.number(depth['wrong_mean'], 0)} words in the wrong "
+        f"traces of {depth.name} and {wording.number(depth['correct_mean'], 0)} in the correct "
+        f"ones: a difference of {forms.strictest(depth, 'delta', 0)}. In their last quarter, "
+        f"{wording.share(share['wrong_mean'])} and {wording.share(share['correct_mean'])} of "
+        f"segments are events: a difference in share of {forms.strictest(share, 'delta', 3)}."
     )
 
 
 def _tested(scorer: str, tests: pd.DataFrame) -> str:
-    passed = tests[tests["p_holm"] < ALPHA]
+    passed = tests[tests["p_strictest"] < ALPHA]
     text = (
         f"With the {scorer} scorer, burst structure adds to the plain count of events in "
         f"{wording.out_of(len(passed), len(tests))} tests over depths and thresholds"
@@ -196,7 +203,7 @@ def _tested(scorer: str, tests: pd.DataFrame) -> str:
     if len(passed):
         text += f", for {wording.listed(passed['model'].unique())}"
     return (
-        f"{text} (clustered by question, with Holm's correction for each model). Taking traces as "
+        f"{text} ({_CONTROL}, with Holm's correction for each model). Taking traces as "
         f"independent and correcting nothing, as the paper does, "
         f"{(tests['p_lr'] < ALPHA).sum()} would pass."
     )
@@ -222,13 +229,14 @@ def _left_out(found: ByScorer) -> Iterator[str]:
 def _differences(found: ByScorer) -> Plot:
     names = _STATISTICS | {"rate": "events per 1,000 words"}
     rows, scale = found.rows("burst_statistics", gap=GAP), Scale("wrong − correct", reference=0)
+    rows = forms.with_strictest(rows[rows["threshold"].isin(_THRESHOLDS)], "delta")
     panels = [
-        Panel(f"{names[name]} (≥{at})", where(rows, statistic=name, threshold=at), DELTA, scale)
+        Panel(f"{names[name]} (≥{at})", where(rows, statistic=name, threshold=at), "strict", scale)
         for name, at in (("k2", 20), ("k2", 50), ("m_max", 50), ("rate", 20), ("rate", 50))
     ]
     figure = charts.dots(panels, "series", "population", POPULATIONS, order=found.series)
     caption = (
-        "How wrong traces differ from correct ones, with 95% intervals clustered by question. In "
+        f"How wrong traces differ from correct ones, {_CONTROL}, with 95% intervals. In "
         "brackets is the score that makes a segment an event. Complete traces are those with a "
         "readable answer. Only the rates allow for length. An empty row lacks one class."
     )
@@ -329,7 +337,7 @@ def _gaps_table(found: ByScorer) -> Table:
 
 
 def _tests_table(tests: pd.DataFrame) -> Table:
-    rows = tests[tests["threshold"].isin((20, 40)) | (tests["p_holm"] < ALPHA)]
+    rows = tests[tests["threshold"].isin((20, 40)) | (tests["p_strictest"] < ALPHA)]
     rows["depth"] = ["whole trace" if pd.isna(depth) else f"{depth:,}" for depth in rows["depth"]]
     headings: tables.Headings = {
         "Model": "series",
@@ -339,7 +347,9 @@ def _tests_table(tests: pd.DataFrame) -> Table:
         "Likelihood ratio": tables.number("lr", digits=2),
         "p, if independent": tables.p_value("p_lr"),
         "p, clustered": tables.p_value("p"),
-        "p, Holm": tables.starred_p("p_holm"),
+        "p, within a level": tables.p_value("p_same_level"),
+        "p, within a problem": tables.p_value("p_within"),
+        "The last, with Holm": tables.starred_p("p_strictest"),
     }
     caption = (
         "What burst statistics add to the count of events: the tests at thresholds 20 and 40, and "

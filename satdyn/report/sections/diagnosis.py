@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from satdyn.analysis import difficulty
 from satdyn.analysis.frames import BASELINE
 from satdyn.analysis.roles.diagnosis import VERSIONS
-from satdyn.report import charts, heatmaps, style, tables, wording
+from satdyn.report import charts, forms, heatmaps, style, tables, wording
 from satdyn.report.charts import Mark, Panel
 from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
 from satdyn.report.tables import table, where
@@ -59,38 +60,42 @@ def _headline(rows: pd.DataFrame, contrasts: pd.DataFrame, decision: Decision) -
             f"Too little reasoning is left without the answer to say whether {claims} differ from "
             "correct traces in more than what they answer."
         )
-    best = control["low"].idxmax()
+    control = forms.with_strictest(control, "auroc")
+    best = control["strict_low"].idxmax()
     row = control.loc[best]
-    separated = row["low"] > 0.5
+    told = "can still be told" if row["strict_low"] > 0.5 else "are not shown to differ"
     text = (
-        f"With the answer removed, {best}'s {claims} {'can still' if separated else 'cannot'} "
-        f"be told from its correct traces: AUROC {wording.interval(row, _AUROC)} on "
-        f"{row['n_wrong']:,} wrong and {row['n_correct']:,} correct traces."
+        f"With the answer removed, {best}'s {claims} {told} from its correct traces: AUROC "
+        f"{forms.with_pooled(row, 'auroc')} ({row['n_wrong']:,} wrong and {row['n_correct']:,} "
+        f"correct).{forms.only_pooled(row, 'auroc', 0.5)}"
     )
-    if separated and not row["auroc_same_level_low"] > 0.5:
-        within = f"within a level it is {wording.interval(row, 'auroc_same_level')}"
-        why = within if pd.notna(row["auroc_same_level"]) else "too few levels hold both"
-        text += f" Difficulty may explain that: {why}."
     own = where(contrasts, model=best, features="dynamics_only")
     # A sentence that concludes a proof gives the answer away, so its density is no finding.
-    own = own[own["feature"] != f"fine_density_{decision.proof_role}"]
+    own = _strictest(own[own["feature"] != f"fine_density_{decision.proof_role}"])
     clearest = own.sort_values("p", kind="stable").iloc[0]
     if clearest["p_holm"] < ALPHA:
         text += (
-            f" The clearest difference is {words(clearest['feature'])}: "
-            f"{wording.number(clearest['wrong_mean'])} against "
-            f"{wording.number(clearest['correct_mean'])} (corrected "
-            f"{wording.p_phrase(clearest['p_holm'])})."
+            f" The clearest difference is in {words(clearest['feature'])}: "
+            f"{wording.interval(clearest, 'strict', None)} {forms.NAMES[clearest['form']]} "
+            f"(corrected {wording.p_phrase(clearest['p_holm'])})."
         )
     for early in where(rows, model=best, features=VERSIONS[-1]).to_dict("records"):
+        found = difficulty.strictest(early, "auroc")
         text += (
-            f" What precedes the answer gives {wording.interval(early, _AUROC)}"
-            f"{'' if early['low'] > 0.5 else ', no better than chance'}."
+            f" What precedes the answer gives {forms.strictest(early, 'auroc')}, which is "
+            f"{wording.versus(found.low, found.high, 0.5)} chance."
         )
     if len(control) > 1:
-        whom = wording.models_above_zero(control["auroc"] - 0.5, control["low"] - 0.5)
+        whom = wording.models_above_zero(control["strict"] - 0.5, control["strict_low"] - 0.5)
         text += f" Where there are enough traces to test, the difference shows for {whom}."
     return text
+
+
+def _strictest(contrasts: pd.DataFrame) -> pd.DataFrame:
+    """With the difference and the tests of each row's strictest form."""
+    rows = forms.with_strictest(contrasts, "delta")
+    tests = {name: forms.in_form(rows, name) for name in ("p", "p_holm")}
+    return rows.assign(delta=rows["strict"], **tests)
 
 
 def _by_level(rows: pd.DataFrame, decision: Decision) -> Plot:
@@ -155,16 +160,14 @@ def _aurocs(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
     )
     panel = Panel("", rows, _AUROC, charts.AUROC)
     figure = charts.dots([panel], "model", "features", charts.palette(_VERSION_NAMES))
-    yield Plot("unsat_auroc", figure, "Cross-validated AUROC; 0.5 is guessing.")
-    has_within = rows["auroc_within"].notna().any()
+    yield Plot("unsat_auroc", figure, "Cross-validated AUROC over all traces; 0.5 is guessing.")
     headings: tables.Headings = {
         **_KEYS,
         f"Claim {decision.solvable}": "n_wrong",
         "Correct": "n_correct",
         "Left out": "n_left_out",
         "AUROC": tables.interval(_AUROC),
-        "Within a level": tables.interval("auroc_same_level"),
-        "Within a problem": tables.interval("auroc_within") if has_within else None,
+        **tables.controlled("auroc"),
     }
     caption = "Left out are traces that hide their reasoning, or keep fewer than five sentences."
     yield table(rows, headings, caption, folded=len(rows) > _OPEN_ROWS)
@@ -178,15 +181,18 @@ def _contrasts(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
         }
         difference = f"claims {decision.solvable} minus correct"
         caption = (
-            "Features of the traces without their answer, over all levels, with the number of "
-            "wrong / correct traces. Only a starred cell is significant, by the Holm-corrected p; "
-            "a grey cell's feature does not vary."
+            "Features of the traces without their answer, within a problem or else a level, with "
+            "the number of wrong / correct traces. Only a starred cell is significant, by the "
+            "Holm-corrected p; a grey cell's feature does not vary."
         )
-        figure = heatmaps.effects(control, "model", labels, difference)
+        figure = heatmaps.effects(_strictest(control), "model", labels, difference)
         yield Plot("unsat_contrasts", figure, caption)
-    means = tables.contrast(f"Claim {decision.solvable}")
+    means = dict(tables.contrast(f"Claim {decision.solvable}"))
+    del means["Corrected p"]
     headings = {**_KEYS, "Feature": tables.cell(words, "feature"), **means}
-    yield table(rows, headings, "Every feature in every version.", folded=True)
+    headings |= {**tables.controlled("delta", None), "Corrected p": tables.starred_p("p_holm")}
+    caption = "Every feature in every version. p is that of a row's last difference."
+    yield table(rows.assign(p_holm=_strictest(rows)["p_holm"]), headings, caption, folded=True)
 
 
 def _roles(results: Mapping[str, pd.DataFrame], decision: Decision, final: str) -> Iterator[Plot]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from satdyn.analysis.early_warning.detectors import BASELINES, DETECTORS
-from satdyn.report import charts, heatmaps, tables, wording
+from satdyn.report import charts, forms, heatmaps, tables, wording
 from satdyn.report.charts import AUROC, Panel, Scale
 from satdyn.report.contract import Analysed, Block, Headline, Plot, Section, Table
 from satdyn.report.tables import table, where
@@ -16,6 +16,7 @@ _MOST_LINES = 6
 _OPEN_ROWS = 16
 _AUROCS = {
     "auroc": "all held-out traces",
+    "auroc_same_level": "within a level",
     "auroc_within": "within a problem",
     "auroc_same_length": "at about the same length",
 }
@@ -25,6 +26,7 @@ _FIGURES: tables.Headings = {
     "Wrong": "n_wrong",
     "Correct": "n_correct",
     "AUROC": tables.interval("auroc"),
+    **tables.controlled("auroc"),
     "False alarms": tables.share_interval("false_alarm"),
     "Wrong flagged": tables.share_interval("flagged"),
     "Precision": tables.share("precision"),
@@ -33,8 +35,10 @@ _FIGURES: tables.Headings = {
 _METHOD = (
     "Half of the problems fit each score and set its threshold; every figure here is from the "
     "other half. The causal detector reads only what has been written so far, so it can run live. "
-    "The hindsight detector needs the trace's final length. Length, timing and densities are cheap "
-    "baselines. AUROC is the chance that a wrong trace outscores a correct one: 0.5 is guessing."
+    "The hindsight detector needs the trace's final length. Length, timing, densities and level "
+    "are cheap baselines; the last knows only each level's error rate. AUROC is the chance that a "
+    "wrong trace outscores a correct one: 0.5 is guessing. Wrong traces lie on hard problems, so "
+    "the finding compares traces of one problem, or else of one level."
 )
 
 
@@ -56,42 +60,52 @@ def _parts(analysed: Analysed) -> Iterator[Block]:
 
 
 def _headline(rows: pd.DataFrame, gains: pd.DataFrame) -> str:
-    causal, length = (where(rows, detector=d).set_index("model") for d in ("causal", "length"))
-    gain = where(gains, detector="causal", versus="length").set_index("model")
-    above_chance = causal["auroc_low"] > 0.5
-    # A gain over length counts only above chance, since length itself can fall below it.
-    above_length = above_chance & (gain["low"] > 0)
-    best = causal["auroc_low"].idxmax()
-    row = causal.loc[best]
-    ranking = (
-        f"AUROC {wording.interval(row, 'auroc')} on {row['n_wrong']:,} wrong and "
-        f"{row['n_correct']:,} correct held-out traces"
+    causal, length, level = (
+        where(rows, detector=name).set_index("model") for name in ("causal", "length", "level")
     )
+    causal = forms.with_strictest(causal, "auroc")
+    gain = where(gains, detector="causal", versus="length").set_index("model")
+    gain = forms.with_strictest(gain, "delta")
+    above_chance = causal["strict_low"] > 0.5
+    best = causal["strict_low"].idxmax()
+    row, over_length = causal.loc[best], gain.loc[best]
     subject = "The live detector" if len(causal) == 1 else "At its best, it"
-    text = f"{subject} is no better than chance for {best}: {ranking}."
+    text = (
+        f"{subject} is {wording.versus(row['strict_low'], row['strict_high'], 0.5)} chance for "
+        f"{best}: AUROC {forms.with_pooled(row, 'auroc')} ({row['n_wrong']:,} wrong and "
+        f"{row['n_correct']:,} correct, all held out).{forms.only_pooled(row, 'auroc', 0.5)}"
+    )
+    if level.at[best, "auroc_low"] > 0.5:
+        text += f" The level alone has {wording.interval(level.loc[best], 'auroc')}."
     if above_chance[best]:
-        text = f"{subject} tells {best}'s wrong traces from its correct ones: {ranking}."
-    if above_chance[best] and pd.notna(row["flagged"]):
-        text += (
-            f" It flags {wording.share_interval(row, 'flagged')} of the wrong ones and "
-            f"{wording.share_interval(row, 'false_alarm')} of the correct"
-        )
-        if pd.notna(row["median_lead"]):
-            text += f", with a median lead of {wording.amount(row['median_lead'])} sentences"
-        text += "."
+        text += _flag_rates(row)
     text += (
-        f" It is {'better' if above_length[best] else 'no better'} than length alone, whose AUROC "
-        f"is {wording.number(length.at[best, 'auroc'], 2)}: a difference of "
-        f"{wording.interval(gain.loc[best], DELTA)}."
+        f" The detector is {wording.versus(over_length['strict_low'], over_length['strict_high'])} "
+        f"length alone, whose AUROC is "
+        f"{wording.number(length.at[best, 'auroc' + over_length['form']], 2)}: a difference of "
+        f"{forms.strictest(over_length, 'delta')}."
     )
     if len(causal) == 1:
         return text
-    over_chance = wording.models_above_zero(causal["auroc"] - 0.5, causal["auroc_low"] - 0.5)
-    over_length = wording.models_above_zero(gain["delta"], gain["low"].where(above_chance))
+    n_chance = wording.models_above_zero(causal["strict"] - 0.5, causal["strict_low"] - 0.5)
+    # Length itself can fall below chance, so a gain over it alone counts for nothing.
+    n_both = wording.models_above_zero(gain["strict"], gain["strict_low"].where(above_chance))
     return (
-        f"Where there are enough traces to try it, the live detector beats chance for "
-        f"{over_chance}, and length alone for {over_length}. {text}"
+        f"Where there are enough traces to try it, the live detector is shown to beat chance for "
+        f"{n_chance}, and both chance and length for {n_both}. {text}"
     )
+
+
+def _flag_rates(row: pd.Series) -> str:
+    if pd.isna(row["flagged"]):
+        return ""
+    text = (
+        f" The detector flags {wording.share_interval(row, 'flagged')} of the wrong traces and "
+        f"{wording.share_interval(row, 'false_alarm')} of the correct"
+    )
+    if pd.notna(row["median_lead"]):
+        text += f", with a median lead of {wording.amount(row['median_lead'])} sentences"
+    return f"{text}."
 
 
 def _plots(rows: pd.DataFrame, results: Mapping[str, pd.DataFrame]) -> Iterator[Plot]:
@@ -161,8 +175,8 @@ def _by_position(rows: pd.DataFrame, models: list[str]) -> Plot:
         )
         figure = heatmaps.diverging(cells, "model", charts.labels_of(models), "AUROC", (0, 1))
     caption = (
-        "AUROC of the score at each point of the reasoning that precedes the answer. The causal "
-        "detector's is among the traces that have not yet answered."
+        "AUROC, over all levels, of the score at each point of the reasoning that precedes the "
+        "answer. The causal detector's is among the traces that have not yet answered."
     )
     return Plot("warning_position", figure, caption)
 
@@ -175,6 +189,7 @@ def _tables(rows: pd.DataFrame, results: Mapping[str, pd.DataFrame]) -> Iterator
     headings: tables.Headings = {**_KEYS, "Target": tables.share("target"), **_FIGURES}
     yield table(results["early_warning"], headings, "At every target.", folded=True)
     headings = {**_KEYS, "Baseline": "versus", "Gain in AUROC": tables.interval(DELTA)}
+    headings = {**headings, **tables.controlled("delta")}
     caption = "Each detector against each baseline, on the same traces."
     yield table(results["early_warning_baselines"], headings, caption, folded=True)
     for column in ("regime", "label", "condition"):

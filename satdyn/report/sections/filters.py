@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from satdyn.monitor.bursts import DEPTHS, BurstDetector
-from satdyn.report import charts, style, tables, wording
+from satdyn.report import charts, forms, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
 from satdyn.report.contract import Analysed, Block, Plot, Section, Table
 from satdyn.report.scorers import POPULATIONS, ByScorer
@@ -35,7 +35,7 @@ _SIGNALS = {
 _WHOLE_TRACE = ("hybrid", "burst_only", "rate_only", "count_only")
 _AT_DEPTH = dict(zip(DEPTHS, (style.SKY, style.PURPLE, style.OLIVE, style.WINE), strict=True))
 _ACCURACY = ("accuracy_per_question", "low", "high")
-_WITHIN = ("auroc_within", "within_low", "within_high")
+_WITHIN = "auroc_within"
 
 
 def build(analysed: Analysed) -> Section | None:
@@ -73,12 +73,12 @@ def _finding(found: ByScorer, scorer: str) -> str | None:
         return None
     n = wording.count(unfiltered["n_traces"].sum(), "trace")
     before = unfiltered["accuracy_per_question"]
-    winners = rows[rows["p_holm"] < ALPHA]
+    winners = _winners(rows)
     if winners.empty:
         who = before.index[0] if len(before) == 1 else f"any of {len(before)} models"
         return (
-            f"With the {scorer} scorer, no filter beats dropping as many traces at random, for "
-            f"{who} ({n}, accuracy per question, with Holm's correction)."
+            f"With the {scorer} scorer, no filter is shown to beat dropping as many traces at "
+            f"random, for {who} ({n}, accuracy per question, with Holm's correction)."
         )
     lift = winners["accuracy_per_question"] - winners["model"].map(before)
     best, models = winners.loc[lift.idxmax()], winners["model"].unique()
@@ -87,7 +87,7 @@ def _finding(found: ByScorer, scorer: str) -> str | None:
         who = f"{wording.out_of(len(models), len(unfiltered))} models"
     what = "some filter beats random dropping"
     if set(winners["filter"]) == {"hard_cutoff"}:
-        what = "no filter on backtracking beats random dropping. A length limit does,"
+        what = "no filter on backtracking is shown to beat random dropping. A length limit does,"
     text = f"With the {scorer} scorer, {what} for {who} ({n}, with Holm's correction)"
     if lift.max() < 1e-9:
         text += ", but is no better than keeping every trace."
@@ -97,13 +97,18 @@ def _finding(found: ByScorer, scorer: str) -> str | None:
     if len(learned) and not learned["n_dropped"].any():
         text += " The learned filters chose to drop nothing, so judge them by their AUROC."
     complete = where(every, population="complete")
-    holds = set(complete.loc[complete["p_holm"] < ALPHA, "model"])
+    holds = set(_winners(complete)["model"])
     if doubtful := found.truncation_doubts(scorer, models, holds):
         text += (
-            f" For {doubtful} this may be only truncation: among complete traces no filter beats "
-            "random dropping."
+            f" For {doubtful} this may be only truncation or unread answers: among complete traces "
+            "no filter is shown to beat random dropping."
         )
     return text
+
+
+def _winners(rows: pd.DataFrame) -> pd.DataFrame:
+    """The filters whose test and interval agree that they beat random dropping."""
+    return rows[(rows["p_holm"] < ALPHA) & (rows["gain_low"] > 0)]
 
 
 def _best(row: pd.Series, unfiltered: float) -> str:
@@ -124,27 +129,21 @@ def _ranking(found: ByScorer, scorer: str) -> str | None:
         return None
     length = where(rows, filter="hard_cutoff", depth=DEPTHS[0]).set_index("model").loc[bursts.index]
     if len(bursts) == 1:
-        phrases = [_aurocs(each.iloc[0]) for each in (bursts, length)]
+        phrases = [forms.with_pooled(each.iloc[0], "auroc") for each in (bursts, length)]
         return (
             f"With the {scorer} scorer, bursts rank the wrong traces of "
             f"{bursts.index[0]} with an AUROC of {phrases[0]}. Length alone has {phrases[1]}."
         )
     phrases = [
-        f"{wording.number(each['auroc'].median(), 2)}, clearly above chance for "
-        f"{wording.out_of((each['auroc_low'] > 0.5).sum(), len(each))} models"
-        for each in (bursts, length)
+        f"{wording.number(each['strict'].median(), 2)}, clearly above chance for "
+        f"{wording.out_of((each['strict_low'] > 0.5).sum(), len(each))} models"
+        for each in (forms.with_strictest(bursts, "auroc"), forms.with_strictest(length, "auroc"))
     ]
     return (
         f"With the {scorer} scorer, bursts rank wrong traces with a median AUROC of {phrases[0]}. "
-        f"Length alone, taking longer as worse, has {phrases[1]}."
+        f"Length alone, taking longer as worse, has {phrases[1]}. Each is within a problem or a "
+        "level where the data allow."
     )
-
-
-def _aurocs(row: pd.Series) -> str:
-    text = wording.interval(row, "auroc")
-    if pd.isna(row["auroc_within"]):
-        return text
-    return f"{text} pooled and {wording.interval(row, _WITHIN)} within question"
 
 
 def _few_samples(found: ByScorer) -> Iterator[str]:
@@ -275,13 +274,15 @@ def _tables(found: ByScorer) -> Iterator[Table]:
         "Model": "series" if several else None,
         "Filter": tables.cell(_name, "filter", "depth"),
         "Accuracy": lambda row: (
-            wording.share_interval(row, _ACCURACY) + wording.stars(row["p_holm"])
+            wording.share_interval(row, _ACCURACY)
+            + wording.stars(row["p_holm"] if row["gain_low"] > 0 else None)
         ),
         "At random": tables.share("accuracy_random"),
         "Pooled": tables.share("accuracy_pooled"),
         "Dropped": tables.share("drop"),
         "Words saved": tables.share("words_saved"),
         "AUROC": tables.number("auroc", digits=2),
+        "Within level": tables.number("auroc_same_level", digits=2),
         "Within question": tables.number("auroc_within", digits=2),
     }
     caption = (

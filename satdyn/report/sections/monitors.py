@@ -98,10 +98,9 @@ def _verdict(policies: pd.DataFrame) -> str:
     # A budget that lets every rollout finish makes all three baselines the same.
     verdicts = []
     for policy, rival in policies.loc[[CAP, RANDOM] if row["saved"] > 0 else [NONE]].iterrows():
-        low, high = rival["gain_low"], rival["gain_high"]
-        how = "better" if low > 0 else "worse" if high < 0 else "no better"
+        how = wording.versus(rival["gain_low"], rival["gain_high"])
         name = "a token cap" if policy == CAP else _POLICIES[policy].name
-        verdicts.append(f"{how} than {name}, at {wording.points_interval(rival, 'gain')}")
+        verdicts.append(f"{how} {name}, at {wording.points_interval(rival, 'gain')}")
     return f"For its budget, the monitor is {', and '.join(verdicts)}."
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from satdyn.analysis import frames
+from satdyn.analysis import agreement, frames
 from satdyn.analysis.contract import Corpus
-from satdyn.analysis.outcomes import FRONTIER, TALLY, tally
+from satdyn.analysis.outcomes import FRONTIER, TALLY, limits_reached, tally
 from satdyn.report import charts, heatmaps, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
 from satdyn.report.contract import Analysed, Block, Headline, Plot, Section, Table
@@ -19,6 +19,11 @@ _MOST_LEVELS = 12
 _MOST_LABELS = 4
 _OPEN_ROWS = 20
 _BAND = f"{FRONTIER[0]:.0%} to {FRONTIER[1]:.0%}"
+_LIMITS = {
+    "sampling.max_tokens": "The token limit",
+    "model.context": "The end of the context",
+    "": "A length limit that the study does not record, such as a host's own,",
+}
 _OUTLINES = {
     "frontier": Mark("frontier", style.INK),
     "budget_limited": Mark("budget limited", style.ORANGE),
@@ -48,6 +53,8 @@ def _parts(analysed: Analysed) -> Iterator[Block]:
     if len(frontier):
         yield Headline(_frontier(corpus, frontier))
         yield _frontier_plot(corpus, frontier)
+    if "agreement" in analysed.results:
+        yield " ".join(agreement.lines(analysed.results["agreement"]))
     yield _outcome_plot(_tallies(analysed, "model", "label"))
     rows = _tallies(analysed, "model", "label", "condition")
     yield _outcome_table(corpus, rows, _outcome_caption(corpus.originals), len(rows) > _OPEN_ROWS)
@@ -61,14 +68,14 @@ def _parts(analysed: Analysed) -> Iterator[Block]:
 def _outcome_caption(rollouts: pd.DataFrame) -> str:
     caption = "Accuracy is over all rollouts."
     if rollouts["cut"].any():
-        caption += " Those cut by the token limit count as failures, so read the two together."
+        caption += " Those cut by a length limit count as failures, so read the two together."
     if unknown := rollouts["finish_reason"].isna().sum():
         caption += (
-            f" With no finish reason for {wording.count(unknown, 'rollout')}, one that a token "
-            "limit cut may be counted as a format failure."
+            f" With no finish reason for {wording.count(unknown, 'rollout')}, one that breaks off "
+            "in mid-sentence counts as unfinished, whatever stopped it."
         )
     elif not rollouts["cut"].any():
-        caption += " The token limit cut none."
+        caption += " No length limit cut any."
     return caption
 
 
@@ -89,9 +96,9 @@ def _accuracy(corpus: Corpus, totals: pd.DataFrame) -> str:
         text = f"Accuracy is {', and '.join(described(row) for _, row in ranked.iterrows())}."
     if (totals["n_problems"] < corpus.originals["problem_id"].nunique()).any():
         text += " The models did not all meet the same problems."
-    n, cut = totals["n"].sum(), totals["cut"].sum()
-    if cut:
-        text += f" The token limit cut {wording.out_of(cut, n)} rollouts."
+    n = totals["n"].sum()
+    for limit, cut in limits_reached(corpus).fillna("").value_counts().items():
+        text += f" {_LIMITS[limit]} cut {wording.out_of(cut, n)} rollouts."
     decision = corpus.family.decision
     if decision and (wrong_sat := totals["wrong_sat"].sum()):
         n = (corpus.originals["label"] == decision.unsolvable).sum()
@@ -126,10 +133,8 @@ def _frontier(corpus: Corpus, frontier: pd.DataFrame) -> str:
         if unsure := int((~placed["settled"]).sum()):
             text += f" The interval reaches outside that band{part(unsure, len(placed))}."
     if limited := int((frontier["regime"] == "budget_limited").sum()):
-        text += (
-            f" Rollouts cut by the token limit leave this open{part(limited, len(frontier))}"
-            ": raise `sampling.max_tokens`."
-        )
+        text += f" Rollouts cut by a length limit leave this open{part(limited, len(frontier))}"
+        text += f": {_more_room(corpus)}."
     n_models = corpus.originals["model"].nunique()
     if unplaced := n_models - frontier["model"].nunique():
         text += (
@@ -137,6 +142,15 @@ def _frontier(corpus: Corpus, frontier: pd.DataFrame) -> str:
             f"rollouts{_on(corpus)}."
         )
     return text
+
+
+def _more_room(corpus: Corpus) -> str:
+    """What would let the cut rollouts finish. A setting is named only where it was reached."""
+    limits = limits_reached(corpus)
+    remedies = [f"raise `{setting}`" for setting in sorted(limits.dropna().unique())]
+    if limits.isna().any():
+        remedies.append("allow longer replies where they were generated")
+    return wording.listed(remedies)
 
 
 def _on(corpus: Corpus) -> str:

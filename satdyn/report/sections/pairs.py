@@ -11,7 +11,7 @@ from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
 from satdyn.report.tables import table, where
 from satdyn.report.wording import DELTA, words
 from satdyn.stats import ALPHA
-from satdyn.tasks.contract import Outcome
+from satdyn.tasks.contract import Decision, Outcome
 
 _MOST_PAIRS = 25
 _MOST_FEATURES = 16
@@ -33,22 +33,54 @@ def build(analysed: Analysed) -> Section | None:
     if "pairs" not in analysed.results:
         return None
     question = "How do wrong traces differ from correct ones on the same problem?"
-    return Section.of("matched_comparisons", question, _parts(analysed), "pairs")
+    return Section.of(
+        "matched_comparisons", question, _parts(analysed), "pairs", "pairs_unsat_claims"
+    )
 
 
 def _parts(analysed: Analysed) -> Iterator[Block]:
-    results = analysed.results
-    if len(pairs := results["pairs"].dropna(subset="delta")):
-        across = pairs["kind"] != "within_model"
-        pairs["pair"] = (
-            pairs["wrong_model"] + " vs " + pairs["correct_model"].where(across, "itself")
-        )
-        pairs["style_delta"] = pairs["style_delta"].where(across)
+    results, decision = analysed.results, analysed.corpus.family.decision
+    if len(pairs := _named(results["pairs"])):
         yield from _comparisons(pairs, results["transitions"])
+    if decision:
+        yield from _unsolvable_claims(analysed, decision, lead=pairs.empty)
     if len(levels := results["divergent_units"].query("n_matched > 0")):
         yield _divergence(levels)
     about = f"with a wrong or correct answer on {frames.solvable_problems(analysed.corpus)}"
+    if decision:
+        about += f" that claim {decision.solvable}"
     yield from tables.traces_used(results["pairs_used"], about)
+
+
+def _named(result: pd.DataFrame) -> pd.DataFrame:
+    """The rows with a difference, each with the name of its `pair`."""
+    pairs = result.dropna(subset="delta")
+    if len(pairs):
+        across = pairs["kind"] != "within_model"
+        other = pairs["correct_model"].where(across, "itself")
+        pairs["pair"] = pairs["wrong_model"] + " vs " + other
+        pairs["style_delta"] = pairs["style_delta"].where(across)
+    return pairs
+
+
+def _unsolvable_claims(analysed: Analysed, decision: Decision, *, lead: bool) -> Iterator[Block]:
+    """Wrong claims that there is no solution. Their finding leads where there is no other."""
+    rollouts = frames.solvable(analysed.corpus)
+    n = (frames.complete(rollouts)["claim"] == decision.unsolvable).sum()
+    if not n:
+        return
+    claims = f"wrong {decision.unsolvable} claims"
+    yield (
+        f"{wording.count(n, 'rollout')} wrongly claimed {decision.unsolvable}. Such an answer "
+        "lists no values, which alone would set it apart from a correct one, so these are compared "
+        "separately and only on the text before the answer, where they have five sentences of it."
+    )
+    if len(pairs := _named(analysed.results["pairs_unsat_claims"])):
+        finding = f"On the text before {claims}: {_headline(pairs, _clearest(pairs))}"
+        yield Headline(finding) if lead else finding
+        headings = {"Wrong vs correct": "pair", **_headings(pairs)}
+        caption = f"The text before {claims}, against that before correct answers."
+        yield table(pairs, headings, caption, folded=True)
 
 
 def _clearest(pairs: pd.DataFrame) -> pd.Series:

@@ -130,7 +130,7 @@ def test_constant_features_and_empty_traces_rank_at_chance():
 
 
 def test_a_small_class_without_spread_does_not_pass_for_a_difference():
-    traces = [trace(f"c{n}", CORRECT, 900, [0, 9], [50, 50]) for n in range(3)]
+    traces = [trace(f"c{n}", CORRECT, 900, [0, 9], [50, 50]) for n in range(5)]
     traces += [trace(f"w{n}", WRONG, 900, [0, 9], [50, 50 * (n % 3 > 0)]) for n in range(150)]
     k2 = "population == 'all' and statistic == 'k2' and threshold == 50 and gap == 500"
     row = one(run(traces), "burst_statistics", k2)

@@ -3,6 +3,7 @@ from itertools import count, islice
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from satdyn.analysis.contract import Options
 from satdyn.analysis.early_warning import suite as early_warning
@@ -43,7 +44,7 @@ def planted(rows):
 
 def test_a_planted_collapse_is_flagged_early_and_with_the_right_signs(planted):
     found = at_target(planted)
-    assert list(found.index) == ["causal", "hindsight", "length", "timing", "densities"]
+    assert list(found.index) == ["causal", "hindsight", "length", "timing", "densities", "level"]
     causal = found.loc["causal"]
     assert causal["auroc_low"] > 0.85 and causal["auroc_within"] > 0.85
     assert causal["flagged"] > 0.8 and causal["median_lead"] > 12
@@ -115,7 +116,7 @@ def test_held_out_traces_change_nothing_fitted_and_the_future_no_flag(rows, plan
 def test_with_no_signal_auroc_is_a_half_and_false_alarms_keep_to_the_target(design):
     studies = [analyse(draw(seed, sentences=10, **design), seed=seed) for seed in range(8)]
     found = pd.concat(study.results["early_warning"].query("target == 0.2") for study in studies)
-    assert len(found) == 5 * 8
+    assert len(found) == 6 * 8
     by_detector = found.groupby("detector")
     assert by_detector["auroc"].mean().between(0.43, 0.57).all()
     error = by_detector["false_alarm"].sem()
@@ -194,3 +195,18 @@ def test_the_threshold_keeps_its_promise_on_dependent_traces(agreement):
         scores = np.sqrt(agreement) * shared + np.sqrt(1 - agreement) * own
         rates.append(1 - fresh.searchsorted(threshold(scores, 0.1, problem)) / len(fresh))
     assert 0.05 < np.mean(rates) <= 0.103
+
+
+def test_the_level_detector_is_each_levels_error_rate_on_the_fitting_quarter():
+    rows = draw(levels=(1, 2, 3), accuracy=(0.9, 0.5, 0.1), samples=1, sentences=10)
+    traces = pd.DataFrame(rows).eval(f"wrong = outcome == '{WRONG}'")
+    part = traces["problem_id"].map(lambda problem: part_of(problem, 0))
+    rates, held_out = (
+        traces[part == "fit"].groupby("level")["wrong"].mean(),
+        traces[part == "held_out"],
+    )
+    level = at_target(analyse(rows)).loc["level"]
+    assert level["auroc"] == pytest.approx(
+        roc_auc_score(held_out["wrong"], held_out["level"].map(rates))
+    )
+    assert level["auroc"] > 0.8 and level["auroc_same_level"] == pytest.approx(0.5)

@@ -25,7 +25,9 @@ def test_the_papers_counts_give_its_table():
     assert (row["accuracy_before"], row["accuracy"]) == pytest.approx((8 / 60, 0.85))
     assert result.loc["generic_retry", "proof_search"]["accuracy"] == pytest.approx(0.10)
     assert row["gain"] == pytest.approx(0.731, abs=5e-4)
-    assert (row["low"], row["high"]) == pytest.approx((0.615, 0.846), abs=0.02)
+    papers = row["bootstrap_low"], row["bootstrap_high"]
+    assert papers == pytest.approx((0.615, 0.846), abs=0.02)
+    assert 0.58 < row["low"] < papers[0] < papers[1] < row["high"] < 0.87
     assert row["p"] == pytest.approx(mcnemar([[6, 38], [0, 8]], exact=True).pvalue)
     assert list(row[["both", "only_arm", "only_versus", "neither"]]) == [6, 38, 0, 8]
     assert row["n_right_sat"] == 0 and np.isnan(row["broken"])

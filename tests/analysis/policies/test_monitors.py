@@ -107,7 +107,7 @@ def test_only_fitted_problems_give_a_gap():
 
 @pytest.mark.parametrize(
     ("informed", "words"),
-    [(True, "is better than a token cap"), (False, "no better than random stopping")],
+    [(True, "is better than a token cap"), (False, "not shown to be better than random stopping")],
 )
 def test_the_report_tells_signal_from_none(informed, words):
     rng, rows = np.random.default_rng(0), []

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import ttest_1samp, wilcoxon
 
 from satdyn.analysis.contract import Options
 from satdyn.analysis.roles import pairs
-from tests.synthetic import CORRECT, TRUNCATED, WRONG, Deciding, Plain, from_traces, generate
+from tests.synthetic import CORRECT, TRUNCATED, WRONG, Deciding, Plain, draw, from_traces, generate
 
 
 def analyse(corpus):
@@ -148,3 +149,27 @@ def test_other_families_compare_length_and_roles_on_all_problems():
     features = list(analyse(replace(corpus, family=Plain())).results["pairs"]["feature"])
     assert {"n_chars", "density_planning", "self_transition"} < set(features)
     assert features != list(Deciding.compared)
+
+
+@pytest.mark.parametrize("collapse", [0, 1])
+def test_wrong_unsat_claims_are_compared_apart_and_before_their_answer(collapse):
+    rows = draw(labels=("SAT",), problems=60, collapse=collapse)
+    for row in rows:
+        denies = row["outcome"] == WRONG and int(row["problem_id"][3:]) % 2
+        answer = "UUF" if denies else "SAAAAAA" + "F" * 10
+        row |= {"trace": row["trace"].rstrip("F") + answer, "claim": "UNSAT" if denies else "SAT"}
+    results = analyse(from_traces(rows)).results
+    alike, apart = (results[name].set_index("feature") for name in ("pairs", "pairs_unsat_claims"))
+    assert list(apart) == list(alike)
+    assert alike.loc["finalization_timing", "p_holm"] > 0.05
+    assert not {"finalization_timing", "n_chars", "clause_coverage"} & set(apart.index)
+    assert (apart["p_holm"].min() < 0.05) == (alike["p_holm"].min() < 0.05) == bool(collapse)
+
+    traces = pd.DataFrame(rows).query(f"claim == 'UNSAT' or outcome == '{CORRECT}'")
+    traces["n"] = (
+        traces["trace"].str.replace("(UU|SA+)F+", "", regex=True).str.rstrip("AO").str.len()
+    )
+    means = traces.query("n >= 5").pivot_table("n", "problem_id", "claim").dropna()
+    assert apart.loc["n_sentences", "delta"] == pytest.approx(
+        (means["UNSAT"] - means["SAT"]).mean()
+    )

@@ -37,7 +37,9 @@ def test_noise_is_called_noise_beside_a_model_with_one_class():
     traces = [t for seed in range(3) for t in draw(seed, model=f"m{seed}")]
     traces += [t | {"outcome": CORRECT} for t in draw(samples=1, model="flawless")]
     _, filtered = sections(traces)
-    assert "no filter beats dropping as many traces at random, for any of 3" in prose(filtered)
+    assert "no filter is shown to beat dropping as many traces at random, for any of 3" in prose(
+        filtered
+    )
 
 
 def test_a_finding_that_rests_on_cut_traces_says_so():
@@ -89,3 +91,16 @@ def test_tasks_are_compared_only_where_there_are_several():
     assert section("a") is None
     table = next(block for block in section("a", "b").blocks if isinstance(block, Table))
     assert table.frame["Task"].tolist() == ["a", "b"]
+
+
+def test_bursts_that_only_mark_hard_questions_are_no_finding():
+    traces = draw(questions=40, words=3000)
+    for number, trace in enumerate(traces):
+        hard = number // 8 % 2
+        scores = [60, 60, 0, 0, 0, 0, 0, 0] * (2 + 3 * hard + number // 2 % 2)
+        wrong = (number % 8 in (0, 2)) != hard
+        trace |= {"outcome": WRONG if wrong else CORRECT, "words": 5000, "scores": scores}
+        trace["depths"] = range(0, 100 * len(scores), 100)
+    headline = sections(traces)[0].headlines[0]
+    assert "is 0.00 within a problem, which chance could explain" in headline
+    assert "Difficulty may explain" in headline

@@ -6,7 +6,7 @@ from satdyn.report import style, wording
 from satdyn.report.contract import Plot
 from satdyn.report.sections import diagnosis, early_warning, pairs
 from tests.dynamics import analyse
-from tests.synthetic import draw, from_traces, generate
+from tests.synthetic import WRONG, draw, from_traces, generate
 
 pytestmark = pytest.mark.filterwarnings("error")
 SECTIONS = (pairs, early_warning, diagnosis)
@@ -26,8 +26,8 @@ def test_a_planted_collapse_is_stated_with_its_figures_and_drawn():
     compared, warned, diagnosed = (section.headlines[0] for section in sections)
     assert "differ from correct ones in 4 of 4 pairs" in compared and "its own" in compared
     causal = analysed.findings.results["early_warning"].query("detector == 'causal'")
-    best = causal.loc[causal["auroc_low"].idxmax()]
-    assert wording.interval(best, "auroc") in warned
+    best = causal.loc[causal["auroc_within_low"].idxmax()]
+    assert f"{wording.interval(best, 'auroc_within')} within a problem" in warned
     assert "is better than length alone, whose AUROC is 0." in warned
     assert "can still be told" in diagnosed
     plots = {b.name: b for section in sections for b in section.blocks if isinstance(b, Plot)}
@@ -40,8 +40,8 @@ def test_a_planted_collapse_is_stated_with_its_figures_and_drawn():
 def test_with_no_signal_every_headline_says_so():
     compared, warned, diagnosed = (s.headlines[0] for s in built(analyse(generate(sentences=12))))
     assert compared.startswith("No feature differs")
-    assert "no better than chance" in warned and "no better than length" in warned
-    assert "cannot be told" in diagnosed
+    assert all(f"not shown to be better than {rival}" in warned for rival in ("chance", "length"))
+    assert "not shown to differ" in diagnosed
 
 
 def test_a_difference_of_style_is_not_passed_off_as_failure():
@@ -53,3 +53,21 @@ def test_a_difference_of_style_is_not_passed_off_as_failure():
     assert "Within one model, no feature differs" in section.headlines[0]
     assert "terse (provisional)" in section.headlines[0]
     assert any("1 is left out" in block for block in section.blocks if isinstance(block, str))
+
+
+def test_a_detector_that_only_knows_the_level_is_not_credited():
+    """The hard level has too few correct traces for a reference of its own, and all look odd."""
+    design = {"samples": 1, "problems": 200, "sentences": 12}
+    easy = draw(0, levels=(1,), accuracy=0.85, **design)
+    hard = draw(1, levels=(2,), accuracy=0, collapse=1, **design)
+    (section,) = built(analyse(from_traces(easy + hard)), [early_warning])
+    (warned,) = section.headlines
+    assert "not shown to be better than chance" in warned and "within a level" in warned
+    assert "Difficulty may explain" in warned and "The level alone has 0.9" in warned
+
+
+def test_a_detector_that_loses_to_length_is_called_worse():
+    short, long = (draw(n, problems=200, samples=1, sentences=n, accuracy=1) for n in (8, 40))
+    long = [row | {"outcome": WRONG, "rollout_id": row["rollout_id"] + "w"} for row in long]
+    (section,) = built(analyse(from_traces(short + long)), [early_warning])
+    assert "is worse than length alone" in section.headlines[0]

@@ -1,3 +1,5 @@
+import pytest
+
 from satdyn.analysis import outcomes
 from satdyn.analysis.contract import Options
 from satdyn.report.contract import Analysed, Table
@@ -5,8 +7,8 @@ from satdyn.report.sections.outcomes import build
 from tests.synthetic import CORRECT, TRUNCATED, WRONG, from_traces
 
 
-def section(rows):
-    corpus = from_traces(rows)
+def section(rows, **setup):
+    corpus = from_traces(rows, setups={"m": setup})
     return build(Analysed(corpus, outcomes.analyse(corpus, Options()), Options()))
 
 
@@ -15,9 +17,10 @@ def test_truncation_stands_beside_accuracy_and_an_unfinished_model_is_marked():
         [
             {"outcome": outcome, "provisional": True}
             for outcome in (CORRECT, WRONG, WRONG, TRUNCATED)
-        ]
+        ],
+        max_tokens=160,
     )
-    assert "25.0% (4.6 to 69.9) for m (provisional), over 4 rollouts" in built.headlines[0]
+    assert "25.0% (1.3 to 69.9) for m (provisional), over 4 rollouts" in built.headlines[0]
     assert "cut 1 of 4" in built.headlines[0] and "sampling.max_tokens" in built.headlines[1]
     row = next(block for block in built.blocks if isinstance(block, Table)).frame.iloc[0]
     assert (row["Model"], row["Cut by limit"]) == ("m (provisional)", "25.0%")
@@ -45,3 +48,19 @@ def test_it_says_what_the_rollouts_cannot_tell():
     table = next(block for block in built.blocks if isinstance(block, Table))
     assert "no finish reason for 1 rollout" in table.caption
     assert "Cut by limit" not in table.frame
+
+
+@pytest.mark.parametrize(
+    ("setup", "cause", "remedy"),
+    [
+        ({"max_tokens": 160, "context": 8192}, "The token limit", "raise `sampling.max_tokens`"),
+        ({"max_tokens": None, "context": 260}, "The end of the context", "raise `model.context`"),
+        ({"max_tokens": 4000, "context": 8192}, "such as a host's own,", "allow longer replies"),
+        ({}, "such as a host's own,", "allow longer replies"),
+    ],
+)
+def test_a_setting_is_blamed_only_where_it_was_reached(setup, cause, remedy):
+    """Each rollout has 100 tokens of prompt and 160 of its own."""
+    rows = [{"outcome": outcome} for outcome in (CORRECT, WRONG, WRONG, TRUNCATED)]
+    accuracy, frontier = section(rows, **setup).headlines
+    assert f"{cause} cut 1 of 4" in accuracy and f": {remedy}" in frontier

@@ -7,6 +7,7 @@ joined and repeated to make one trace of that length. The reader has already spe
 as it has in the analysis. The first pass meets every trace as new; the second has seen them all.
 """
 
+import gc
 import json
 import sys
 import time
@@ -20,6 +21,16 @@ from satdyn.traces.sentences import split_sentences
 
 # Few enough for the reader's caches, as a batch of the analysis is.
 BATCH_SENTENCES = 20_000
+HOSTILE = [
+    "C1, C2 and",
+    "C1-C150,",
+    "x1 = true satisfies C1 but",
+    "set x1 = true instead, x1 = false",
+    "C2 needs x2 = true because x1 = true",
+    "x1 ∨ x2 ∨",
+    "(x1 ∨ x2) → false ∨",
+    "if all clauses are satisfied, conflict, UNSAT",
+]
 
 
 def read_rows(source: Path, words: int | None) -> list[dict[str, object]]:
@@ -39,7 +50,22 @@ def read_rows(source: Path, words: int | None) -> list[dict[str, object]]:
     ]
 
 
+def growth(part: str) -> float:
+    """The worse of one long sentence and many short ones. The reader's share is included."""
+    data = {"n_vars": 3, "clauses": [[1, -2, 3], [-1, 2], [2, 3]]}
+
+    def cost(text: str) -> float:
+        sentences, start = split_sentences(text), time.process_time()
+        list(map(SatChecker(data).feed, sentences))
+        return time.process_time() - start
+
+    cost(part)
+    return max(cost((part + end) * 10_000) / cost((part + end) * 1_000) for end in (" ", "\n"))
+
+
 def main(source: str, words: str | None = None) -> None:
+    # As the commands set it.
+    gc.set_threshold(200_000)
     rows = read_rows(Path(source), int(words) if words else None)
     lines = list(map(json.dumps, rows))
     start = time.process_time()
@@ -62,7 +88,10 @@ def main(source: str, words: str | None = None) -> None:
             batch = []
     print(f"{len(rows):,} traces, {n_sentences:,} sentences; floor {floor * 1e3:.1f} ms")
     for name, cost in costs.items():
-        print(f"{name}: {cost / n_sentences * 1e6:.1f} µs a sentence, {cost / floor:.1f}x the floor")
+        print(
+            f"{name}: {cost / n_sentences * 1e6:.1f} µs a sentence, {cost / floor:.1f}x the floor"
+        )
+    print(f"Ten times a hostile text: at most {max(map(growth, HOSTILE)):.1f}x the time")
 
 
 if __name__ == "__main__":

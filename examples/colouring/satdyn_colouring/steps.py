@@ -41,12 +41,13 @@ class EdgeChecker(Checker):
         for node, colour, a, b, said in found:
             if node:
                 self.colours[int(node)] = colour
-            elif claim := self._check(*sorted((int(a), int(b))), said == "is fine"):
+            elif claim := self._check(int(a), int(b), said == "is fine"):
                 claims.append(claim)
                 self.last_slip = self.last_slip if claim.holds else claim
         return Step(tuple(claims), followed=True)
 
     def _check(self, a: int, b: int, called_fine: bool) -> Claim | None:
+        a, b = sorted((a, b))
         if (a, b) not in self.edges:
             return Claim("misread", False, f"the graph has no edge {a}-{b}")
         if a not in self.colours or b not in self.colours:

@@ -30,11 +30,11 @@ def of_sat_claim(state: State, answer: Answer, followed: bool) -> Cause:
     if finding is None:
         return Cause("unchecked" if followed else UNKNOWN, None, why)
     if finding.what == FALSE:
-        return Cause("ignored", finding.index, why)
+        return Cause("ignored", finding.sentence, why)
     if finding.what in (MISREAD, MISEVAL):
-        return Cause(finding.what, finding.index, why)
+        return Cause(finding.what, finding.sentence, why)
     changes = [
-        i for i, value in state.values.changes if i > finding.index and -value in finding.support
+        i for i, value in state.values.changes if i > finding.sentence and -value in finding.support
     ]
     return Cause("stale", changes[-1] if changes else state.index, why)
 
@@ -43,7 +43,7 @@ def _miscopied(state: State) -> int | None:
     """The answer's sentence, if the values before it satisfied the formula."""
     if state.clauses.are_satisfied(set(state.values.latest.values())):
         return state.index
-    last_evaluation = max((finding.index for finding in state.findings.values()), default=-1)
+    last_evaluation = max((finding.sentence for finding in state.findings.values()), default=-1)
     for start in [index for index in state.listings if index > last_evaluation][-3:]:
         before = {abs(value): value for index, value in state.values.changes if index < start}
         if state.clauses.are_satisfied(set(before.values())):
@@ -54,14 +54,13 @@ def _miscopied(state: State) -> int | None:
 def of_unsat_claim(state: State, followed: bool) -> Cause:
     """The step that lost the last branch with a solution. One known to be a slip comes first."""
     slips = [exclusion for exclusion in state.exclusions if exclusion.why]
-    if slips and not slips[-1].values:
-        lost = slips[-1]
-    else:
-        lost = _last_loss(state, slips) or _last_loss(state, state.exclusions)
+    # A verdict against a solution that the trace had found rules out everything.
+    verdict = next((slip for slip in slips[-1:] if not slip.values), None)
+    lost = verdict or _last_loss(state, slips) or _last_loss(state, state.exclusions)
     if lost is None:
         return Cause("unexplored" if followed and state.resolved_at is None else UNKNOWN)
     other = "the other value" if lost.kind == UNFORCED else "these values"
-    return Cause(lost.kind, lost.index, lost.why or f"the formula has a solution with {other}")
+    return Cause(lost.kind, lost.sentence, lost.why or f"the formula has a solution with {other}")
 
 
 def _last_loss(state: State, exclusions: Sequence[Exclusion]) -> Exclusion | None:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from satdyn.tasks.sat.formula import UNSAT, Formula
 from satdyn.tasks.sat.steps import causes, evaluation, forcing, quotes, search, verdicts
-from satdyn.tasks.sat.steps.clauses import here, indexed
+from satdyn.tasks.sat.steps.clauses import indexed, negated
 from satdyn.tasks.sat.steps.parsing.acts import (
     Evaluate,
     Give,
@@ -61,7 +61,7 @@ class SatChecker(Checker):
         state, parsed = self._state, parse(self._spell(sentence))
         state.index += 1
         if not parsed.acts:
-            state.offering = parsed.offers
+            state.parsed, state.offering = parsed, parsed.offers
             return _NO_CLAIM[None]
         search.begin(state, parsed)
         for act in parsed.acts:
@@ -77,7 +77,10 @@ class SatChecker(Checker):
         if not (claims := state.claims):
             return _NO_CLAIM[followed]
         state.claims = []
-        return Step(tuple(dict.fromkeys(claims)), followed is not False)
+        # "C1 → true ∨ x2 → satisfied" makes one claim.
+        return Step(
+            tuple(dict.fromkeys(claims) if len(claims) > 1 else claims), followed is not False
+        )
 
     def cause(self, answer: Answer) -> Cause:
         followed = self._n_followed >= _MIN_FOLLOWED * (self._n_followed + self._n_lost)
@@ -93,16 +96,16 @@ class SatChecker(Checker):
         return Failures(n_failed, clauses.failed_at_random, len(clauses.by_number))
 
     def feedback(self) -> str | None:
-        state = self._state
-        if state.last_slip:
-            did, why = state.last_slip
-            return f"Wait, I made a mistake when I {did}: {why.replace(' here', ' there')}."
-        if state.retreating:
+        """A slip that was just made, else a clause that the values fail, else the last slip."""
+        state, slip = self._state, self._state.last_slip
+        failed = [] if state.retreating else state.clauses.falsified(state.values.sure)
+        if failed and (slip is None or slip.sentence < state.index):
+            why = state.clauses.explain(failed[0], negated(failed[0]))
+            return f"Wait, {why}, so that clause fails."
+        if slip is None:
             return None
-        for clause in filter(None, state.clauses.falsified(state.values.sure)):
-            false = here(*(-literal for literal in clause))
-            return f"Wait, {state.clauses.describe(clause)}, and {false}, so that clause fails."
-        return None
+        why = slip.why if slip.sentence == state.index else slip.why.replace(" here", " there")
+        return f"Wait, I made a mistake when I {slip.did}: {why}."
 
 
 _SIGNALS: dict[Signal, Callable[[State], None]] = {

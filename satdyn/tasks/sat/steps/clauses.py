@@ -6,6 +6,9 @@ from functools import cached_property, lru_cache
 from operator import neg
 
 from satdyn.tasks.sat.formula import Clause, Formula
+from satdyn.tasks.steps import Claim
+
+_MAX_CLAIMS = 2_000
 
 
 class Clauses:
@@ -16,6 +19,7 @@ class Clauses:
         self.by_number = dict(enumerate(formula.clauses, 1))
         self.widest = max(map(len, formula.clauses), default=0)
         self._descriptions: dict[Clause, str] = {}
+        self._claims: dict[tuple[str, Clause, Clause], Claim] = {}
 
     @cached_property
     def variables(self) -> set[int]:
@@ -40,6 +44,13 @@ class Clauses:
         """A random assignment fails a clause of k variables once in 2^k, and x ∨ ¬x never."""
         distinct = map(set, self.formula.clauses)
         return sum(0.5 ** len(c) for c in distinct if len(set(map(abs, c))) == len(c))
+
+    def find(self, literals: Clause, likely: Clause | None) -> Clause | None:
+        """The clause with just these literals. Of equal ones, the likely one."""
+        key = frozenset(literals)
+        if likely and key == frozenset(likely):
+            return likely
+        return self.by_number.get(self.numbers.get(key, 0))
 
     def containing(self, literals: Clause) -> list[Clause]:
         """The clauses of which these literals could be what is left."""
@@ -77,12 +88,20 @@ class Clauses:
             text = self._descriptions[clause] = f"C{number} is {show(self.by_number[number])}"
         return text
 
-    def explain(self, clause: Clause, values: tuple[int, ...]) -> str:
+    def explain(self, clause: Clause, values: Clause) -> str:
         """As in "C2 is (x1 ∨ ¬x3), and x1 is true here"."""
         return f"{self.describe(clause)}, and {here(*values)}" if values else self.describe(clause)
 
+    def true_claim(self, kind: str, clause: Clause, values: Clause) -> Claim:
+        """Traces of one formula make the same claims again and again, so they share them."""
+        if (claim := self._claims.get(key := (kind, clause, values))) is None:
+            if len(self._claims) > _MAX_CLAIMS:
+                self._claims.clear()
+            claim = self._claims[key] = Claim(kind, True, self.explain(clause, values))
+        return claim
 
-indexed = lru_cache(maxsize=1 << 8)(Clauses)
+
+indexed = lru_cache(maxsize=1 << 6)(Clauses)
 
 
 def negated(literals: Iterable[int]) -> Clause:
@@ -96,5 +115,7 @@ def show(clause: Clause) -> str:
 @lru_cache(maxsize=1 << 14)
 def here(*literals: int) -> str:
     """As in "x1 is true and x3 is false here"."""
+    if not literals:
+        return "nothing can satisfy it"
     *first, last = (f"x{abs(x)} is {'true' if x > 0 else 'false'}" for x in dict.fromkeys(literals))
     return f"{', '.join(first)} and {last} here" if first else f"{last} here"

@@ -37,12 +37,13 @@ def _satisfied(state: State, subject: Subject, reasons: Sequence[int], link: Lin
     if not support and not is_wrong_reason:
         support = tuple(filter(state.known.__contains__, clause))
     if support:
-        state.confirm(MISEVAL, state.clauses.explain(clause, support))
+        state.confirm_clause(MISEVAL, clause, support)
         state.find(subject, SATISFIED, support)
     elif subject.certain and (why := _objection(state, clause, reasons, is_wrong_reason)):
         by = f" by x{abs(reasons[0])}" if is_wrong_reason and len(set(reasons)) == 1 else ""
         _slip(state, subject, f"called {state.clauses.name(clause)} satisfied{by}", why)
-        state.find(subject, MISEVAL)
+        true = tuple(filter(state.known.__contains__, clause))
+        state.find(subject, SATISFIED if true else MISEVAL, true)
     else:
         state.undecided = True
         if subject.certain or state.worked_out or reasons:
@@ -79,7 +80,7 @@ def _not_satisfied(state: State, subject: Subject) -> None:
         did = f"said that {state.clauses.name(clause)} is not satisfied"
         _slip(state, subject, did, f"and {here(*true)}", lost=())
     elif state.are_false(clause):
-        state.confirm(MISEVAL, state.clauses.explain(clause, negated(clause)))
+        state.confirm_clause(MISEVAL, clause, negated(clause))
         state.find(subject, FALSE)
     else:
         state.undecided = True
@@ -96,12 +97,22 @@ def reduce(state: State, act: Reduce) -> None:
     if subject.slipped or len(act.literals) + len(act.values) > max(len(clause), len(whole)):
         return
     dropped = [literal for literal in clause if literal not in act.literals]
+    if _gives_variables(state, dropped, act.values):
+        return
     if foreign := [x for x in act.literals if x not in clause and x not in whole]:
         _reduce_to_other(state, subject, act, foreign[0])
     elif True in act.values:
         _reduce_to_true(state, subject, dropped)
     elif dropped:
         _reduce_to_rest(state, subject, act, dropped)
+
+
+def _gives_variables(state: State, literals: list[int], values: tuple[bool, ...]) -> bool:
+    """Whether (¬x1 ∨ x2) is written with the values of x1 and x2, and not those of its literals."""
+    if len(literals) != len(values) or min(literals, default=1) > 0:
+        return False
+    pairs = zip(map(abs, literals), values, strict=True)
+    return all((variable if value else -variable) in state.known for variable, value in pairs)
 
 
 def _reduce_to_other(state: State, subject: Subject, act: Reduce, foreign: int) -> None:
@@ -116,7 +127,7 @@ def _reduce_to_other(state: State, subject: Subject, act: Reduce, foreign: int) 
 def _reduce_to_true(state: State, subject: Subject, dropped: list[int]) -> None:
     clause, known = subject.literals, state.known
     if true := tuple(filter(known.__contains__, dropped)):
-        state.confirm(MISEVAL, state.clauses.explain(clause, true))
+        state.confirm_clause(MISEVAL, clause, true)
         state.find(subject, SATISFIED, true)
     elif subject.certain and dropped and known.isdisjoint(clause) and state.are_false(dropped):
         did = f"simplified {state.clauses.name(clause)} to true"
@@ -129,7 +140,7 @@ def _reduce_to_true(state: State, subject: Subject, dropped: list[int]) -> None:
 def _reduce_to_rest(state: State, subject: Subject, act: Reduce, dropped: list[int]) -> None:
     clause, clauses, possible = subject.literals, state.clauses, state.values.possible
     if state.are_false(dropped):
-        state.confirm(MISEVAL, clauses.explain(clause, negated(dropped)))
+        state.confirm_clause(MISEVAL, clause, negated(dropped))
         if not act.literals:
             state.find(subject, FALSE)
         return
@@ -167,13 +178,12 @@ def negate(state: State, act: Negate) -> None:
 
 
 def no_units(state: State) -> None:
-    """ "There are no unit clauses"."""
+    """As in "There are no unit clauses"."""
     known, possible = state.known, state.values.possible
     for clause in state.clauses.formula.clauses:
         left = [literal for literal in clause if -literal not in known]
         if len(left) == 1 and left[0] not in possible and len(clause) > 1:
-            false = (-literal for literal in clause if literal != left[0])
-            why = f"{state.clauses.describe(clause)}, and {here(*false)}"
+            why = state.clauses.explain(clause, negated(x for x in clause if x != left[0]))
             state.accuse(MISEVAL, "said that there is no unit clause", why)
             return
 

@@ -1,5 +1,7 @@
 """unforced: whether the clause under discussion forces the value that a sentence draws from it."""
 
+from collections.abc import Iterable
+
 from satdyn.tasks.sat.steps.clauses import here, negated, show
 from satdyn.tasks.sat.steps.parsing.acts import Resolve
 from satdyn.tasks.sat.steps.state import MISEVAL, UNFORCED, Exclusion, State, Subject
@@ -7,33 +9,32 @@ from satdyn.tasks.sat.steps.state import MISEVAL, UNFORCED, Exclusion, State, Su
 
 def force(state: State, literal: int, insists: bool) -> None:
     """Call it before the value is given. `insists`: the words are "must" or "forces", not "so"."""
-    if literal in state.values.sure:
-        return
-    subject = _source(state, literal)
-    if subject is None:
-        if insists and not state.in_trouble:
-            state.exclude(UNFORCED, -literal)
-        return
-    clause, clauses = subject.literals, state.clauses
-    others = [other for other in clause if abs(other) != abs(literal)]
-    subject.settled_at = state.index
-    if literal in clause and state.are_false(others):
-        state.confirm(UNFORCED, clauses.explain(clause, negated(others)))
-        return
+    why = ""
+    if subject := _source(state, literal):
+        clause, clauses = subject.literals, state.clauses
+        others = [other for other in clause if abs(other) != abs(literal)]
+        subject.settled_at = state.index
+        if literal in clause and state.are_false(others):
+            state.confirm_clause(UNFORCED, clause, negated(others))
+            return
+        if subject.certain and not state.is_resolving:
+            why = _objection(state, subject, literal, others, insists)
+        if why:
+            why = f"{clauses.describe(clause)}, {why}"
+            state.accuse(
+                UNFORCED, f"said that {clauses.name(clause)} forces {_to_be(literal)}", why
+            )
+            subject.slipped = True
+            if literal not in clause:
+                state.find(subject, MISEVAL)
+        elif insists:
+            state.undecided = True
+    if why or (insists and not state.in_trouble):
+        state.exclude(UNFORCED, -literal, why=why)
 
-    why = _objection(state, subject, literal, others, insists)
-    if not why:
-        state.undecided = state.undecided or insists
-        if insists and not state.in_trouble:
-            state.exclude(UNFORCED, -literal)
-        return
-    why = f"{clauses.describe(clause)}, {why}"
-    value = f"x{abs(literal)} to be {'true' if literal > 0 else 'false'}"
-    state.accuse(UNFORCED, f"said that {clauses.name(clause)} forces {value}", why)
-    state.exclude(UNFORCED, -literal, why=why)
-    subject.slipped = True
-    if literal not in clause:
-        state.find(subject, MISEVAL)
+
+def _to_be(literal: int) -> str:
+    return f"x{abs(literal)} to be {'true' if literal > 0 else 'false'}"
 
 
 def _source(state: State, literal: int) -> Subject | None:
@@ -49,28 +50,26 @@ def _source(state: State, literal: int) -> Subject | None:
 def _objection(
     state: State, subject: Subject, literal: int, others: list[int], insists: bool
 ) -> str:
+    """Why the clause surely does not force the value. Empty if it may."""
     possible = state.values.possible
-    if not subject.certain or state.is_resolving:
-        return ""
-    if literal not in subject.literals:
-        is_unit = state.are_false(others)
-        why = f"which needs x{abs(literal)} to be {'false' if literal > 0 else 'true'}"
-        why = why if is_unit or insists else ""
-    elif not insists:
-        return ""
-    elif true := [other for other in others if other in state.known]:
+    if literal not in subject.literals and (insists or state.are_false(others)):
+        why = f"which could only force {_to_be(-literal)}"
+    elif insists and (true := [other for other in others if other in state.known]):
         why = f"and {here(*true)}, which satisfies it already"
-    elif open_ := [other for other in others if -other not in possible and other not in possible]:
-        why = f"and x{abs(open_[0])} has no value here, which leaves another way"
+    elif insists and (unset := [x for x in others if x not in possible and -x not in possible]):
+        why = f"and x{abs(unset[0])} has no value here, which leaves another way"
+        return "" if _is_implied(state, literal, possible) else why
     else:
         return ""
-    if not why:
-        return ""
-    # The value may be forced after all, by clauses that the sentence does not name.
-    in_force = possible if "no value" in why else state.values.trail.values()
-    before = [value for value in in_force if abs(value) != abs(literal)]
-    is_loose = not insists or state.subjects_at < state.index or "no value" in why
-    return "" if is_loose and literal in state.clauses.propagate(before) else why
+    # Unless the sentence itself names the clause, it may be drawing on another.
+    is_explicit = insists and state.subjects_at == state.index
+    return (
+        why if is_explicit or not _is_implied(state, literal, state.values.trail.values()) else ""
+    )
+
+
+def _is_implied(state: State, literal: int, values: Iterable[int]) -> bool:
+    return literal in state.clauses.propagate(x for x in values if abs(x) != abs(literal))
 
 
 def resolves(state: State) -> None:
@@ -85,10 +84,10 @@ def resolve(state: State, act: Resolve) -> None:
         state.undecided = True
         return
     state.subjects = []
-    # What is left of each parent where the result is false. Values that may be in force count.
+    # What is left of each parent where the result is false. Values of the branch count.
+    in_force = set(state.values.trail.values())
     first, second = (
-        {x for x in parent if x not in act.literals and -x not in state.values.possible}
-        for parent in parents
+        {x for x in parent if x not in act.literals and -x not in in_force} for parent in parents
     )
     both = " and ".join(map(show, parents))
     if not first or not second or (len(first) == 1 and second == {-x for x in first}):
@@ -96,5 +95,5 @@ def resolve(state: State, act: Resolve) -> None:
         return
     why = f"{show(act.literals)} does not follow from {both}"
     state.accuse(UNFORCED, "resolved two clauses", why)
-    lost = tuple(-literal for literal in act.literals)
+    lost = negated(act.literals)
     state.exclusions.append(Exclusion(UNFORCED, state.index, lost, why))

@@ -1,28 +1,27 @@
 """misread: which clauses a sentence means, and whether the formula holds them."""
 
 from satdyn.tasks.sat.formula import Clause
-from satdyn.tasks.sat.steps.clauses import show
+from satdyn.tasks.sat.steps.clauses import negated, show
 from satdyn.tasks.sat.steps.parsing.acts import Occur, Refer, Reference
 from satdyn.tasks.sat.steps.state import MISREAD, Exclusion, State, Subject
 
+# How many clauses a trace must quote under their right numbers, after one under another, before
+# a number alone is trusted again.
+_RENUMBERED_FOR = 3
+
 
 def refer(state: State, act: Refer) -> None:
-    subjects = []
+    subjects, before = [], state.subjects
     for reference in act.references:
-        if reference.literals:
-            subjects.append(_written(state, reference, reference.literals))
-        elif subject := _numbered(state, reference):
+        if subject := (_written if reference.literals else _numbered)(state, reference):
             subjects.append(subject)
         elif not reference.is_item:
             state.undecided = True
-    if (
-        len(subjects) == len(state.subjects) == 1
-        and subjects[0].literals == state.subjects[0].literals
-    ):
-        # It goes on with the same clause.
-        subjects[0].slipped = state.subjects[0].slipped and state.chosen_at <= state.subjects_at
+    if len(subjects) == 1 == len(before) and before[0].slipped:
+        is_same = subjects[0].literals == before[0].literals
+        subjects[0].slipped = is_same and state.chosen_at <= state.subjects_at
     state.subjects, state.subjects_at = subjects, state.index
-    state.cited, state.worked_out = (), ()
+    state.cited = state.worked_out = ()
 
 
 def _numbered(state: State, reference: Reference) -> Subject | None:
@@ -32,80 +31,78 @@ def _numbered(state: State, reference: Reference) -> Subject | None:
         certain = own.is_misread and not reference.is_item
         return Subject(own.literals, own.original, certain, own.is_misread)
     if clause is None:
-        state.renumbered = state.renumbered or reference.number == 0
+        if number == 0:
+            state.renumbered = _RENUMBERED_FOR
         return None
-    return Subject(
-        clause, clause, not reference.is_item and (own is not None or not state.renumbered)
-    )
+    is_trusted = own is not None or not state.renumbered
+    return Subject(clause, clause, is_trusted and not reference.is_item)
 
 
-def _written(state: State, reference: Reference, literals: Clause) -> Subject:
+def _written(state: State, reference: Reference) -> Subject | None:
+    number, literals, quoted, is_item = reference
     clauses = state.clauses
-    named = clauses.by_number.get(reference.number or 0)
-    if literals == named:
-        subject = Subject(named, named)
-    elif number := clauses.numbers.get(frozenset(literals)):
-        subject = Subject(literals, clauses.by_number[number])
+    named = clauses.by_number.get(number or 0)
+    if original := named if literals == named else clauses.find(literals, named):
+        subject = Subject(literals, original)
+        if quoted:
+            state.confirm_clause(MISREAD, original, ())
+    elif len(literals) > 2 * clauses.widest:
+        return None
     else:
-        subject = _not_in_formula(state, reference, literals, named)
+        subject = _not_in_formula(state, reference, named)
     subject.is_written = True
-    if (
-        reference.quoted
-        and subject.original
-        and len(literals) == len(subject.original)
-        and not subject.is_misread
-    ):
-        state.confirm(MISREAD, clauses.describe(subject.original))
-    if reference.number is not None and (subject.original or reference.quoted):
-        state.numbered[reference.number] = subject
-        if subject.original != named and not (named and set(named) == set(literals)):
-            state.renumbered = True
+    if number is not None and (subject.original or quoted):
+        state.numbered[number] = subject
+        if subject.original != named:
+            state.renumbered = _RENUMBERED_FOR
+        elif state.renumbered and not is_item:
+            state.renumbered -= 1
     return subject
 
 
-def _not_in_formula(
-    state: State, reference: Reference, literals: Clause, named: Clause | None
-) -> Subject:
-    clauses, key = state.clauses, frozenset(literals)
-    if key in state.misread:
-        subject = Subject(literals, state.misread[key], is_misread=True)
-        state.find(subject, MISREAD)
-        return subject
-    if wholes := clauses.containing(literals):
-        # What is left of a clause. Of which one matters only to the cause of a wrong answer.
-        original = named if named in wholes else wholes[0] if len(wholes) == 1 else None
-        return Subject(literals, original, certain=len(literals) > 1 or named in wholes)
-    original = _likeness(state, literals, named)
-    if (
-        original
-        and state.values.possible.issuperset(literals)
-        and _is_same_scope(original, literals)
-    ):
-        # "C2: x1 = false or x3 = true" looks up its values, and is spelled like a clause.
-        return Subject(original, original, certain=False)
-    is_copy = original is not None and original == named and len(named) == len(literals)
-    could_be_derived = state.resolved_at is not None or (
-        len(literals) < clauses.widest and state.values.latest
-    )
-    is_clause = len(set(map(abs, literals))) == len(literals) <= clauses.widest
-    is_foreign = original is None and len(literals) < clauses.widest
-    if (
-        not reference.quoted
-        or not is_clause
-        or is_foreign
-        or (could_be_derived and not (is_copy and not reference.is_item))
-    ):
-        return Subject(literals, None, certain=False)
-
-    why = f"the formula has no clause {show(literals)}"
-    if original:
-        why = f"{clauses.describe(original)}, not {show(literals)}"
-    state.accuse(MISREAD, f"used the clause {show(literals)}", why)
-    state.misread[key] = original
-    state.exclusions.append(Exclusion(MISREAD, state.index, tuple(-x for x in literals), why))
-    subject = Subject(literals, original, is_misread=True)
+def _not_in_formula(state: State, reference: Reference, named: Clause | None) -> Subject:
+    clauses, literals = state.clauses, reference.literals
+    key = frozenset(literals)
+    if key not in state.misread:
+        if wholes := clauses.containing(literals):
+            # What is left of a clause. Of which one matters only to the cause of a wrong answer.
+            original = named if named in wholes else wholes[0] if len(wholes) == 1 else None
+            return Subject(literals, original, certain=len(literals) > 1 or named in wholes)
+        if not reference.quoted:
+            return Subject(literals, None, certain=False)
+        original = _likeness(state, literals, named)
+        if original and key <= state.values.sure and _is_same_scope(original, literals):
+            # "C2: x1 = false or x3 = true" looks up its values, and is spelled like a clause.
+            return Subject(original, original, certain=False)
+        if not _is_misread(state, reference, original, named):
+            return Subject(literals, None, certain=False)
+        _accuse(state, literals, original)
+    subject = Subject(literals, state.misread[key], is_misread=True)
     state.find(subject, MISREAD)
     return subject
+
+
+def _is_misread(
+    state: State, reference: Reference, original: Clause | None, named: Clause | None
+) -> bool:
+    """Not if the trace may have derived the clause."""
+    width, widest = len(reference.literals), state.clauses.widest
+    if len(set(map(abs, reference.literals))) < width or width > widest:
+        return False
+    if original is not None and original == named and not reference.is_item:
+        return True
+    if state.resolved_at is not None:
+        return False
+    return width == widest or (original is not None and not state.values.latest)
+
+
+def _accuse(state: State, literals: Clause, original: Clause | None) -> None:
+    why = f"the formula has no clause {show(literals)}"
+    if original:
+        why = f"{state.clauses.describe(original)}, not {show(literals)}"
+    state.accuse(MISREAD, f"used the clause {show(literals)}", why)
+    state.misread[frozenset(literals)] = original
+    state.exclusions.append(Exclusion(MISREAD, state.index, negated(literals), why))
 
 
 def _is_same_scope(first: Clause, second: Clause) -> bool:
@@ -114,29 +111,26 @@ def _is_same_scope(first: Clause, second: Clause) -> bool:
 
 def _likeness(state: State, literals: Clause, named: Clause | None) -> Clause | None:
     """The clause that these literals copy, with other signs or with one variable changed."""
-    variables, written = set(map(abs, literals)), set(literals)
+
+    def closeness(clause: Clause) -> tuple[bool, int]:
+        return _is_same_scope(clause, literals), len(set(literals).intersection(clause))
 
     def is_like(clause: Clause) -> bool:
-        same_variables = variables == set(map(abs, clause))
-        return same_variables or (
-            len(clause) == len(written) == len(written.intersection(clause)) + 1
-        )
+        is_same_scope, n_shared = closeness(clause)
+        return len(clause) == len(literals) and (is_same_scope or n_shared == len(clause) - 1)
 
     if named and is_like(named):
         return named
-    near = (
-        c for x in literals[:2] for sign in (1, -1) for c in state.clauses.holding.get(sign * x, ())
-    )
-    alike = [clause for clause in near if is_like(clause) and len(clause) > 2]
-    return max(
-        alike,
-        key=lambda c: (variables == set(map(abs, c)), len(written.intersection(c))),
-        default=None,
-    )
+    if len(literals) < 3:
+        # Too many clauses are like a short one.
+        return None
+    either_sign = (*literals[:2], *negated(literals[:2]))
+    near = (clause for x in either_sign for clause in state.clauses.holding.get(x, ()))
+    return max(filter(is_like, near), key=closeness, default=None)
 
 
 def occur(state: State, act: Occur) -> None:
-    """ "x3 appears in C1 and C4"."""
+    """As in "x3 appears in C1 and C4"."""
     variable = act.variable or (state.named if state.index - state.named_at <= 1 else None)
     if variable is None:
         return

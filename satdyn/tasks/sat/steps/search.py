@@ -8,6 +8,7 @@ from satdyn.tasks.sat.steps.state import State
 _MAX_REASONS = 50
 # "This clause" reaches back no further than so many sentences.
 _REACH = 4
+_DRAWN = (How.FORCED, How.DERIVED)
 
 
 def begin(state: State, parsed: Parsed) -> None:
@@ -56,15 +57,25 @@ def _adopt(state: State, literal: int, how: How) -> bool:
     """Check a value that is not surely in force. False if it does not come into force."""
     if abs(literal) > state.clauses.formula.n_vars:
         return False
-    is_drawn = how is How.FORCED or how is How.DERIVED
+    is_drawn = how in _DRAWN
     if is_drawn:
         forcing.force(state, literal, insists=how is How.FORCED)
     elif -literal in state.known and _is_cited(state, how):
         evaluation.cite(state, literal)
         if state.complete:
             return False
+    replaces = _put_in_force(state, literal, how)
+    _follow_branch(state, literal, how, replaces)
+    if state.parsed.supposes or state.offering or (is_drawn and state.supposing):
+        state.tentative.append(literal)
+    return True
 
+
+def _put_in_force(state: State, literal: int, how: How) -> bool:
+    """Whether it replaces a value of this branch."""
     values, supposes = state.values, state.parsed.supposes
+    if -literal in state.fresh:
+        state.fresh = set()
     if state.parsed.wonders:
         if abs(literal) not in values.trail:
             state.wondered.append(literal)
@@ -76,10 +87,14 @@ def _adopt(state: State, literal: int, how: How) -> bool:
         del values.trail[abs(literal)]
     # Going back on a decision ends what came after it. A change to a full assignment does not.
     is_final = state.retreating and -literal in values.sure and not state.was_complete
-    replaces = values.give(literal, state.index, state.fresh, is_final and not supposes)
     state.complete = False
-    was_stuck = state.in_trouble or state.retreating
-    if replaces and is_drawn and not was_stuck:
+    return values.give(literal, state.index, state.fresh, is_final and not supposes)
+
+
+def _follow_branch(state: State, literal: int, how: How, replaces: bool) -> None:
+    """A new value may clash with its branch, or begin another."""
+    values, was_stuck = state.values, state.in_trouble or state.retreating
+    if replaces and how in _DRAWN and not was_stuck:
         state.clashed = True
         values.doubt((literal,))
     elif state.clashed and not was_stuck and how is not How.CHOSEN:
@@ -93,9 +108,6 @@ def _adopt(state: State, literal: int, how: How) -> bool:
         _new_branch(state)
         # A value that is merely stated against the one in force may be one side of a clash.
         state.is_clear = was_stuck or how is How.CHOSEN
-    if supposes or state.offering or (is_drawn and state.supposing):
-        state.tentative.append(literal)
-    return True
 
 
 def _is_cited(state: State, how: How) -> bool:
@@ -141,7 +153,7 @@ def mention(state: State, act: Mention) -> None:
 def retreat(state: State) -> None:
     """The next value that is given will show how far back the trace went."""
     state.retreating, state.complete = True, False
-    state.known, state.subjects = set(), []
+    state.known, state.fresh, state.subjects = set(), set(), []
 
 
 def reset(state: State) -> None:

@@ -49,16 +49,23 @@ class Finding(NamedTuple):
 
     # MISREAD, MISEVAL, SATISFIED or FALSE.
     what: str
-    index: int
+    sentence: int
     # The values that a satisfied clause rested on.
     support: tuple[int, ...] = ()
+
+
+class Slip(NamedTuple):
+    sentence: int
+    # It completes "I made a mistake when I ...".
+    did: str
+    why: str
 
 
 class Exclusion(NamedTuple):
     """A step that rules out the assignments that have all these values."""
 
     kind: str
-    index: int
+    sentence: int
     values: tuple[int, ...]
     # Empty for a step that was not found to be a slip.
     why: str = ""
@@ -99,9 +106,9 @@ class State:
     named_at: int = _NEVER
     resolved_at: int | None = None
 
-    # The trace's own numbers for clauses, and whether they differ from the formula's.
+    # The trace's own numbers for clauses. Above 0: they have lately differed from the formula's.
     numbered: dict[int, Subject] = field(default_factory=dict)
-    renumbered: bool = False
+    renumbered: int = 0
     # Each misread copy, and the clause of which it is one.
     misread: dict[frozenset[int], Clause | None] = field(default_factory=dict)
     # The formula's clauses that a slip has passed.
@@ -125,8 +132,7 @@ class State:
     claims_solution: bool = False
     solved: bool = False
 
-    # What the trace did in its last slip, and why that is one.
-    last_slip: tuple[str, str] | None = None
+    last_slip: Slip | None = None
     findings: dict[Clause, Finding] = field(default_factory=dict)
     exclusions: list[Exclusion] = field(default_factory=list)
     # The first sentence of each listing of values.
@@ -143,10 +149,12 @@ class State:
     def confirm(self, kind: str, why: str) -> None:
         self.claims.append(Claim(kind, True, why))
 
+    def confirm_clause(self, kind: str, clause: Clause, values: Clause) -> None:
+        self.claims.append(self.clauses.true_claim(kind, clause, values))
+
     def accuse(self, kind: str, did: str, why: str) -> None:
-        """`did` completes "I made a mistake when I ..."."""
         self.claims.append(Claim(kind, False, why))
-        self.last_slip, self.is_clear = (did, why), False
+        self.last_slip, self.is_clear = Slip(self.index, did, why), False
 
     def exclude(self, kind: str, *also: int, why: str = "") -> None:
         """Note that the trace gives up this branch, or its part that has the values `also`."""

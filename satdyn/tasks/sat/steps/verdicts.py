@@ -1,6 +1,6 @@
 """false_conflict and false_solution: claims about the whole formula under the values in force."""
 
-from satdyn.tasks.sat.steps.clauses import here
+from satdyn.tasks.sat.steps.clauses import negated
 from satdyn.tasks.sat.steps.state import FALSE_CONFLICT, FALSE_SOLUTION, Exclusion, State
 
 _ALL_HOLD = "the values here satisfy every clause"
@@ -15,8 +15,8 @@ def solved(state: State) -> None:
         return
     failed = clauses.falsified(sure)
     new = [clause for clause in failed if clause not in state.passed]
-    if new and new[0]:
-        why = f"{clauses.describe(new[0])}, and {here(*(-literal for literal in new[0]))}"
+    if new:
+        why = clauses.explain(new[0], negated(new[0]))
         state.accuse(FALSE_SOLUTION, "said that every clause is satisfied", why)
         state.passed.update(failed)
     elif not failed:
@@ -31,9 +31,8 @@ def conflict(state: State, is_here: bool = True) -> None:
         return
     if state.clashed:
         state.confirm(FALSE_CONFLICT, "a variable needs both values here")
-    elif (failed := clauses.falsified(state.known)) and failed[0]:
-        false = (-literal for literal in failed[0])
-        state.confirm(FALSE_CONFLICT, f"{clauses.describe(failed[0])}, and {here(*false)}")
+    elif failed := clauses.falsified(state.known):
+        state.confirm_clause(FALSE_CONFLICT, failed[0], negated(failed[0]))
     elif why := _no_conflict(state, is_here):
         state.accuse(FALSE_CONFLICT, "found a conflict", why)
         state.exclude(FALSE_CONFLICT, why=why)
@@ -54,7 +53,7 @@ def _no_conflict(state: State, is_here: bool) -> str:
         (subject,) = state.subjects
         true = [literal for literal in subject.literals if literal in known]
         if true and subject.certain and subject.settled_at is None:
-            return f"{clauses.describe(subject.literals)}, and {here(*true)}"
+            return clauses.explain(subject.literals, tuple(true))
     if state.is_clear and state.resolved_at is None:
         implied = clauses.propagate(state.values.possible)
         if not any(-literal in implied for literal in implied):
@@ -65,9 +64,11 @@ def _no_conflict(state: State, is_here: bool) -> str:
 def unsatisfiable(state: State) -> None:
     """Only a solution that the trace itself found can show this verdict false."""
     state.in_trouble = True
-    is_solved = state.known and not state.misread and state.clauses.are_satisfied(state.known)
+    # A solution that a slip kept the trace from seeing makes its verdict no new slip.
+    is_unseen = state.misread or (state.last_slip and not state.is_clear)
+    is_solved = not is_unseen and state.known and state.clauses.are_satisfied(state.known)
     if state.solved or is_solved:
         why = "the values found earlier satisfy every clause"
-        if state.last_slip is None or state.last_slip[1] != why:
+        if state.last_slip is None or state.last_slip.why != why:
             state.accuse(FALSE_CONFLICT, "called the formula unsatisfiable", why)
             state.exclusions.append(Exclusion(FALSE_CONFLICT, state.index, (), why))

@@ -78,6 +78,9 @@ def _literal(stated: re.Match[str]) -> str:
 
 
 def _of_terms(found: re.Match[str]) -> str:
+    if found.string[0] == "|" and "|" in found[0] and "∨" in found[0]:
+        # In a row of a table, the bars part its cells.
+        return " | ".join(_JOINED.sub(_of_terms, cell) for cell in found[0].split(" | "))
     terms = _JOINT.split(found[0].replace("not ", "¬"))
     if "∨" not in found[0] and not _is_disjunction(found, terms):
         return found[0]

@@ -60,7 +60,7 @@ class Negate(NamedTuple):
 
 class Reference(NamedTuple):
     number: int | None = None
-    literals: Clause | None = None
+    literals: Clause = ()
     # Whether the literals are presented as a clause of the formula.
     quoted: bool = False
     # Whether the number is only that of a list's item.
@@ -103,8 +103,6 @@ class Occur(NamedTuple):
 
 
 class Signal(Enum):
-    __hash__ = object.__hash__
-
     CONFLICT = auto()
     # A conflict that may lie further down the branch: "this leads to a contradiction".
     DEAD_END = auto()

@@ -39,6 +39,8 @@ class Draft:
         # The last word on the clauses under discussion, which waits for its reasons.
         self.verdict: bool | None = None
         self.link = Link.BESIDE
+        # How many values came before "satisfied by", and so are not its reasons.
+        self.n_before = 0
         # The verb that still needs its clauses, as in "satisfies ...".
         self.verb: str | None = None
         self.is_purpose = False
@@ -62,7 +64,9 @@ class Draft:
         verdict, self.verdict = self.verdict, None
         if verdict is None or self.verb or (self.is_purpose and not self.chose):
             return
-        reasons, link = tuple(self.given[-_MAX_REASONS:]), self.link
+        first = self.n_before if self.n_before < len(self.given) else 0
+        reasons = tuple(self.given[max(first, len(self.given) - _MAX_REASONS) :])
+        link, self.n_before = self.link, 0
         if link is Link.REASON and not reasons:
             link = Link.BESIDE
         elif link is Link.BESIDE and len(reasons) == 1 and not self.names & {"beside", "E"}:

@@ -123,6 +123,8 @@ def recall(draft: Draft, word: Word) -> None:
 
 
 def because(draft: Draft, word: Word) -> None:
+    if draft.follows(word, "satisfied "):
+        draft.n_before = len(draft.given)
     draft.how = How.CITED
 
 
@@ -142,7 +144,9 @@ def force(draft: Draft, word: Word) -> None:
 
 
 def derive(draft: Draft, word: Word) -> None:
-    draft.how = How.DERIVED
+    # "From C2 we get x1 = true" is as strong as "must".
+    is_strong = draft.has_subject and draft.text(word) in ("get", "gives", "deduce", "yields")
+    draft.how = How.FORCED if is_strong else How.DERIVED
 
 
 def source(draft: Draft, word: Word) -> None:

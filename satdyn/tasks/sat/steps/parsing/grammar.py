@@ -18,9 +18,12 @@ _NEW_TOPIC = Lazy(r"#|(?:- )?(?:\(?[a-z]\d*[.:)]|\d+[a-z]?:)")
 # "If x1 is true:" holds for the lines below it.
 _OPENS_CASE = Lazy(r"[^AM]*+(?:A(?:,? and |, | \()?)++\)?(?:[:.]|,? then:|,? we \w+:)\Z")
 
-_READERS: dict[str, Callable[[Draft, Word], None]] = (
-    references.READERS | givens.READERS | judgements.READERS | signals.READERS
-)
+_READERS: dict[str, Callable[[Draft, Word], None]] = {
+    **references.READERS,
+    **givens.READERS,
+    **judgements.READERS,
+    **signals.READERS,
+}
 
 
 @lru_cache(maxsize=1 << 15)

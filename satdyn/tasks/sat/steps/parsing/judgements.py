@@ -41,6 +41,9 @@ def satisfies(draft: Draft, word: Word) -> None:
         draft.verdict, draft.verb, draft.is_purpose = True, "satisfies", False
         is_this = draft.follows(word, "this ", "this also ") or not draft.given
         draft.link = Link.IMPLIED if is_this else Link.REASON
+        if draft.follows(word, "assignment ", "values "):
+            # It speaks of all the values in force.
+            draft.link = Link.BESIDE
 
 
 def purpose(draft: Draft, word: Word) -> None:
@@ -60,13 +63,13 @@ def truth_value(draft: Draft, word: Word) -> None:
     if draft.follows(word, "B is ") or (draft.follows(word, "E is ") and "x" in before.terms[-1]):
         # "false ∨ x4 is true" may be said of x4 alone.
         draft.acts.append(Mention(before.literals, changes=False))
+    elif draft.pieces[word.piece].text in "✓✗":
+        if draft.has_subject and (value or not draft.follows(word, "A ")):
+            _say(draft, word, value)
     elif not draft.has_subject:
         if not draft.offers and len(draft.shape) < _DENSE * len(draft.pieces):
             draft.understood = False
             draft.acts.append(Signal.RESET)
-    elif draft.pieces[word.piece].text in "✓✗":
-        if value or not draft.follows(word, "A "):
-            _say(draft, word, value)
     elif _IS_RESULT.search(draft.lead(word)) and not _GOES_ON.match(draft.shape, word.end):
         _say(draft, word, value)
 

@@ -17,7 +17,9 @@ from satdyn.tasks.sat.text.patterns import Lazy
 
 # What stands before a clause that is left of another, follows from two, or is only asked for.
 _REDUCES = Lazy(r"(?:becomes?:?|(?:simplif|reduc)\w+ to:?|leav(?:es|ing)|[CBEN]\)? [→=]) \Z")
-_YIELDS = Lazy(r"(?:gives?(?: us)?|get|yields?|obtain|result|resolvent|resolvent is):? \Z")
+_YIELDS = Lazy(
+    r"(?:gives?(?: us)?|get|yields?|obtain|result|resolvent|resolvent is|(?:[CBU]|∧ L) →):? \Z"
+)
 _REQUIRES = Lazy(
     r"\b(?:one of|either|needs?|requires?|if|so|then|means|of|assigned|variables|literals|"
     r"is T:|have|set|both|and|to|as|not|nor|implies|get|gives|thus|since|because)[,:]? \Z"
@@ -28,23 +30,23 @@ _ONE = Lazy(
     r"(?P<number>[NI])"
     r"(?:(?::| is|,? which is|,| again:| =| [-|])? \(?(?P<clause>[CBU]|L(?=[.:)]| \(|\Z))"
     r"(?! must| to be| is [TF] or)\)?)?|"
-    r"(?P<alone>[CBU])(?: \((?:from )?N\))?"
+    r"(?P<alone>[CBUL])(?: \((?:from )?N\))?"
 )
-_AND = Lazy(r"(?:,? and |, | with | ?[∧&/] ?)(?:clause )?(?=[NCBU])")
+_AND = Lazy(r"(?:,? and |, | with | ?[∧&/] ?)(?:clause )?(?=[NCBU]|(?<=with )L(?! is| =))")
 # What comes after a clause that begins a statement of its own.
 _PREDICATE = Lazy(r" (?:is|becomes|requires|forces|gives|needs|implies|simplifies|reduces)\b")
 _PLURAL_PREDICATE = Lazy(r" (?:are|become|require|force|give|need|simplify|reduce|remain)\b")
 _QUOTES = Lazy(r"(?:\A(?:- )?|\b(?:clauses?(?: like)?:?|from|satisf\w+) |∧ )\Z")
-# A longer range of numbers is passed over, which keeps the time linear.
-_MAX_RANGE = 200
+# A longer list of clauses is passed over, which keeps the time linear.
+_MAX_LISTED = 200
 
 
 def clause(draft: Draft, word: Word) -> None:
     letter, lead = draft.text(word), draft.lead(word)
-    if letter == "E" or (letter in "CBU" and _REDUCES.search(lead)):
-        _reduce(draft, word)
-    elif letter in "CBU" and "resolves" in draft.names and _YIELDS.search(lead):
+    if letter in "CBU" and _is_resolvent(draft, word):
         draft.acts.append(Resolve(draft.pieces[word.piece].literals))
+    elif letter == "E" or (letter in "CBU" and _REDUCES.search(lead)):
+        _reduce(draft, word)
     elif letter == "B" and (_REQUIRES.search(lead) or draft.precedes(word, " must", " to be")):
         # It says what the clause asks for.
         draft.offers = draft.hedged = True
@@ -57,12 +59,24 @@ def clause(draft: Draft, word: Word) -> None:
 
 
 def literal(draft: Draft, word: Word) -> None:
-    lead = draft.lead(word)
-    if draft.has_subject and _REDUCES.search(lead) and not draft.precedes(word, " is", " ="):
-        _reduce(draft, word)
-    elif _YIELDS.search(lead) and _ENDS.match(draft.shape, word.end):
+    if draft.follows(word, "resolve ", "resolving ") and draft.precedes(word, " with "):
+        _refer(draft, word)
+        return
+    if _is_resolvent(draft, word) and _ENDS.match(draft.shape, word.end):
         draft.acts.append(Resolve(draft.pieces[word.piece].literals))
+    elif (
+        draft.has_subject
+        and _REDUCES.search(draft.lead(word))
+        and not draft.precedes(word, " is", " =")
+    ):
+        _reduce(draft, word)
     givens.mention(draft, word)
+
+
+def _is_resolvent(draft: Draft, word: Word) -> bool:
+    if "resolves" in draft.names:
+        return bool(_YIELDS.search(draft.lead(word)))
+    return draft.follows(word, "result: ")
 
 
 def _reduce(draft: Draft, word: Word) -> None:
@@ -113,10 +127,10 @@ def _read_list(draft: Draft, first: Word) -> tuple[Reference, ...]:
         numbers, is_item = pieces[index].numbers, found["number"] == "I"
         draft.read_to = found.end()
         is_whole = not draft.asks and not shape.startswith(" (from", found.end())
-        if len(numbers) > _MAX_RANGE:
+        if len(references) + len(numbers) > _MAX_LISTED:
             return ()
         if found["alone"]:
-            is_whole = is_whole and len(found[0]) == 1 and bool(_QUOTES.search(draft.lead(first)))
+            is_whole = is_whole and found[0] in "CBU" and bool(_QUOTES.search(draft.lead(first)))
             references.append(Reference(None, pieces[index].literals, is_whole))
         elif found["clause"] and len(numbers) == 1 and all(r.literals for r in references[-1:]):
             is_whole = is_whole and found["clause"] in "CB"

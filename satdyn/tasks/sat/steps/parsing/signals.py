@@ -5,6 +5,7 @@ from satdyn.tasks.sat.steps.parsing.draft import ELSEWHERE, Draft
 from satdyn.tasks.sat.steps.parsing.words import Word
 from satdyn.tasks.sat.text.patterns import Lazy
 
+_ALL_CLAUSES = Lazy(r"all(?: the| \d+)* clauses(?: again)?(?: ?[-—:,]|\.\.\.)")
 _DENIES = Lazy(r"\b(?:no|not|none|cannot|never|neither)\b|n't")
 # The conflict may lie further down the branch, or on another.
 _IS_ELSEWHERE = Lazy(
@@ -18,7 +19,12 @@ _MOVES_ON = frozenset({"derive", "choose", "retreat", "change"})
 
 
 def _is_asserted(draft: Draft, word: Word) -> bool:
-    if draft.hedged or draft.supposes or draft.offers or "suppose" in draft.names:
+    if (
+        draft.hedged
+        or draft.supposes
+        or "suppose" in draft.names
+        or " or " in draft.shape[max(0, word.start - _SHORT) : word.end + _SHORT]
+    ):
         return False
     return not _DENIES.search(draft.shape, max(0, word.start - _SHORT), word.start)
 
@@ -30,6 +36,12 @@ def solved(draft: Draft, word: Word) -> None:
     looks_ahead = draft.shape[-1] == ":" or "following" in draft.shape[word.end : word.end + 80]
     if _is_asserted(draft, word) and not looks_ahead and not draft.names & _NOT_BESIDE_SOLUTION:
         draft.last_acts.append(Signal.SOLVED)
+
+
+def all_hold(draft: Draft, word: Word) -> None:
+    """As in "Checking all clauses: they are all satisfied"."""
+    if not draft.has_subject and _ALL_CLAUSES.search(draft.shape, 0, min(word.start, _SHORT)):
+        solved(draft, word)
 
 
 def conflict(draft: Draft, word: Word) -> None:
@@ -92,6 +104,7 @@ def resolves(draft: Draft, word: Word) -> None:
 
 READERS = {
     "solved": solved,
+    "all_hold": all_hold,
     "conflict": conflict,
     "unsatisfiable": unsatisfiable,
     "no_units": no_units,

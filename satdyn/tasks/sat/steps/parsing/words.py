@@ -45,6 +45,7 @@ _WORDS: dict[str, list[tuple[str, str]]] = {
         ("found", r" a (?:satisfying|valid) (?:assignment|solution)"),
         ("this", r" (?:is a (?:satisfying|valid) (?:assignment|solution)|assignment works)"),
     ],
+    "all_hold": [("they", r" are all satisfied"), ("all", r"(?<=[-—:,.] all)(?: are)? satisfied")],
     "no_units": [("no", r"(?: new)? unit clauses?(?: are| were)?(?: created| found)?(?=\.?\Z)")],
     # These would otherwise be taken for something that they are not.
     "skip": [
@@ -59,6 +60,7 @@ _WORDS: dict[str, list[tuple[str, str]]] = {
         ("satisfy satisfies satisfying", r" the \w+ literal"),
         ("T F", r" or [TF]"),
         ("as", r" (?:well|follows)"),
+        ("this that which", r" case"),
         ("come coming", r" back"),
         ("such same", r" as"),
     ],

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def load(study: str | Path) -> Derived:
-    """Open an analysed study: `.rollouts`, `.sentences`, `.segments` and `.results[NAME]`."""
+    """An analysed study: `.rollouts`, `.sentences`, `.steps`, `.segments` and `.results[NAME]`."""
     # Imported here so that `--help` does not wait for pandas.
     from satdyn.study.derived import Derived
 

@@ -110,5 +110,9 @@ class Derived:
         return self.tables["sentences"]
 
     @cached_property
+    def steps(self) -> pd.DataFrame:
+        return self.tables["steps"]
+
+    @cached_property
     def segments(self) -> pd.DataFrame:
         return self.tables["segments"]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from satdyn.errors import UserError
 from satdyn.hashing import digest
+from satdyn.study.checking import Checked, check_trace
 from satdyn.study.records import Judgement, ParseSettings, Rollout, Task
 from satdyn.tasks.contract import Family, Grade, Outcome, Problem
 from satdyn.tasks.registry import import_object, stored_family
@@ -42,7 +43,21 @@ class OpenTrace:
     # Empty for a family without roles.
     roles: list[str]
     # Set where the roles cannot be trusted.
-    lack: Lack | None = None
+    lack: Lack | None
+    family: Family
+
+    @property
+    def hidden(self) -> bool:
+        """Whether the model reasoned, and its server did not show how."""
+        reasoned = self.rollout.n_reasoning_tokens or self.rollout.reasoning_summary
+        return bool(reasoned) and self.parts.thinking is None
+
+    @cached_property
+    def checked(self) -> Checked | None:
+        """Its claims and cause. None for a family without a checker."""
+        if (checker := self.family.checker) is None:
+            return None
+        return check_trace(checker, self.rollout.problem, self.sentences, self.grade, self.hidden)
 
 
 class Reader:
@@ -128,7 +143,9 @@ class Reader:
         grades = list(map(self.grade, rollouts, parts, judgements))
         sentences, offsets = zip(*(locate_sentences(each.pieces) for each in parts), strict=True)
         roles, lacks = zip(*map(self._tag, rollouts, sentences), strict=True)
-        return list(map(OpenTrace, rollouts, parts, grades, sentences, offsets, roles, lacks))
+        families = [self.family(rollout.task) for rollout in rollouts]
+        fields = rollouts, parts, grades, sentences, offsets, roles, lacks, families
+        return list(map(OpenTrace, *fields))
 
     def _tag(self, rollout: Rollout, sentences: list[str]) -> Tagged:
         tagger = self.tagger(rollout.task)

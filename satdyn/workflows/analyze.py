@@ -20,7 +20,7 @@ from satdyn.study.records import FORMAT, Run
 from satdyn.study.store import Store
 from satdyn.study.tables import readability
 from satdyn.study.tables.build import Tables, build_tables
-from satdyn.study.tables.schema import SENTENCES, with_one_type
+from satdyn.study.tables.schema import SENTENCES, STEPS, with_one_type
 from satdyn.workflows.common.detectors import write_detectors
 from satdyn.workflows.common.studies import options_of, require_rollouts, update_parse_settings
 from satdyn.workflows.config import StudyConfig
@@ -86,10 +86,13 @@ def _analyse(
     study: Path, staged: Path, index: Index, reader: Reader, open_trace: Callable[[str], OpenTrace]
 ) -> tuple[list[Corpus], dict[str, Findings], dict[str, pd.DataFrame]]:
     """Write the tables, results and detectors into `staged`."""
-    path = staged / "tables" / "sentences.parquet"
-    path.parent.mkdir()
-    with pq.ParquetWriter(path, SENTENCES, **_SENTENCE_OPTIONS) as sentences:
-        tables = build_tables(index, sentences.write_table)
+    folder = staged / "tables"
+    folder.mkdir()
+    with (
+        pq.ParquetWriter(folder / "sentences.parquet", SENTENCES, **_SENTENCE_OPTIONS) as sentences,
+        pq.ParquetWriter(folder / "steps.parquet", STEPS, write_statistics=False) as steps,
+    ):
+        tables = build_tables(index, sentences.write_table, steps.write_table)
     by_task = corpora(tables, reader)
     findings = {corpus.task: suite.analyse(corpus, options_of(index)) for corpus in by_task}
     notices = [*tables.notices, *write_detectors(study, staged, index, findings)]

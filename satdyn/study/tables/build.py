@@ -1,4 +1,4 @@
-"""The rollouts, sentences and segments of a study, rebuilt from its raw records."""
+"""The rollouts, sentences, steps and segments of a study, rebuilt from its raw records."""
 
 import os
 from collections import defaultdict
@@ -21,6 +21,7 @@ from satdyn.study.tables.cautions import cautions, unfinished
 from satdyn.study.tables.measure import Measured, Scores, Stored, measure
 from satdyn.study.tables.naming import name_rollouts, setups
 from satdyn.study.tables.schema import ROLLOUTS
+from satdyn.study.tables.steps import without_reasons
 from satdyn.study.tables.variants import name_variants, variant_key
 from satdyn.study.tables.workers import in_workers
 
@@ -42,6 +43,8 @@ class Tables:
     rollouts: pd.DataFrame
     # Only those with roles, and only their roles. The whole table goes to `on_sentences`.
     sentences: pd.DataFrame
+    # Without `why`. The whole table goes to `on_steps`.
+    steps: pd.DataFrame
     segments: pd.DataFrame
     # By display name.
     tasks: dict[str, StoredTask]
@@ -49,16 +52,22 @@ class Tables:
     notices: list[Notice]
 
 
-def build_tables(index: Index, on_sentences: Callable[[pa.Table], None] = lambda _: None) -> Tables:
+def build_tables(
+    index: Index,
+    on_sentences: Callable[[pa.Table], None] = lambda _: None,
+    on_steps: Callable[[pa.Table], None] = lambda _: None,
+) -> Tables:
     """Needs a study with at least one rollout. The order of storing leaves no mark."""
     orphans = _orphans(index)
     if len(orphans) == len(index.places):
         raise UserError("The study holds only reruns or branches. Copy in their parents' files.")
-    rows, roles, scored = [], [], []
+    rows, roles, claims, scored = [], [], [], []
     for batch in _measure_all(index, orphans):
         rows.append(batch.rollouts)
         on_sentences(batch.sentences)
         roles.append(_roles(batch.sentences))
+        on_steps(batch.steps)
+        claims.append(without_reasons(batch.steps))
         scored += batch.segments
     rollouts = pa.concat_tables(rows, promote_options="permissive").to_pandas()
     rollouts = name_rollouts(rollouts.assign(provisional=False).astype(ROLLOUTS))
@@ -73,8 +82,8 @@ def build_tables(index: Index, on_sentences: Callable[[pa.Table], None] = lambda
         for name, rows in rollouts.groupby("task")
     }
     public = rollouts[[name for name in rollouts if not name.startswith("_")]]
-    sentences = pa.concat_tables(roles).to_pandas()
-    return Tables(public, sentences, _segments(scored), tasks, notices)
+    sentences, steps = (pa.concat_tables(batches).to_pandas() for batches in (roles, claims))
+    return Tables(public, sentences, steps, _segments(scored), tasks, notices)
 
 
 def _orphans(index: Index) -> set[str]:

@@ -17,6 +17,7 @@ from satdyn.study.parsing import LOOP, TOKEN_LIMIT, OpenTrace, Reader
 from satdyn.study.raw import Place, read_rollouts
 from satdyn.study.records import Judgement, Labels, ParseSettings, Rollout
 from satdyn.study.tables.schema import ROLLOUTS, SENTENCES, SOLUTION
+from satdyn.study.tables.steps import step_columns, steps_table
 from satdyn.study.tables.variants import variant_key
 from satdyn.tasks.contract import Origin, Outcome
 from satdyn.traces.cues import cue_scores
@@ -50,6 +51,7 @@ class Stored(NamedTuple):
 class Measured:
     rollouts: pa.Table
     sentences: pa.Table
+    steps: pa.Table
     segments: list[Scores]
 
 
@@ -70,6 +72,8 @@ def measure(settings: ParseSettings, batch: Sequence[Stored]) -> Measured:
     for trace, row in zip(traces, rows, strict=True):
         _add_family_features(reader, trace, row)
     for trace, row in zip(traces, rows, strict=True):
+        row |= step_columns(trace)
+    for trace, row in zip(traces, rows, strict=True):
         _add_user_features(reader, trace, row)
     scores = [
         Scores(rollout.id, scorer, np.array(lines.depths, np.int32), np.array(values, float))
@@ -78,7 +82,7 @@ def measure(settings: ParseSettings, batch: Sequence[Stored]) -> Measured:
     ]
     columns = dict.fromkeys(chain.from_iterable(rows))
     table = pa.table({column: [row.get(column) for row in rows] for column in columns})
-    return Measured(table, _sentences(traces), scores)
+    return Measured(table, _sentences(traces), steps_table(traces), scores)
 
 
 def _sentences(traces: Sequence[OpenTrace]) -> pa.Table:
@@ -177,9 +181,6 @@ def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, A
     rollout, parts, grade = trace.rollout, trace.parts, trace.grade
     decision, tagger = reader.family(rollout.task).decision, reader.tagger(rollout.task)
     _refuse_taken(grade.columns, (), f"The task {rollout.task.name}'s column")
-    hidden = (
-        bool(rollout.n_reasoning_tokens or rollout.reasoning_summary) and parts.thinking is None
-    )
     working = 0 if tagger is None else len(trace.roles) - trace.roles.count(tagger.final)
     return {
         "finish_reason": rollout.finish_reason,
@@ -201,8 +202,8 @@ def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, A
         "n_words": segments.n_words + (len(parts.answer.split()) if parts.thinking else 0),
         "n_thinking_words": segments.n_words,
         "n_sentences": len(trace.sentences),
-        "has_dynamics": working >= MIN_SENTENCES and not hidden,
-        "hidden_reasoning": hidden,
+        "has_dynamics": working >= MIN_SENTENCES and not trace.hidden,
+        "hidden_reasoning": trace.hidden,
         "untagged": trace.lack and trace.lack.what,
     }
 

@@ -5,6 +5,12 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+ROLLOUTS_OF_STEPS = {
+    **dict.fromkeys(["n_claims", "n_slips", "first_slip", "n_followed", "n_not_followed"], "Int64"),
+    "cause": "str",
+    "decisive": "Int64",
+    "n_failed_at_random": "float64",
+}
 # No family or user's feature may take one of these names.
 ROLLOUTS = {
     **dict.fromkeys(["rollout_id", "source_id", "origin", "run_id"], "str"),
@@ -28,6 +34,7 @@ ROLLOUTS = {
     **dict.fromkeys(["n_chars", "n_words", "n_thinking_words", "n_sentences"], "int64"),
     **dict.fromkeys(["has_dynamics", "hidden_reasoning", "provisional"], "bool"),
     "untagged": "str",
+    **ROLLOUTS_OF_STEPS,
     # What tells variants apart. These are dropped once the variants are named.
     **dict.fromkeys(["_name", "_target", "_task", "_setup", "_template", "_monitor"], "str"),
     **dict.fromkeys(["_data", "_key"], "str"),
@@ -47,6 +54,15 @@ SENTENCES = pa.schema(
         "field": pa.string(),
         "start": pa.int32(),
         "end": pa.int32(),
+    }
+)
+STEPS = pa.schema(
+    {
+        "rollout_id": pa.string(),
+        "index": pa.int32(),
+        "kind": pa.string(),
+        "holds": pa.bool_(),
+        "why": pa.string(),
     }
 )
 

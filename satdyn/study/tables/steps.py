@@ -1,0 +1,58 @@
+"""What the step checker found: the steps table, and its columns of the rollouts table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from satdyn.study.checking import failed_column
+from satdyn.study.parsing import OpenTrace
+from satdyn.study.tables.schema import ROLLOUTS_OF_STEPS, STEPS
+
+
+def step_columns(trace: OpenTrace) -> dict[str, Any]:
+    """All are missing in a family without a checker."""
+    row: dict[str, Any] = dict.fromkeys(ROLLOUTS_OF_STEPS)
+    checked, checker = trace.checked, trace.family.checker
+    if checked is None or checker is None:
+        return row
+    followed = [step.followed for step in checked.steps]
+    row |= {
+        "n_claims": len(checked.claims),
+        "n_slips": len(checked.slips),
+        "first_slip": checked.first_slip,
+        "n_followed": followed.count(True),
+        "n_not_followed": followed.count(False),
+    }
+    if cause := checked.cause:
+        row |= {"cause": cause.name, "decisive": cause.decisive}
+    # Where the grader has such a column, it decides which solutions are complete.
+    failed, failures = failed_column(checker), checked.failures
+    row[failed] = trace.grade.columns.get(failed, failures.n_failed if failures else None)
+    if failures and row[failed] is not None:
+        row["n_failed_at_random"] = float(failures.at_random)
+    return row
+
+
+def steps_table(traces: Sequence[OpenTrace]) -> pa.Table:
+    columns: dict[str, list[Any]] = {name: [] for name in STEPS.names}
+    for trace in traces:
+        if trace.checked is None or not trace.checked.claims:
+            continue
+        indices, claims = zip(*trace.checked.claims, strict=True)
+        kinds, holds, whys = zip(*claims, strict=True)
+        columns["rollout_id"] += [trace.rollout.id] * len(claims)
+        columns["index"] += indices
+        columns["kind"] += kinds
+        columns["holds"] += map(bool, holds)
+        # A reason quotes the problem, even where the trace does not.
+        columns["why"] += [None] * len(claims) if trace.family.confidential else whys
+    return pa.table(columns, schema=STEPS)
+
+
+def without_reasons(steps: pa.Table) -> pa.Table:
+    """What the analyses need, at ten bytes a claim."""
+    kept = steps.drop_columns("why")
+    ids, index, kinds, holds = kept.columns
+    columns = [ids.dictionary_encode(), index, kinds.dictionary_encode(), holds]
+    return pa.table(columns, names=kept.column_names)

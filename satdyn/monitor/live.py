@@ -1,7 +1,7 @@
 """The live monitor: loads a detector, and refuses one that was fitted for something else."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from satdyn.errors import UserError
@@ -9,6 +9,7 @@ from satdyn.monitor.bursts import BurstDetector
 from satdyn.monitor.contract import Context, Detector, FittedDetector, mismatch
 from satdyn.monitor.dynamics import DynamicsDetector
 from satdyn.monitor.loops import LoopDetector
+from satdyn.monitor.slips import SlipDetector
 from satdyn.monitor.watcher import InsertingWatcher, Stop, Watcher
 from satdyn.study.parsing import Reader
 from satdyn.study.records import OnFlag, Setup, Watch, task_of
@@ -16,10 +17,13 @@ from satdyn.tasks.contract import Family, Problem
 from satdyn.tasks.inserts import Insert, Inserter
 
 # By the value of `monitor=`, and by the `kind` in a saved file.
-_BUILT_IN: dict[str, type[Detector]] = {"loops": LoopDetector}
+_BUILT_IN: dict[str, Callable[[Family], Detector]] = {
+    "loops": lambda _: LoopDetector(),
+    "slips": SlipDetector.of,
+}
 _SAVED: dict[str, type[FittedDetector]] = {"dynamics": DynamicsDetector, "bursts": BurstDetector}
 _MOST_BYTES = 200_000_000
-_CHOICES = "Give monitor=loops, or a file that satdyn.analyze wrote under STUDY/detectors."
+_CHOICES = "Give monitor=loops or slips, or a file that satdyn.analyze wrote in STUDY/detectors."
 
 
 class Monitor:
@@ -70,9 +74,9 @@ class Monitor:
 def load_monitor(
     spec: str, on_flag: OnFlag, *, task: str, family: Family, setup: Setup, reader: Reader
 ) -> Monitor:
-    """`spec` is `loops`, or the path of a detector that was fitted for this task and model."""
+    """`spec` is `loops`, `slips`, or the path of a detector fitted for this task and model."""
     if spec in _BUILT_IN:
-        return Monitor(_BUILT_IN[spec](), on_flag, family, reader)
+        return Monitor(_BUILT_IN[spec](family), on_flag, family, reader)
     detector = read_detector(Path(spec).expanduser())
     _check_task_and_model(detector, task, setup)
     return Monitor(detector, on_flag, family, reader)

@@ -63,6 +63,10 @@ class Checker(ABC):
     causes: ClassVar[Mapping[str, str]]
     # What `failures` counts. It names the column: "clauses" gives `n_failed_clauses`.
     constraints: ClassVar[str] = "constraints"
+    # The causes that rest on what a trace never said. Hidden reasoning makes them UNKNOWN.
+    omissions: ClassVar[tuple[str, ...]] = ("unchecked", "unexplored")
+    # Enters the ids of rollouts under `monitor=slips`. Raise it in a release that flags otherwise.
+    version: ClassVar[int] = 1
 
     @abstractmethod
     def __init__(self, data: Mapping[str, Any]) -> None:

@@ -157,6 +157,14 @@ class RunConfig(ModelConfig, ProblemConfig):
 
     @model_validator(mode="before")
     @classmethod
+    def _default_on_flag(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Many right traces hold a slip, so that monitor stops none unless it is told to."""
+        if values.get("on_flag") is not None:
+            return values
+        return values | {"on_flag": "log" if values.get("monitor") == "slips" else "stop"}
+
+    @model_validator(mode="before")
+    @classmethod
     def _no_reruns(cls, values: dict[str, Any]) -> dict[str, Any]:
         if cls is RunConfig and values.keys() & {"trigger", "arms"}:
             raise ValueError("Triggers and arms belong to `python -m satdyn.intervene`.")

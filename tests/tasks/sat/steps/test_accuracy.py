@@ -11,9 +11,9 @@ from satdyn.tasks.sat.family import Sat
 from satdyn.tasks.sat.grader import grade_answer
 from satdyn.tasks.sat.solver import solve
 from satdyn.tasks.steps import Answer
-from tests.checked import check, slips_of
 from tests.narrator import KINDS, STYLES, narrate, reasoner
 from tests.scripted import brute_force
+from tests.tasks.sat.steps.checked import check, slips_of
 
 
 def draw(seed):

@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 from satdyn.tasks.steps import Answer
-from tests.checked import FORMULA, check
+from tests.tasks.sat.steps.checked import FORMULA, check
 
 # It fails C2 alone.
 WRONG = Answer("SAT", [1, -2, -3, -4, -5], 1)

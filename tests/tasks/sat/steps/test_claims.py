@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from satdyn.tasks.sat.steps.checker import SatChecker
 from satdyn.tasks.steps import Answer
-from tests.checked import FORMULA, check, slips_of
+from tests.tasks.sat.steps.checked import FORMULA, check, slips_of
 
 SLIPS = {
     "misread": [
@@ -67,6 +67,8 @@ SOUND = [
     # Denials.
     "Set x3 = false.\nNeither C3 nor C7 is violated. C7 is not violated. There is no conflict.",
     "Set x2 = true.\nC2 is not satisfied by x1, but x2 is true, so it is satisfied.",
+    "x1 = true, x2 = true, x3 = false, x4 = false, x5 = false.\nIt does not lead to a conflict.",
+    "x1 = true, x2 = false.\nHence the impossibility of simultaneously satisfying all clauses.",
     # The trace's own numbers, names and clauses.
     "C4: (¬x1 ∨ x2)",
     "1. (¬x1 ∨ x2)\n2. (x1 ∨ x4 ∨ x5)\nSet x4 = true to satisfy clause 2.",
@@ -80,6 +82,8 @@ SOUND = [
     "Case 1: x3 = true.\nCase 2: x5 = true.\nAll clauses are satisfied.",
     "x1 = true, x2 = false.\nFlip x2.\nC2 is satisfied.",
     "x1 = true, x2 = false.\nSet all variables to true.\nC2 is satisfied.",
+    "x1 = true, x2 = false.\nSet all variables except x3 and x4 to true.\nC2 is satisfied.",
+    "x3 = false.\nThe value (derived from x1 = true and C7) leads to false ∨ false.",
     # A conflict that is one, or may lie further down.
     "x2 = false, x1 = true.\nC2 forces x2 to be true. But x2 is false. Conflict.",
     "Try x3 = true.\nFurther down, this leads to a contradiction.",

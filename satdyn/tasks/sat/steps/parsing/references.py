@@ -101,6 +101,9 @@ def _refer(draft: Draft, word: Word) -> None:
     if draft.text(word) == "I" and not any(one.literals for one in refer.references):
         draft.acts.append(refer)
         return
+    if draft.recalls and draft.follows(word, "A and "):
+        # "Derived from x1 = true and C6" only says where a value came from.
+        refer = ELSEWHERE
     if draft.verb is None and draft.verdict is not None:
         # "It is satisfied, as C3 showed" goes on about the clause before.
         refer = ELSEWHERE if draft.follows(word, "as ", "like ", "by ") else refer

@@ -7,6 +7,7 @@ from satdyn.tasks.sat.text.patterns import Lazy
 
 _ALL_CLAUSES = Lazy(r"all(?: the| \d+)* clauses(?: again)?(?: ?[-—:,]|\.\.\.)")
 _DENIES = Lazy(r"\b(?:no|not|none|cannot|never|neither)\b|n't")
+_IS_DENIED = Lazy(r"(?:not|n't|never)(?: \w+){0,4} \Z")
 # The conflict may lie further down the branch, or on another.
 _IS_ELSEWHERE = Lazy(
     r"lead|led |result|eventual|further|after|both|all |also|again|every|each|any|either|deriv|"
@@ -47,7 +48,9 @@ def all_hold(draft: Draft, word: Word) -> None:
 def conflict(draft: Draft, word: Word) -> None:
     draft.conclude()
     draft.recalls = True
-    if draft.hedged or draft.supposes or draft.offers or draft.follows(word, "not "):
+    if _IS_DENIED.search(draft.lead(word)):
+        return
+    if draft.hedged or draft.supposes or draft.offers:
         if draft.pieces or not draft.hedged:
             draft.acts.append(Signal.TROUBLE)
         return

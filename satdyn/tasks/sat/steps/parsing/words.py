@@ -41,7 +41,7 @@ _WORDS: dict[str, list[tuple[str, str]]] = {
         ("all every each", rf"(?<!make all)(?<!make every){_HOLD}"),
         ("satisfies", rf"(?<!that satisfies) {_EVERYTHING}"),
         ("does do they values", rf" satisfy {_EVERYTHING}"),
-        ("satisfying", rf"(?<=[,y] satisfying) {_EVERYTHING}"),
+        ("satisfying", rf"(?:(?<=, satisfying)|(?<=thereby satisfying)) {_EVERYTHING}"),
         ("found", r" a (?:satisfying|valid) (?:assignment|solution)"),
         ("this", r" (?:is a (?:satisfying|valid) (?:assignment|solution)|assignment works)"),
     ],
@@ -119,7 +119,7 @@ _WORDS: dict[str, list[tuple[str, str]]] = {
     ],
     "reset": [
         ("all rest others everything remaining", r"(?: \w+){0,4} (?:to|as|are|=|be) [TF]"),
-        ("all", r"[- ][TF]"),
+        ("all", r"[- ][TF]|(?: variables)? (?:except|but) [LA]"),
     ],
     "resolves": [
         ("resolve resolving resolved resolution resolvent learn learned combine combining", ""),
@@ -231,7 +231,7 @@ def _by_first_word() -> dict[str, list[tuple[str, Lazy | None]]]:
     by_first: dict[str, list[tuple[str, Lazy | None]]] = {}
     for name, forms in _WORDS.items():
         for firsts, rest in forms:
-            pattern = Lazy(rf"{rest}(?:(?<= )|(?!\w))") if rest else None
+            pattern = Lazy(rf"(?:{rest})(?:(?<= )|(?!\w))") if rest else None
             for first in firsts.split():
                 by_first.setdefault(first, []).append((name, pattern))
     return by_first

@@ -6,12 +6,13 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from satdyn.analysis import agreement, outcomes
+from satdyn.analysis import agreement, comparisons, outcomes
 from satdyn.analysis.bursts import suite as bursts
 from satdyn.analysis.contract import MODEL_COLUMNS, Corpus, Findings, Options
 from satdyn.analysis.early_warning import suite as early_warning
 from satdyn.analysis.policies import intervention, monitors, repair
 from satdyn.analysis.roles import diagnosis, pairs
+from satdyn.analysis.voting import suite as voting
 from satdyn.errors import UserError
 from satdyn.study.tables.readability import unread_models
 
@@ -21,8 +22,9 @@ _RESERVED = ("rollouts", "sentences", "segments", "gaps", "notices", "burst_corp
 
 def analyse(corpus: Corpus, options: Options) -> Findings:
     findings = Findings()
-    for analysis in (outcomes, agreement, pairs, early_warning, diagnosis, bursts):
+    for analysis in (outcomes, agreement, comparisons, pairs, early_warning, diagnosis, bursts):
         findings.update(analysis.analyse(corpus, options))
+    findings.update(voting.analyse(corpus, options, findings.tables))
     _mark(findings, "provisional", _unfinished(corpus.originals))
     follow_ups = intervention.analyse(corpus, options)
     follow_ups.update(repair.analyse(corpus, options, findings.tables.get("warnings")))

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import EngFormatter, LogLocator
 
 from satdyn.report import layout, style, wording
 from satdyn.report.style import Mark
@@ -27,6 +28,7 @@ class Scale:
     limits: tuple[float, float] | None = None
     ticks: Sequence[float] = ()
     percent: bool = False
+    log: bool = False
     # A dashed line, such as chance, and a shaded range, such as the frontier.
     reference: float | None = None
     band: tuple[float, float] | None = None
@@ -231,6 +233,11 @@ def _set_scale(axes: Axes, along: Literal["x", "y"], scale: Scale, n_across: int
     axis = axes.xaxis if along == "x" else axes.yaxis
     line, span = (axes.axvline, axes.axvspan) if along == "x" else (axes.axhline, axes.axhspan)
     set_limits = axes.set_xlim if along == "x" else axes.set_ylim
+    if scale.log:
+        axes.set(**{f"{along}scale": "log"})
+        axis.set_major_locator(LogLocator(subs=(1, 3)))
+        axis.set_major_formatter(EngFormatter(sep=""))
+        axis.set_ticks([], minor=True)
     if scale.reference is not None:
         line(scale.reference, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
     if scale.band:
@@ -241,7 +248,7 @@ def _set_scale(axes: Axes, along: Literal["x", "y"], scale: Scale, n_across: int
         set_limits(-0.4, len(names) - 0.6)
     elif scale.ticks:
         axis.set_ticks(scale.ticks, [f"{tick:g}" for tick in scale.ticks])
-    elif n_across > 2:
+    elif n_across > 2 and not scale.log:
         axes.locator_params(along, nbins=3)
     if scale.limits:
         # A margin keeps a marker at either end whole.

@@ -14,11 +14,13 @@ import jinja2
 import pandas as pd
 
 from satdyn.files import replacing
-from satdyn.report import gaps, style, unread, wording
+from satdyn.report import gaps, style, wording
 from satdyn.report.contract import Analysed, Block, Plot, Section
 from satdyn.report.figures import Gallery
+from satdyn.report.findings import unread
 from satdyn.report.sections import (
     bursts,
+    comparisons,
     diagnosis,
     early_warning,
     filters,
@@ -26,13 +28,25 @@ from satdyn.report.sections import (
     monitors,
     outcomes,
     pairs,
+    voting,
 )
 from satdyn.report.viewer import payload
 from satdyn.report.viewer.options import ViewerOptions
 from satdyn.study.parsing import OpenTrace
 from satdyn.tasks.contract import Origin
 
-SECTIONS = (outcomes, pairs, early_warning, diagnosis, intervention, bursts, filters, monitors)
+SECTIONS = (
+    outcomes,
+    comparisons,
+    pairs,
+    early_warning,
+    diagnosis,
+    intervention,
+    bursts,
+    filters,
+    voting,
+    monitors,
+)
 
 _ORIGINS = {
     Origin.ORIGINAL: ("rollout", "rollouts"),

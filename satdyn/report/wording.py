@@ -138,10 +138,14 @@ def models_above_zero(gain: pd.Series, low: pd.Series) -> str:
         return "neither model" if n == 2 else f"none of {n} models"
     if k == n:
         return "both models" if n == 2 else f"all {n} models"
-    tail = ALPHA / 2
-    corrected_low = gain - (gain - low) * ndtri(tail / n) / ndtri(tail)
-    lucky = bdtrc(k - 1, n, tail) >= ALPHA and not (corrected_low > 0).any()
+    lucky = bdtrc(k - 1, n, ALPHA / 2) >= ALPHA and not (corrected_low(gain, low) > 0).any()
     return f"{k} of {n} models{' (as many as luck might give)' if lucky else ''}"
+
+
+def corrected_low(gain: pd.Series, low: pd.Series) -> pd.Series:
+    """The lower bounds under Bonferroni's correction over all of these gains."""
+    tail = ALPHA / 2
+    return gain - (gain - low) * ndtri(tail / len(low)) / ndtri(tail)
 
 
 def _bounded(value: str, low: str, high: str) -> str:

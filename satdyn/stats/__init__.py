@@ -34,4 +34,4 @@ from satdyn.stats.roc import (
     auroc_within,
     count_below,
 )
-from satdyn.stats.significance import holm, sign_test, signed_rank, spread, t_test
+from satdyn.stats.significance import clustered_t_test, holm, sign_test, signed_rank, spread, t_test

@@ -2,8 +2,9 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import bdtr, ndtr, stdtr
+from scipy.special import bdtr, ndtr
 
+from satdyn.stats.clusters import MIN_PROBLEMS, codes
 from satdyn.stats.means import ROUNDING
 
 
@@ -14,11 +15,25 @@ def sign_test(won: int, lost: int) -> float:
 
 def t_test(differences: np.ndarray) -> float:
     """Is the mean difference 0? With no spread t is undefined, and a sign test stands in."""
-    n = len(differences)
+    from statsmodels.stats.weightstats import DescrStatsW
+
     if np.ptp(differences) <= ROUNDING * np.abs(differences).max():
         return sign_test(int(np.count_nonzero(differences)), 0)
-    t = differences.mean() / differences.std(ddof=1) * np.sqrt(n)
-    return float(2 * stdtr(n - 1, -abs(t)))
+    return float(DescrStatsW(differences).ttest_mean()[1])
+
+
+def clustered_t_test(differences: np.ndarray, groups: ArrayLike) -> float:
+    """Is the mean difference 0, with each group counting once? NaN below five groups.
+
+    A group's value is the mean plus its cluster-robust share of the error: its own mean, where
+    groups are of one size.
+    """
+    group, mean = codes(groups), differences.mean()
+    n_groups = group.max() + 1
+    if n_groups < MIN_PROBLEMS:
+        return np.nan
+    errors = np.bincount(group, differences - mean) * n_groups / len(group)
+    return t_test((mean + errors).round(14))
 
 
 def signed_rank(differences: np.ndarray) -> float:
@@ -52,7 +67,10 @@ def spread(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:
-    """Holm's adjustment of those that are not NaN. statsmodels' collects garbage on every call."""
+    """Holm's adjustment of those that are not NaN, for results that need it hundreds of times.
+
+    statsmodels' collects garbage on every call.
+    """
     p = np.asarray(p_values, dtype=float)
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     adjusted = np.full(len(p), np.nan)

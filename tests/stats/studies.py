@@ -15,6 +15,9 @@ from satdyn.analysis import difficulty
 from satdyn.analysis.bursts import filters, holdout
 from satdyn.analysis.bursts.retained_accuracy import Questions
 from satdyn.analysis.policies import monitors
+from satdyn.analysis.voting.draws import curves
+from satdyn.analysis.voting.methods import Samples
+from satdyn.analysis.voting.suite import gain_over
 from tests import bursty
 
 _POPULATION = 20_000
@@ -191,6 +194,17 @@ def monitor(rng, n, policy, flags):
     return stats.Estimate(*(row[column] for column in stats.Estimate().prefixed(name)))
 
 
+def voting_gain(rng, n, effect):
+    """Shortest-first with 4 of 5 samples, where wrong ones are longer by `effect`."""
+    traces = _traces(rng, n, 5)
+    wrong, problem = traces["wrong"].to_numpy(), traces["group"].to_numpy()
+    key = np.where(wrong, rng.integers(2, 4, len(wrong)), 1)
+    samples = Samples(key, ~wrong, _scores(rng, traces, "length", effect), *[wrong] * 5)
+    found = curves(samples, problem, ("majority", "shortest"), (1, 2, 4), rng)
+    accuracy, cost = (values[:, -1] for values in found["shortest"])
+    return gain_over(found["majority"], accuracy, cost, np.arange(n))
+
+
 _FORMS = difficulty.FORMS
 # By the kind of interval.
 STUDIES = {
@@ -245,6 +259,7 @@ STUDIES = {
         for study in (retained_accuracy, filter_gain)
         for effect in (0, 1.5)
     ],
+    "a gain in voting": [partial(voting_gain, effect=effect) for effect in (0, 1.5)],
     "a monitor's saving or gain": [
         partial(monitor, policy=policy, flags=flags)
         for policy in ("monitor", "none", "cap", "random")

@@ -10,9 +10,10 @@ from satdyn.analysis.bursts.results import RESULTS
 from satdyn.analysis.bursts.traces import BINS
 from satdyn.analysis.difficulty import FORMS
 from satdyn.monitor.bursts import DEPTHS
-from satdyn.report import charts, forms, style, tables, wording
+from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
 from satdyn.report.contract import Analysed, Block, Plot, Section, Table
+from satdyn.report.findings import forms
 from satdyn.report.scorers import POPULATIONS, ByScorer
 from satdyn.report.tables import table, where
 from satdyn.stats import ALPHA

@@ -7,9 +7,10 @@ import pandas as pd
 from satdyn.analysis import difficulty
 from satdyn.analysis.frames import BASELINE
 from satdyn.analysis.roles.diagnosis import VERSIONS
-from satdyn.report import charts, forms, heatmaps, style, tables, wording
+from satdyn.report import charts, heatmaps, style, tables, wording
 from satdyn.report.charts import Mark, Panel
 from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
+from satdyn.report.findings import forms
 from satdyn.report.tables import table, where
 from satdyn.report.wording import ACCURACY, words
 from satdyn.stats import ALPHA

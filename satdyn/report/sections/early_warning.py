@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from satdyn.analysis.early_warning.detectors import BASELINES, DETECTORS
-from satdyn.report import charts, forms, heatmaps, tables, wording
+from satdyn.report import charts, heatmaps, tables, wording
 from satdyn.report.charts import AUROC, Panel, Scale
 from satdyn.report.contract import Analysed, Block, Headline, Plot, Section, Table
+from satdyn.report.findings import forms
 from satdyn.report.tables import table, where
 from satdyn.report.wording import DELTA, words
 

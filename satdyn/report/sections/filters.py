@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from satdyn.monitor.bursts import DEPTHS, BurstDetector
-from satdyn.report import charts, forms, style, tables, wording
+from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
 from satdyn.report.contract import Analysed, Block, Plot, Section, Table
+from satdyn.report.findings import forms
 from satdyn.report.scorers import POPULATIONS, ByScorer
 from satdyn.report.tables import table, where
 from satdyn.stats import ALPHA

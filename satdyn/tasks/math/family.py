@@ -16,6 +16,7 @@ from satdyn.tasks.contract import Control, Family, Grade, Problem, Selection
 from satdyn.tasks.math.boxes import LONGEST_ANSWER, reference_items
 from satdyn.tasks.math.grader import grade_expression, settle_appeal
 from satdyn.tasks.math.sources import rows_at
+from satdyn.tasks.math.values.keys import vote_key
 from satdyn.tasks.rows import MissingColumn, Row
 
 log = logging.getLogger(__name__)
@@ -77,6 +78,9 @@ class MathFamily(Family):
     def grade(self, problem: Problem, answer: str) -> Grade:
         gold, question = problem.data["answer"], problem.data.get("question")
         return grade_expression(gold, answer, question, appeals=self.appeals)
+
+    def vote_key(self, claim: str) -> str:
+        return vote_key(claim)
 
     def settle(self, grade: Grade, reply: str) -> Grade:
         return settle_appeal(grade, reply)

@@ -8,8 +8,8 @@ from satdyn.tasks.contract import Grade, Outcome
 from satdyn.tasks.math.answers import find_answer
 from satdyn.tasks.math.boxes import LONGEST_ANSWER, NoAnswer
 from satdyn.tasks.math.choices import option_letter
-from satdyn.tasks.math.equivalence import match
 from satdyn.tasks.math.notation import normalise
+from satdyn.tasks.math.values.equivalence import match
 from satdyn.traces.labels import conclusion
 
 _RATIO = re.compile(r"\bratios?\b|\bodds\b", re.IGNORECASE)

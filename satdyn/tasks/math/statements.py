@@ -9,8 +9,8 @@ from typing import NamedTuple
 from satdyn.tasks.math.boxes import LONGEST_ANSWER, MOST_CANDIDATES
 from satdyn.tasks.math.choices import is_lone_letter, speaks_of_options
 from satdyn.tasks.math.notation import CHANGES_A_NUMBER, is_integer, is_math, normalise
-from satdyn.tasks.math.ratios import read_time
-from satdyn.tasks.math.units import parse_unit, split_unit
+from satdyn.tasks.math.values.ratios import read_time
+from satdyn.tasks.math.values.units import parse_unit, split_unit
 
 
 class Strength(IntEnum):

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from satdyn.tasks.contract import Outcome
-from satdyn.tasks.math import equivalence
 from satdyn.tasks.math.family import MathFamily
 from satdyn.tasks.math.grader import grade_letter
+from satdyn.tasks.math.values import equivalence
 
 
 def grade(reference, response, question="What is it?"):

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from satdyn.tasks.contract import Outcome
-from satdyn.tasks.math import equivalence, symbolic
 from satdyn.tasks.math.grader import grade_expression, grade_letter, settle_appeal
+from satdyn.tasks.math.values import equivalence, symbolic
 
 
 def grade(gold, response):

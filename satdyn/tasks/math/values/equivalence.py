@@ -7,9 +7,9 @@ from satdyn.tasks.contract import Outcome
 from satdyn.tasks.math import notation
 from satdyn.tasks.math.choices import option_letter, option_value
 from satdyn.tasks.math.notation import is_integer, is_math, normalise, without_sentence
-from satdyn.tasks.math.ratios import ratio_terms, read_time
-from satdyn.tasks.math.symbolic import compare
-from satdyn.tasks.math.units import parse_unit, split_unit
+from satdyn.tasks.math.values.ratios import ratio_terms, read_time
+from satdyn.tasks.math.values.symbolic import compare
+from satdyn.tasks.math.values.units import parse_unit, split_unit
 
 
 class Match(NamedTuple):

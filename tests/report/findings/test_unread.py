@@ -3,7 +3,7 @@ import pytest
 from satdyn.analysis import outcomes
 from satdyn.analysis.contract import Options
 from satdyn.report.contract import Analysed, Section
-from satdyn.report.unread import with_cautions
+from satdyn.report.findings.unread import with_cautions
 from tests.synthetic import CORRECT, FORMAT, TRUNCATED, from_traces
 
 CAUTION = "Take care: over a fifth of the finished answers of m could not be read."

@@ -1,0 +1,1 @@
+"""What an answer is worth, and whether two answers are equal."""

@@ -30,7 +30,7 @@ from satdyn.report.sections import (
     pairs,
     voting,
 )
-from satdyn.report.viewer import payload
+from satdyn.report.viewer import bundle, payload
 from satdyn.report.viewer.options import ViewerOptions
 from satdyn.study.parsing import OpenTrace
 from satdyn.tasks.contract import Origin
@@ -74,10 +74,13 @@ def write_report(
         if across := bursts.across_tasks(study_results):
             chapters.append(("all tasks", [_shown(across, "all", gallery, [])]))
 
-    css, js = _asset("page.css"), _asset("viewer.js")
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    css, js = _asset("page.css") + bundle.css(), bundle.script()
+    loader = jinja2.PackageLoader("satdyn", "report")
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
     render = partial(
-        environment.from_string(_asset("page.html")).render,
+        environment.get_template("assets/page.html").render,
         title=folder.resolve().name,
         scope=_scope(analysed),
         provisional=any(task.corpus.rollouts["provisional"].any() for task in analysed),

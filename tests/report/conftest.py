@@ -55,7 +55,7 @@ def write(tmp_path_factory):
     return written
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     playwright = pytest.importorskip("playwright.sync_api")
     executable = shutil.which("chromium")

@@ -72,7 +72,7 @@ class OpenAIBackend(Backend):
         limit = f"a context of {context:,} tokens" if context else "no known context"
         return (
             f"Backend: the server at {self._connection.base_url} ({self._writer.host.name}), "
-            f"with {limit} and up to {self.concurrency} requests at once."
+            f"with {limit}; requests at once: {self.concurrency}."
         )
 
     async def start(self) -> None:

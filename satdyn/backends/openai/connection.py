@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -53,13 +54,21 @@ class Connection:
         """POST the body, or GET without one. Nothing that we GET takes long."""
         assert self._session is not None
         silence = CONNECT_SECONDS if body is None else self.idle_timeout
-        return await self._session.request(
+        request = partial(
+            self._session.request,
             "GET" if body is None else "POST",
             url,
             data=None if body is None else orjson.dumps(body),
             allow_redirects=False,
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=silence),
         )
+        try:
+            return await request()
+        except UNREACHABLE:
+            raise
+        except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError):
+            # The connection that we kept had been closed, as llama-server does after a stream.
+            return await request()
 
     async def ask(self, route: str, body: object = None) -> dict[str, Any]:
         """The JSON object at one of the server's own routes. Empty where it has no such route."""

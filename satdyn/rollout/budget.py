@@ -3,8 +3,10 @@
 from satdyn.backends.contract import Request
 from satdyn.rollout.drive import Reply
 
-# What a request is expected to cost where no `max_tokens` bounds it.
+# What a request is expected to cost where no `max_tokens` bounds it: at least, and until a first
+# reply has shown whether the model thinks at length.
 _DEFAULT_COST = 4096
+_FIRST_COST = 32_768
 
 
 def cost_of(request: Request, reply: Reply) -> int:
@@ -24,11 +26,13 @@ class TokenBudget:
     def __init__(self, cap: int | None, max_tokens: int | None) -> None:
         self._cap = cap
         self._expected_cost = max_tokens or _DEFAULT_COST
+        self._first_cost = max_tokens or _FIRST_COST
         self._spent = self._in_flight = 0
 
     def reserve(self) -> bool:
         """Hold room for one more request, if there is any."""
-        room = self._cap is None or self._spent + self._in_flight * self._expected_cost < self._cap
+        each = self._expected_cost if self._spent else self._first_cost
+        room = self._cap is None or self._spent + self._in_flight * each < self._cap
         self._in_flight += room
         return room
 

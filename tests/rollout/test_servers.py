@@ -124,8 +124,7 @@ HIDDEN = {"prompt_tokens": 100, "completion_tokens": 5, "total_tokens": 9105}
 @pytest.mark.parametrize("empty", [False, True])
 def test_hidden_thinking_counts_against_the_cap(tmp_path, empty):
     with Server(lambda body: Reply("" if empty else perfect(body), usage=HIDDEN)) as server:
-        cap = ["backend.max_total_tokens=18000", "backend.concurrency=1"]
-        assert "4 not sent" in run(server, tmp_path, *cap, ok=False)
+        assert "4 not sent" in run(server, tmp_path, "backend.max_total_tokens=18000", ok=False)
     counts = [(rollout["n_tokens"], rollout["n_reasoning_tokens"]) for rollout in stored(tmp_path)]
     assert counts == ([] if empty else [(9005, 9000)] * 2)
 

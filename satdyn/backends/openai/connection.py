@@ -100,7 +100,8 @@ class Connection:
         key, word = self._key.lower(), word.lower().rstrip(":")
         if not key:
             return False
-        if key in (word.rstrip("."), word.rpartition("=")[2]):
+        last = re.split("[=:]", word.rstrip("."))[-1]
+        if last == key or (len(last) > 3 and (key.startswith(last) or key.endswith(last))):
             return True
         if _overlap(word, key, _KEY_PART):
             return True

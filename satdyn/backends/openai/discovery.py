@@ -1,6 +1,7 @@
 """Learn what a server is, what it serves and under what context, without generating."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ from satdyn.backends.openai import names
 from satdyn.backends.openai.connection import BROKEN, UNREACHABLE, Connection
 from satdyn.backends.openai.hosts import HOSTS, Fields, Host, recognise
 from satdyn.settings import Model
+
+log = logging.getLogger(__name__)
 
 # Ollama's context on all but large GPUs.
 _OLLAMA_CONTEXT = 4096
@@ -101,7 +104,13 @@ async def _ollama_context(connection: Connection, model: Model) -> int:
         return context
     # With no prompt, this only loads the model.
     await connection.ask("api/generate", {"model": model.id})
-    return await loaded() or _OLLAMA_CONTEXT
+    if context := await loaded():
+        return context
+    log.warning(
+        f"Ollama does not tell its context for {model.id}, so {_OLLAMA_CONTEXT:,} is assumed. "
+        "If you know it, give it as model.context, with backend.dialect=generic."
+    )
+    return _OLLAMA_CONTEXT
 
 
 def _positive(value: object) -> int | None:

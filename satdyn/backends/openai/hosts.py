@@ -56,6 +56,8 @@ class Host:
     render_route: Literal["tokenize", "apply-template"] | None = None
     # Where that route is missing, it appends a last assistant message to the rendered prompt.
     appends_final_message: bool = False
+    # The field that lists the special tokens to keep in a continuation's text.
+    keeps_tokens: str | None = None
 
 
 _ROWS = (
@@ -80,6 +82,7 @@ _ROWS = (
         penalty_window="repeat_last_n",
         context_route="props",
         render_route="apply-template",
+        keeps_tokens="preserved_tokens",
     ),
     Host(
         "transformers",
@@ -162,7 +165,7 @@ def recognise(base_url: str, entries: list[Fields], bare_list: bool) -> Host:
             return host
     if not entries:
         return HOSTS["generic"]
-    if bare_list:
+    if bare_list and any("context_length" in entry for entry in entries):
         return HOSTS["together"]
     # `transformers serve` gives a status, or in earlier versions a file's time with its fraction.
     status, created = entries[0].get("status"), entries[0].get("created")

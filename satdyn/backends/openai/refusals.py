@@ -16,6 +16,7 @@ _LONGEST_RETRY_SECONDS = 60
 _LONGEST_PAUSE_SECONDS = 900
 # With so many refusals and no request accepted, the fault is not in one prompt.
 _MAX_REFUSALS = 20
+_OVERLOADED = r"(?i)overloaded|high demand|capacity"
 _NO_MODEL = r"(?i)pinned to|(invalid|unknown|a valid) model|model.{0,80} not (found|exist)"
 
 
@@ -47,7 +48,7 @@ class Refusals:
             return UserError(f"{self._server} (HTTP {status}) {problem} {connection.api_key_env}.")
         if status == 402 or (status == 429 and _is_out_of_credit(error)):
             return UserError(f"{self._server} says that the account has no credit left. {cause}")
-        if status in (429, 529):
+        if status in (429, 529) or (status == 503 and re.search(_OVERLOADED, error.message)):
             return self._rate_limit(error, cause)
         if 300 <= status < 400:
             return UserError(

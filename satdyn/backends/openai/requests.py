@@ -10,6 +10,7 @@ from satdyn.backends.contract import NEUTRAL_SAMPLING, Request, RequestFailed
 from satdyn.backends.openai.hosts import HOSTS, Fields, Host
 from satdyn.errors import UserError
 from satdyn.settings import Message, Model, Sampling
+from satdyn.traces.thinking import default_markers
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +49,10 @@ class RequestWriter:
     def completion(self, request: Request, tokens: list[int], budget: int) -> Fields:
         """The body for /completions. Text in place of the tokens would get a second BOS token."""
         # Thinking markers may be special tokens.
-        raw = {"skip_special_tokens": False, "spaces_between_special_tokens": False}
+        raw: Fields = {"skip_special_tokens": False, "spaces_between_special_tokens": False}
+        if self.host.keeps_tokens:
+            markers = {marker for pair in default_markers() for marker in pair if marker}
+            raw[self.host.keeps_tokens] = sorted(markers)
         return self._complete(request, {"prompt": tokens, "max_tokens": budget, **raw})
 
     def budget(self, wanted: int | None, n_prompt_tokens: int) -> int | None:

@@ -57,6 +57,7 @@ def test_a_server_that_does_not_stream_is_read_too():
 FAULTS = [
     Reply("down", status=500),
     Reply("slow down", status=429, headers={"Retry-After": "0"}),
+    Reply("The model is overloaded", status=503),
     Reply("a b c d", fault="drop"),
     Reply("a b c d", fault="error"),
     Reply("a b c d", fault="stall"),

@@ -26,6 +26,7 @@ def test_no_part_of_the_key_is_shown_wherever_it_stands(start, length, padding):
     "form",
     [
         KEY[:-1],
+        KEY[-4:],
         KEY.upper(),
         quote(KEY, safe=""),
         json.dumps(KEY).replace("/", "\\/")[1:-1],

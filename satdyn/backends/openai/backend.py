@@ -53,7 +53,7 @@ class OpenAIBackend(Backend):
         self._extra_body = extra_body
         self._concurrency = concurrency
         self._down_since: float | None = None
-        self._answerers: set[str] = set()
+        self._answerers: dict[tuple[str | None, str | None], names.Answerer] = {}
         self._shows_tokens: bool | None = None
 
     async def connect(self) -> None:
@@ -205,9 +205,10 @@ class OpenAIBackend(Backend):
         if reason == "abort":
             # Usage usually comes last, so a stopped request has none. A chunk is at least a token.
             n_tokens = max(n_tokens or 0, completion.n_chunks)
-        named = {"model": completion.model, "provider": completion.provider}
-        said = {key: self._connection.sanitise_name(name) for key, name in named.items() if name}
-        answered_by, snapshot = self._identify(said.get("model"), said.get("provider"))
+        named = (completion.model, completion.provider)
+        if named not in self._answerers:
+            self._answerers[named] = self._identify(*named)
+        answerer = self._answerers[named]
         budget = body.get("max_completion_tokens") or body.get("max_tokens")
         return Finish(
             reason,
@@ -216,25 +217,27 @@ class OpenAIBackend(Backend):
             n_reasoning_tokens=n_reasoning_tokens,
             max_tokens=budget if isinstance(budget, int) else None,
             summarised=completion.summarised or self._writer.host.summarises,
-            answered_by=answered_by,
-            snapshot=snapshot,
-            made_with=said,
+            answered_by=answerer.name,
+            snapshot=answerer.snapshot,
+            made_with=answerer.as_stated,
         )
 
-    def _identify(self, name: str | None, provider: str | None) -> tuple[str | None, str | None]:
-        """A reply that only repeats our name for the model tells less than the server's list."""
-        model, weights = self._model, self._server.weights
-        if weights and (name is None or name == model.id):
-            name = self._connection.sanitise_name(weights)
-        if name is None:
-            return provider and f"{model.id} via {provider}", None
+    def _identify(self, name: str | None, provider: str | None) -> names.Answerer:
+        model, sanitise = self._model, self._connection.sanitise_name
+        named = {"model": name, "provider": provider}
+        stated = {key: sanitise(value) for key, value in named.items() if value}
+        via = f" via {stated['provider']}" if provider else ""
+        # A reply that only repeats our name for the model tells less than the server's list.
+        if name in (None, model.id):
+            name = self._server.weights or name
+        if not name:
+            return names.Answerer(model.id + via if via else None, None, stated)
+        name = sanitise(name)
+        self._refuse_another_model(name)
         who, snapshot = names.identify(name, model)
-        if name not in self._answerers:
-            self._refuse_another_model(name)
-            self._answerers.add(name)
-            if who != model.id:
-                log.warning(f"The server answers for {model.id} with {name}.")
-        return f"{who} via {provider}" if provider else who, snapshot
+        if who != model.id:
+            log.warning(f"The server answers for {model.id} with {name}.")
+        return names.Answerer(who + via, snapshot, stated)
 
     def _refuse_another_model(self, name: str) -> None:
         if names.is_another_model(name, self._model):

@@ -1,6 +1,7 @@
 """Compare the model that a server names with the one that was asked for."""
 
 import re
+from typing import NamedTuple
 
 from satdyn.settings import Model
 
@@ -12,6 +13,13 @@ _FAMILY = re.compile(
     r"|deepseek|gpt|claude|gemini|glm|kimi|grok|granite)"
 )
 _SIZE = re.compile(r"(?<![\d.a-z])(\d+(?:\.\d+)?[bm])(?![a-z])")
+
+
+class Answerer(NamedTuple):
+    name: str | None
+    snapshot: str | None
+    # The model and provider in the server's own words.
+    as_stated: dict[str, str]
 
 
 def identify(name: str, model: Model) -> tuple[str, str | None]:

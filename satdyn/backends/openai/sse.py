@@ -109,8 +109,9 @@ class Completion:
                 raise _server_error(event)
             if usage := event.get("usage"):
                 self.usage = dict(usage)
-            self.model = self.model or _text(event, "model")
-            self.provider = self.provider or _text(event, "provider")
+            if not self.n_chunks:
+                self.model = self.model or _text(event, "model")
+                self.provider = self.provider or _text(event, "provider")
             for choice in event.get("choices") or ():
                 if delta := choice.get("delta") or choice.get("message"):
                     pieces += self._read_delta(delta)

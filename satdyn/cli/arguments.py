@@ -21,7 +21,8 @@ _TEXT = re.compile(
     r"|backend\.base_url|columns\..+"
 )
 _TEXT_LISTS = re.compile(
-    r"conditions|arms|insert|features|trust|viewer\.(task|model|level|condition|ids)"
+    r"columns\.variant|conditions|arms|insert|features|trust"
+    r"|viewer\.(task|model|level|condition|ids)"
 )
 _SECRET = re.compile(
     r"(?i:[^=]*(api[-_]?key|hf_token|password|authorization)=)"

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from satdyn.analysis import agreement
 from satdyn.tasks.contract import Outcome
 from satdyn.workflows.analyze import Analysis
 from satdyn.workflows.common.studies import print_notices
@@ -19,6 +20,8 @@ _MISSING = "-"
 def print_summary(analysis: Analysis) -> None:
     print_notices(analysis.notices)
     _print_results(analysis.results)
+    if "agreement" in analysis.results:
+        print(*agreement.lines(analysis.results["agreement"]), sep="\n")
     print(f"Tables and results: {analysis.study}")
     if analysis.report is not None:
         print(f"Report: {analysis.report}")

@@ -38,6 +38,8 @@ class Index:
     judgements: dict[str, list[Judgement]] = field(default_factory=lambda: defaultdict(list))
     # The latest failure of each request that still has no rollout.
     failures: dict[str, Failure] = field(default_factory=dict)
+    # The ids of empty rollouts that a later ingest found to be failed requests.
+    withdrawn: set[str] = field(default_factory=set)
     # By id. The `run_id` of every record in these lists is set, in format 1 too.
     runs: dict[str, Run] = field(default_factory=dict)
     parse_settings: ParseSettings = field(default_factory=lambda: ParseSettings(time=0))
@@ -76,6 +78,8 @@ class Index:
                     index.parents[record.id] = (record.parent_id, record.parent_hash)
             else:
                 others.append(record.model_copy(update={"run_id": place.run_id}))
+        index.withdrawn = {r.replaces for r in others if isinstance(r, Failure) and r.replaces}
+        earliest = {key: found for key, found in earliest.items() if key not in index.withdrawn}
         # A revision that is older than the rollout was made for one that has been retracted.
         index.places = {
             key: max(found, revised.get(key, found))[1] for key, found in sorted(earliest.items())

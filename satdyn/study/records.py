@@ -213,6 +213,8 @@ class Failure(Stamped):
     # Given for an ingested row, which is in no plan.
     task: str | None = None
     model: str | None = None
+    # The empty rollout that an earlier ingest made of this row. It counts no longer.
+    replaces: str | None = None
 
 
 class IngestedFile(Stamped):

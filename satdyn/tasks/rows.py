@@ -1,9 +1,14 @@
-"""The one reader of users' tables: JSON Lines, JSON, CSV, TSV and Parquet. Nothing is retyped."""
+"""The one reader of users' tables: JSON Lines, JSON, CSV and TSV, plain or in gzip; Parquet; and
+DataFrames. Nothing is retyped."""
 
 import csv
+import gzip
 import json
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
@@ -15,12 +20,28 @@ SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 
 # Turning these Parquet fields into Python numbers would cost far more than all the text does.
 _TOKEN_FIELDS = ("cont_tokens", "input_tokens", "output_tokens", "logits", "logprobs")
+# What R, Excel, pandas and SQL write for a missing value.
+_MISSING = {"", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "\\N"}
 _DELIMITERS = ",;\t|"
 # How far down a CSV file's header may stand, below titles and notes.
 _HEADER_LINES = 20
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(strict=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A pandas DataFrame in place of a file."""
+
+    frame: Any
+
+    def __str__(self) -> str:
+        return "the DataFrame"
+
+
+Table = Path | Frame
 
 
 class Row(NamedTuple):
@@ -43,10 +64,28 @@ def column_key(name: str) -> str:
     return " ".join(name.lower().split())
 
 
-def read_rows(path: Path, required: Sequence[str] = ()) -> Iterator[Row]:
-    """The rows of a file, streamed where its format allows. Each has the `required` columns."""
+def is_table(path: Path) -> bool:
+    """By its name."""
+    return _suffix(path) in SUFFIXES
+
+
+def is_missing(cell: Any) -> bool:
+    """For a column that may be left blank. In one that may not, NA is text like any other."""
+    if isinstance(cell, str):
+        return cell.strip() in _MISSING
+    return cell is None or (isinstance(cell, float) and cell != cell)
+
+
+def read_rows(
+    table: Table, required: Sequence[str] = (), hints: Sequence[str] = ()
+) -> Iterator[Row]:
+    """The rows of a table, streamed where its format allows. Each has the `required` columns.
+
+    The columns `hints` only help to find the header, or the rows inside a JSON object.
+    """
     wanted = [column_key(name) for name in required]
-    for row in _rows(path, wanted):
+    expected = [*wanted, *map(column_key, hints)]
+    for row in _frame(table) if isinstance(table, Frame) else _rows(table, wanted, expected):
         for name in wanted:
             if name not in row.values:
                 raise MissingColumn(row.where, name, row.values)
@@ -61,21 +100,45 @@ def parse_json(text: str) -> Any:
 def _valid_unicode(value: Any, source: str) -> Any:
     if not _SURROGATE_ESCAPE.search(source):
         return value
-    return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
+    return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
 
 
-def _rows(path: Path, wanted: list[str]) -> Iterator[Row]:
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _rows(path: Path, wanted: list[str], expected: list[str]) -> Iterator[Row]:
+    suffix = _suffix(path)
+    if _starts_with(path, b"PAR1") or suffix == ".parquet":
+        yield from _parquet(path)
+        return
+    with open_text(path) as file:
+        braced = file.read(4096).lstrip().startswith(("{", "["))
+        file.seek(0)
+        if "json" in suffix or (braced and suffix not in (".csv", ".tsv")):
+            yield from _json(path, file, expected)
+        else:
+            yield from _csv(path, file, wanted, expected)
+
+
+def _starts_with(path: Path, magic: bytes) -> bool:
+    with _read_errors(path), path.open("rb") as file:
+        return file.read(len(magic)) == magic
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    opener = gzip.open if _starts_with(path, b"\x1f\x8b") else open
+    with _read_errors(path), opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+        yield file
+
+
+@contextmanager
+def _read_errors(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as binary:
-            head = binary.read(4096)
-        if head.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
-            yield from _parquet(path)
-            return
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            braced = head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
-            suffix = path.suffix.lower()
-            is_json = "json" in suffix or (braced and suffix not in (".csv", ".tsv"))
-            yield from (_json if is_json else _csv)(path, file, wanted)
+        yield
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise UserError(f"{path} is not a whole gzip file ({error}). Copy it again.") from None
     except UnicodeDecodeError:
         raise UserError(
             f"{path} is not UTF-8 text. Save it as JSON Lines, JSON or CSV in UTF-8, or as Parquet."
@@ -94,12 +157,37 @@ def _row(where: str, value: Any) -> Row:
     return Row(where, values)
 
 
+def _frame(table: Frame) -> Iterator[Row]:
+    import numpy as np
+    import pandas as pd
+
+    def plain(cell: Any) -> Any:
+        if isinstance(cell, np.ndarray | np.generic):
+            cell = cell.tolist()
+        if isinstance(cell, str):
+            return _SURROGATE.sub("\ufffd", cell)
+        if isinstance(cell, list | tuple):
+            return [plain(item) for item in cell]
+        if isinstance(cell, dict):
+            return {str(key): plain(item) for key, item in cell.items()}
+        return None if pd.isna(cell) is True else cell
+
+    frame = table.frame
+    levels = [name for name in frame.index.names if name is not None and name not in frame]
+    frame = frame.reset_index(levels) if levels else frame
+    names = [str(name) for name in frame.columns]
+    if len(set(names)) < len(names):
+        raise UserError(f"{table} has two columns named {max(names, key=names.count)!r}.")
+    for number, cells in enumerate(frame.itertuples(index=False, name=None)):
+        yield _row(f"{table}, row {number}", dict(zip(names, map(plain, cells), strict=True)))
+
+
 def _parquet(path: Path) -> Iterator[Row]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(path) as file:
+        with _read_errors(path), pq.ParquetFile(path) as file:
             batches = file.iter_batches(64, use_threads=False)
             rows = chain.from_iterable(_cells(batch.to_struct_array()) for batch in batches)
             for number, value in enumerate(rows, 1):
@@ -184,7 +272,7 @@ def _unwrapped(document: Mapping[str, Any], wanted: list[str]) -> Any:
     cells = list(document.values())
     if not wanted or set(wanted) & set(map(column_key, document)):
         # {"column": {"0": value}}, as pandas writes a table.
-        if cells and all(isinstance(cell, dict) for cell in cells):
+        if cells and all(isinstance(cell, dict) for cell in cells) and _same_keys(cells):
             keys = dict.fromkeys(chain.from_iterable(cells))
             return [{name: cell.get(key) for name, cell in document.items()} for key in keys]
         # {"column": [value]}
@@ -196,12 +284,17 @@ def _unwrapped(document: Mapping[str, Any], wanted: list[str]) -> Any:
     return lists[0] if len(lists) == 1 else document
 
 
-def _csv(path: Path, file: TextIO, wanted: list[str]) -> Iterator[Row]:
+def _same_keys(cells: Sequence[Mapping[str, Any]]) -> bool:
+    """Columns share their rows' keys, where the objects inside one row need not."""
+    return all(not cell.keys().isdisjoint(cells[0]) for cell in cells)
+
+
+def _csv(path: Path, file: TextIO, wanted: list[str], expected: list[str]) -> Iterator[Row]:
     csv.field_size_limit(2**31 - 1)
     top = list(islice(file, _HEADER_LINES))
     if not any(map(str.strip, top)):
         return
-    skipped, delimiter, header = _header(top, wanted)
+    skipped, delimiter, header = _header(top, expected)
     named = [name for name in header if name]
     for name in wanted:
         if name not in named:
@@ -209,7 +302,9 @@ def _csv(path: Path, file: TextIO, wanted: list[str]) -> Iterator[Row]:
     if len(set(named)) < len(named):
         twice = max(named, key=named.count)
         raise UserError(f"{path}, line {skipped + 1}: two columns are named {twice!r}. Rename one.")
-    reader = csv.reader(chain(top[skipped + 1 :], file), delimiter=delimiter, strict=True)
+    last_line = ""
+    lines = (last_line := line for line in chain(top[skipped + 1 :], file))
+    reader = csv.reader(lines, delimiter=delimiter, strict=True)
     while True:
         where = f"{path}, line {skipped + 2 + reader.line_num}"
         try:
@@ -222,6 +317,13 @@ def _csv(path: Path, file: TextIO, wanted: list[str]) -> Iterator[Row]:
             raise UserError(
                 f"{where}: {len(cells)} cells under a header of {len(header)}. "
                 f"Put quotes around cells that hold {delimiter!r}."
+            )
+        # Rows that people type may leave their last cells out, but they end in a line break.
+        cut = any(header[len(cells) :]) and not last_line.endswith(("\n", "\r"))
+        if cut and any(map(str.strip, cells)):
+            raise UserError(
+                f"{where}: the file ends in mid-row, after {len(cells)} of {len(header)} cells. "
+                "Copy it again, or mend or remove that row."
             )
         pairs = list(zip(header, cells, strict=False))
         # Files that were joined end to end repeat their header.

@@ -1,11 +1,12 @@
 """Each command's keys as a typed value. conf/ holds the defaults and says what each key means."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
 
 from satdyn.report.viewer.options import ViewerOptions
 from satdyn.rollout.plan import Shard
@@ -26,6 +27,10 @@ def _not_empty(value: Any) -> Any:
     if value == "":
         raise ValueError("the path is empty. Give one, or leave the key out.")
     return value
+
+
+def _or_frame(value: Any, validate: Callable[[Any], Any]) -> Any:
+    return value if hasattr(value, "itertuples") else validate(value)
 
 
 def _parse_shard(value: Any) -> Shard:
@@ -109,10 +114,11 @@ class GenerateConfig(ProblemConfig):
 
 
 class IngestConfig(AppendConfig):
-    input: UserPath | None
+    # From Python, a DataFrame too.
+    input: Annotated[UserPath | None, WrapValidator(_or_frame)]
     task: dict[str, Any]
     name: str | None
-    columns: dict[str, str | None]
+    columns: dict[str, str | list[str] | None]
     problem_file: UserPath | None
 
 

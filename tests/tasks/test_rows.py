@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 
 import pandas as pd
@@ -44,6 +45,18 @@ def test_every_way_of_saving_gives_the_same_rows(tmp_path, name):
     assert read(tmp_path / name, FILES[name]) == ROWS
 
 
+@pytest.mark.parametrize("name", ["plain.jsonl", "array.json", "excel.csv", "lines.txt"])
+def test_gzip(tmp_path, name):
+    assert read(tmp_path / f"{name}.gz", gzip.compress(FILES[name].encode())) == ROWS
+
+
+def test_a_typed_row_may_leave_its_last_cells_out(tmp_path):
+    assert read(tmp_path / "a.csv", "response,id\nx\ny,2") == [
+        {"response": "x"},
+        {"response": "y", "id": "2"},
+    ]
+
+
 def test_parquet_is_known_by_its_content(tmp_path):
     assert read(tmp_path / "rows", pd.DataFrame(ROWS).to_parquet()) == ROWS
 
@@ -82,6 +95,8 @@ def test_any_text_survives_csv(tmp_path_factory, texts):
         ("a.csv", "id;text\n1;2\n", r"line 1: no column 'response' \(found: id, text\)"),
         ("a.csv", "response,Response\n1,2\n", "two columns are named 'response'"),
         ("a.csv", "response\né\n".encode("utf-16"), "not UTF-8"),
+        ("a.csv", "response,id\nx,1\nThe answer i", "line 3: the file ends in mid-row"),
+        ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)[:-9], "not a whole gzip file"),
         ("a.parquet", b"PAR1 and no more", "not a whole Parquet file"),
     ],
 )

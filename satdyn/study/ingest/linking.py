@@ -1,16 +1,24 @@
 """Link ingested reruns to their parents and number the samples, with no text in memory."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from satdyn.errors import UserError
-from satdyn.study.ingest.fields import reference
+from satdyn.hashing import digest
+from satdyn.study.ingest.fields import no_text, reference
 from satdyn.study.records import Rollout, Task
 from satdyn.tasks.contract import Problem
+from satdyn.tasks.rows import is_missing
+
+UNNAMED = "unnamed"
+# A text of this many characters is a trace, which two samples hardly share, and no bare answer.
+LONG_CHARS = 500
 
 # A model, problem_id and condition: the rollouts of one cell are its samples.
 Cell = tuple[str, str, str]
+# A model's name, problem_id, the row's id and condition.
+Slot = tuple[str, str | None, str | None, str]
 
 
 class UnknownParent(UserError):
@@ -25,25 +33,76 @@ class Header:
     source_id: str | None
     task: Task
     problem: Problem
-    model: str
+    answer_key: str
+    # The model's name, and the cells that follow it in its label.
+    name: str
+    variant: dict[str, str]
     condition: str
     sample: int | None
+    is_rerun: bool
     text_hash: str
-    has_scores: bool
-    # The file and line, for messages.
+    # The hash that the text's row has today. Format 1 stored R's NA as reasoning.
+    text_key: str
+    is_long: bool
+    is_empty: bool
+    has_prompt: bool
+    # Its n_tokens, given claim and given grade.
+    details: tuple[int | None, str | None, bool | None]
+    # What an API called its reply.
+    reply_id: str | None
+    # A hash of all in its row that is part of the identity. Empty where that is not known.
+    content: str = ""
+    # The rest is known only of the rows that are being read. The file and line, for messages:
     where: str = ""
+    # The fields of the problem that the row gave.
+    gave: frozenset[str] = frozenset()
+    # A hash of what was asked, which a failed request has too.
+    request: str = ""
     # The row's parent_id as written, and the rollout that it turns out to mean.
     parent_name: str | None = None
     parent: "Header | None" = None
 
     @classmethod
-    def of(cls, r: Rollout) -> "Header":
-        text = r.text_hash(), r.line_scores is not None
-        return cls(r.id, r.source_id, r.task, r.problem, r.model, r.condition, r.sample, *text)
+    def of(cls, rollout: Rollout, answer_key: str) -> "Header":
+        text_hash, reasoning = rollout.text_hash(), rollout.reasoning
+        return cls(
+            id=rollout.id,
+            source_id=rollout.source_id,
+            task=rollout.task,
+            problem=rollout.problem,
+            answer_key=answer_key,
+            name=rollout.model.removesuffix(label("", rollout.variant)),
+            variant=rollout.variant,
+            condition="T0" if is_missing(rollout.condition) else rollout.condition,
+            sample=rollout.sample,
+            is_rerun=rollout.parent_id is not None,
+            text_hash=text_hash,
+            text_key=digest(None, rollout.response)
+            if reasoning and no_text(reasoning)
+            else text_hash,
+            is_long=len(rollout.response) + len(reasoning or "") >= LONG_CHARS,
+            is_empty=is_missing(rollout.response) and no_text(reasoning),
+            has_prompt=bool(rollout.prompt or rollout.messages),
+            details=(rollout.n_tokens, rollout.given_claim, rollout.given_correct),
+            reply_id=rollout.made_with.get("reply_id"),
+        )
+
+    @property
+    def model(self) -> str:
+        return label(self.name, self.variant)
+
+    @property
+    def slot(self) -> Slot:
+        return self.name, self.problem.problem_id, self.source_id, self.condition
 
     @property
     def cell(self) -> Cell:
         return self.model, self.problem.problem_id, self.condition
+
+
+def label(name: str, variant: Mapping[str, str]) -> str:
+    cells = ", ".join(f"{column}={value}" for column, value in variant.items())
+    return f"{name} ({cells})" if cells else name
 
 
 class _BySourceId:
@@ -67,6 +126,7 @@ class StoredRollouts:
     def __init__(self, same_problem: Callable[[Problem, Problem], bool]) -> None:
         self.by_id: dict[str, Header] = {}
         self._by_source_id = _BySourceId()
+        self._of_any_model: dict[str, list[Header]] = defaultdict(list)
         self._samples: dict[Cell, set[int | None]] = defaultdict(set)
         self._same_problem = same_problem
 
@@ -74,21 +134,25 @@ class StoredRollouts:
         self.by_id[header.id] = header
         self._by_source_id.add(header)
         self._samples[header.cell].add(header.sample)
+        if header.source_id is not None:
+            self._of_any_model[header.source_id].append(header)
 
-    def differs(self, header: Header) -> bool:
-        """Whether a stored rollout has come again with scores, or another answer or level."""
-        stored = self.by_id[header.id]
-        return (
-            (header.has_scores and not stored.has_scores)
-            or header.problem.level not in (None, stored.problem.level)
-            or not self._same_problem(header.problem, stored.problem)
-        )
+    def rename(self, stored: Header, row: Header) -> None:
+        """Give a stored rollout the names that its row has now."""
+        renamed = (stored.model, stored.source_id) != (row.model, row.source_id)
+        stored.name, stored.variant, stored.source_id = row.name, row.variant, row.source_id
+        stored.answer_key = stored.answer_key if stored.is_rerun or not row.gave else row.answer_key
+        if renamed:
+            self.add(stored)
+
+    def with_source_id(self, source_id: str) -> list[Header]:
+        return self._of_any_model.get(source_id, [])
 
     def link(self, headers: Sequence[Header]) -> None:
         """Give each new rerun of one file its parent, and its root's task and problem."""
         in_file = _BySourceId()
         for header in headers:
-            in_file.add(self.by_id.get(header.id, header))
+            in_file.add(header)
         for header in headers:
             if header.parent_name is not None and header.id not in self.by_id:
                 header.parent = self._parent(header, in_file)

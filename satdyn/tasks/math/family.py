@@ -17,7 +17,7 @@ from satdyn.tasks.math.boxes import LONGEST_ANSWER, reference_items
 from satdyn.tasks.math.grader import grade_expression, settle_appeal
 from satdyn.tasks.math.sources import rows_at
 from satdyn.tasks.math.values.keys import vote_key
-from satdyn.tasks.rows import MissingColumn, Row
+from satdyn.tasks.rows import MissingColumn, Row, is_missing
 
 log = logging.getLogger(__name__)
 
@@ -104,12 +104,12 @@ class MathFamily(Family):
             problem_id = f"answer-{digest(last_item)}"
             _warn_of_nameless_questions()
         # A table with one blank level writes the others as 1.0.
-        level = re.sub(r"^(\d+)\.0+$", r"\1", cell(row, "level") or "") or None
+        level = re.sub(r"^(\d+)\.0+$", r"\1", _optional(row, "level") or "") or None
         return Problem(
             problem_id=problem_id,
             data={"answer": answer} | ({"question": question} if question else {}),
             level=int(level) if level and level.isdecimal() else level,
-            group=cell(row, "group"),
+            group=_optional(row, "group"),
         )
 
     def export(self, problem: Problem) -> dict[str, Any]:
@@ -183,6 +183,10 @@ def column(row: Row, *names: str) -> str | None:
             with _name_row_in_errors(row):
                 return cell(row.values, name)
     raise MissingColumn(row.where, names[0], row.values)
+
+
+def _optional(values: Mapping[str, Any], name: str) -> str | None:
+    return None if is_missing(values.get(name)) else cell(values, name)
 
 
 def cell(values: Mapping[str, Any], name: str) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from satdyn.errors import UserError
-from satdyn.tasks.rows import SUFFIXES, Row, column_key, read_rows
+from satdyn.tasks.rows import SUFFIXES, Row, column_key, is_table, read_rows
 
 _SUFFIXES = (*SUFFIXES, ".arrow")
 _METADATA = {"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"}
@@ -56,7 +56,7 @@ def _data_files(folder: Path, part: str) -> list[Path]:
     names = [
         name
         for name in (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-        if name.suffix.lower() in _SUFFIXES
+        if (is_table(name) or name.suffix == ".arrow")
         and name.name not in _METADATA
         and not any(piece.startswith((".", "cache-")) for piece in name.parts)
     ]

@@ -1,4 +1,3 @@
-import json
 from typing import ClassVar
 
 import pandas as pd
@@ -7,8 +6,6 @@ import pytest
 from satdyn.errors import UserError
 from satdyn.study.index import Index
 from satdyn.study.ingest.fields import MAX_CHARS
-from satdyn.study.ingest.importer import ingest
-from satdyn.study.store import Store
 from satdyn.tasks.math.family import MathFamily
 from satdyn.tasks.sat.family import Sat
 
@@ -18,33 +15,6 @@ CLASH = "p cnf 1 2\n1 0\n-1 0\n"
 
 def row(**values):
     return {"model": "m", "formula": SOLVABLE, "response": "UNSAT"} | values
-
-
-@pytest.fixture
-def study(tmp_path):
-    class Study:
-        store = Store(tmp_path / "study")
-        inputs = tmp_path / "in"
-
-        def write(self, name, rows):
-            path = self.inputs / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-            return path
-
-        def add(self, rows, family=None, **options):
-            path = self.write("rows.jsonl", rows) if isinstance(rows, list) else rows
-            return ingest(self.store, family or Sat(name="sat"), path, **options)
-
-        @property
-        def rollouts(self):
-            return [record for record, _ in self.store.scan([], self.store.files())]
-
-        @property
-        def by_id(self):
-            return {rollout.source_id: rollout for rollout in self.rollouts}
-
-    return Study()
 
 
 def test_defaults_and_the_solvers_label(study):
@@ -101,7 +71,7 @@ def test_finish_reasons_and_failed_requests(study, caplog):
     rows += [
         row(id="cut", response=None, finish_reason="length", n_tokens="9,000"),
     ]
-    assert study.add(rows).skipped == 2
+    assert study.add(rows).failed == 2
     assert "line 5: finish_reason is error" in caplog.text
     found = {key: rollout.finish_reason for key, rollout in study.by_id.items()}
     assert found == {f"#{key}": value for key, value in spelled.items()} | {"cut": "length"}
@@ -116,9 +86,10 @@ def test_finish_reasons_and_failed_requests(study, caplog):
         ({"formula": None, "problem_id": "q"}, "no problem q is known"),
         ({"formula": CLASH, "problem_id": "p"}, "problem_id p has another formula"),
         ({"response": None}, "the response is null"),
-        ({"response": ["a", "b"]}, "response must be text"),
+        ({"response": [1, -2]}, "response must be text"),
         ({"response": "x" * MAX_CHARS, "reasoning": "x"}, "over the limit of 8,000,000"),
         ({"finish_reason": "bored"}, "finish_reason is 'bored'"),
+        ({"response": {"out": "x"}}, "dotted path"),
         ({"sample": -1}, "sample is '-1'"),
         ({"line_scores": [101]}, "0 to 100"),
         ({"line_scores": [1, 2]}, "2 scores for 1 segments"),
@@ -137,12 +108,6 @@ def test_a_bad_row_is_named_and_nothing_is_stored(study, bad, cause):
 def test_line_scores_follow_the_lines_of_the_thinking(study):
     study.add([row(response="<think>a\n\n b\nc</think>\nd", line_scores=[0, None, 99.5])])
     assert study.rollouts[0].line_scores == [0, None, 99.5]
-
-
-def test_scores_that_come_too_late_are_not_dropped_in_silence(study, caplog):
-    study.add([row()])
-    assert study.add([row(line_scores=[5])]).known == 1
-    assert "1 stored rows now have line_scores" in caplog.text
 
 
 def test_parents_in_any_order_and_from_earlier_files(study):
@@ -228,12 +193,3 @@ def test_nothing_to_ingest(study):
         study.add([])
     with pytest.raises(UserError, match="holds no file of traces"):
         study.add(study.inputs)
-
-
-def test_a_corrected_answer_is_not_passed_over_in_silence(study, caplog):
-    asked = {"model": "m", "question": "One and one?", "response": "2"}
-    study.add([asked | {"answer": "3"}], MathFamily(name="math"))
-    study.add([asked | {"answer": "3"}], MathFamily(name="math"))
-    assert "another answer" not in caplog.text
-    assert study.add([asked | {"answer": "2"}], MathFamily(name="math")).added == 0
-    assert "another answer" in caplog.text

@@ -5,7 +5,7 @@ from tests.study.records import rollout
 
 
 def header(id, sample=None, parent=None, **fields):
-    made = Header.of(rollout(id, **fields))
+    made = Header.of(rollout(id, **fields), "")
     made.sample, made.parent_name = sample, parent
     return made
 

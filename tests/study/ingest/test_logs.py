@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from satdyn.errors import UserError
+from satdyn.study.index import Index
 from satdyn.study.ingest.importer import ingest
 from satdyn.study.parsing import UNCLOSED, Reader
 from satdyn.study.records import ParseSettings
@@ -32,7 +33,7 @@ def store(tmp_path):
 def load(store, path, family=None, **options):
     result = ingest(store, family or MathFamily(), path, **options)
     assert not result.errors
-    return [record for record, _ in store.scan([], store.files())]
+    return [record for record, _ in store.scan([], store.files()) if record.kind == "rollout"]
 
 
 def grade(rollout):
@@ -42,11 +43,22 @@ def grade(rollout):
 def test_lm_eval_counts_each_repeat_once_whatever_the_filters(store):
     rollouts = load(store, LM_EVAL_SUMS)
     assert [(r.problem.data["answer"], r.sample) for r in rollouts] == [
-        (answer, sample) for answer in ("007", "42", "1024") for sample in (0, 1)
+        (answer, sample) for answer in ("007", "42") for sample in (0, 1)
     ]
+    # The third question was logged with empty strings.
+    assert len(Index.of(store).failures) == 2
     assert {r.model for r in rollouts} == {"acme/tiny-thinker"}
     assert rollouts[0].messages == [{"role": "user", "content": "What is 3 plus 4?"}]
     assert [grade(r).outcome for r in rollouts[:4:2]] == ["correct_complete", "wrong_complete"]
+
+
+def test_a_logs_own_answers_and_grades(store):
+    load(store, LOGS / "inspect/sums.eval", columns={"claim": "target", "correct": None})
+    assert {r.given_claim for r in Index.of(store).rollouts()} == {"007", "42", "1024"}
+    with pytest.raises(UserError, match=r"no column 'scores.none.value'"):
+        load(store, LOGS / "inspect/sums.eval", columns={"correct": "scores.none.value"})
+    with pytest.raises(UserError, match="2 responses, so claim must be a list of 2"):
+        load(store, LM_EVAL_SUMS, columns={"claim": "filtered_resps"})
 
 
 def test_a_log_out_of_its_folder_takes_the_given_name(store, tmp_path):
@@ -72,13 +84,13 @@ def test_inspect(store, name):
 def test_both_of_inspects_formats_hold_the_same_rollouts(store):
     first = ingest(store, MathFamily(), LOGS / "inspect/sums.eval")
     second = ingest(store, MathFamily(), LOGS / "inspect/sums.json")
-    assert (first.added, first.skipped, second.added, second.known) == (6, 2, 0, 6)
+    assert (first.added, first.failed, second.added, second.known) == (6, 2, 0, 6)
 
 
 def test_the_harnesses_agree_on_what_a_problem_is(store):
     load(store, LM_EVAL_SUMS)
     rollouts = load(store, LOGS / "inspect/sums.eval")
-    assert list(Counter(r.problem.problem_id for r in rollouts).values()) == [4, 4, 4]
+    assert list(Counter(r.problem.problem_id for r in rollouts).values()) == [4, 4, 2]
 
 
 def test_a_killed_inspect_run_with_a_retry_and_attachments(store, tmp_path):

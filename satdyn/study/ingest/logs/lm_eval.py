@@ -6,32 +6,34 @@ from pathlib import Path
 from typing import Any
 
 from satdyn.study.ingest.fields import prompt_fields
-from satdyn.tasks.rows import Row, parse_json, read_rows
+from satdyn.tasks.rows import Row, Table, parse_json, read_rows
 
 
 def recognises(columns: Collection[str]) -> bool:
     return {"resps", "doc_id", "arguments"} <= {*columns}
 
 
-def read(path: Path) -> Iterator[Row]:
-    model = _model(path)
+def read(table: Table) -> Iterator[Row]:
+    model = _model(table) if isinstance(table, Path) else None
     filters: dict[tuple[Any, Any], Any] = {}
-    for where, row in read_rows(path, ["resps"]):
+    for where, row in read_rows(table, ["resps"]):
         # Each filter repeats the document's responses.
         document = (row["doc_id"], row.get("doc_hash"))
         if filters.setdefault(document, row.get("filter")) != row.get("filter"):
             continue
         shared = {
             "model": model,
+            "line": row,
             "doc": row.get("doc") or {},
             "answer": row.get("target"),
             **prompt_fields(_prompt(row["arguments"])),
         }
-        for text in row["resps"][0]:
-            if isinstance(text, str):
-                yield Row(where, shared | {"response": text})
-            else:
-                yield Row(where, {"error": "no text was generated"})
+        texts = row["resps"][0]
+        for position, text in enumerate(texts):
+            own = (
+                {"response": text} if isinstance(text, str) else {"error": "no text was generated"}
+            )
+            yield Row(where, shared | own | {"position": (position, len(texts))})
 
 
 def _prompt(arguments: Any) -> Any:
@@ -46,7 +48,8 @@ def _prompt(arguments: Any) -> Any:
 
 def _model(path: Path) -> str | None:
     """From the results file of the same run, else from a folder named ORGANISATION__MODEL."""
-    results = path.with_name(f"results_{path.stem.rpartition('_')[2]}.json")
+    stem = Path(path.name.removesuffix(".gz")).stem
+    results = path.with_name(f"results_{stem.rpartition('_')[2]}.json")
     with suppress(OSError, ValueError, KeyError, TypeError):
         if named := parse_json(results.read_text(encoding="utf-8-sig"))["model_name"]:
             return str(named)

@@ -8,7 +8,7 @@ from typing import Any
 
 from satdyn.errors import UserError
 from satdyn.study.ingest.fields import blocks, messages
-from satdyn.tasks.rows import Row, parse_json
+from satdyn.tasks.rows import Row, Table, open_text, parse_json
 
 # A run that is still going, or was killed, has only the second.
 _HEADERS = ("header.json", "_journal/start.json")
@@ -29,15 +29,20 @@ def recognises(columns: Collection[str]) -> bool:
     return {"eval", "plan"} <= {*columns} or {"epoch", "output", "events"} <= {*columns}
 
 
-def read(path: Path) -> Iterator[Row]:
+def read(path: Table) -> Iterator[Row]:
+    if not isinstance(path, Path):
+        raise UserError("Inspect's samples do not name their model. Give the log's own file.")
+    if path.suffix.lower() == ".eval" and not zipfile.is_zipfile(path):
+        raise UserError(f"{path} is damaged, or no archive of Inspect's. Copy it again.")
     for model, sample in (_archived if zipfile.is_zipfile(path) else _document)(path):
         where = f"{path}, sample {sample['id']}, epoch {sample['epoch']}"
         for values in _rollouts(sample):
-            yield Row(where, values | {"model": model})
+            yield Row(where, values | {"model": model, "line": sample})
 
 
 def _document(path: Path) -> Iterator[tuple[str, Any]]:
-    log = parse_json(path.read_text(encoding="utf-8-sig"))
+    with open_text(path) as file:
+        log = parse_json(file.read())
     for sample in log.get("samples") or ():
         yield log["eval"]["model"], sample
 
@@ -74,10 +79,7 @@ def _by_epoch(name: str) -> tuple[int, str]:
 def _rollouts(sample: dict[str, Any]) -> Iterator[dict[str, Any]]:
     attachments = sample.get("attachments") or {}
     output = _attached(sample.get("output") or {}, attachments)
-    choices = output.get("choices")
-    if sample.get("error") or output.get("error") or not choices:
-        yield {"error": "the sample ended in an error or has no output"}
-        return
+    choices = output.get("choices") or []
     asked = _attached(sample["input"], attachments)
     target = sample.get("target")
     # Usage is the sum over the choices.
@@ -93,12 +95,16 @@ def _rollouts(sample: dict[str, Any]) -> Iterator[dict[str, Any]]:
         "n_prompt_tokens": usage.get("input_tokens") or None,
         "n_reasoning_tokens": usage.get("reasoning_tokens"),
     }
-    for choice in choices:
+    if (error := sample.get("error") or output.get("error")) or not choices:
+        yield shared | {"error": error or "the sample has no output"}
+        return
+    for position, choice in enumerate(choices):
         content = choice["message"]["content"]
         yield shared | {
             "response": blocks(content, "text"),
             "reasoning": blocks(content, "reasoning"),
             "finish_reason": choice.get("stop_reason"),
+            "position": (position, len(choices)),
         }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from satdyn.study.ingest.fields import prompt_fields
-from satdyn.tasks.rows import Row, read_rows
+from satdyn.tasks.rows import Row, Table, read_rows
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\dT")
 
@@ -16,11 +16,11 @@ def recognises(columns: Collection[str]) -> bool:
     return {"doc", "model_response"} <= {*columns} or {"predictions", "full_prompt"} <= {*columns}
 
 
-def read(path: Path) -> Iterator[Row]:
-    model = _model(path)
-    for where, row in read_rows(path):
+def read(table: Table) -> Iterator[Row]:
+    model = _model(table) if isinstance(table, Path) else None
+    for where, row in read_rows(table):
         for values in _since_0_11(row) if "model_response" in row else _before_0_11(row):
-            yield Row(where, values | {"model": model})
+            yield Row(where, values | {"model": model, "line": row})
 
 
 def _model(path: Path) -> str | None:
@@ -69,11 +69,12 @@ def _before_0_11(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
 def _samples(shared: dict[str, Any], texts: Any, **lists: Any) -> Iterator[dict[str, Any]]:
     """A row for each text. Another list is used only if it has one value for each."""
     if not texts:
-        yield {"error": "no text was generated"}
+        yield shared | {"error": "no text was generated"}
         return
     usable = {field: values for field, values in lists.items() if len(values or ()) == len(texts)}
     for i, text in enumerate(texts):
-        yield shared | {"response": text} | {field: values[i] for field, values in usable.items()}
+        own = {field: values[i] for field, values in usable.items()}
+        yield shared | own | {"response": text or "", "position": (i, len(texts))}
 
 
 def _gold(choices: Any, index: Any) -> Any:

@@ -1,0 +1,1 @@
+"""The logs that evaluation harnesses and batch APIs write."""

@@ -15,7 +15,9 @@ def codes(groups: ArrayLike) -> np.ndarray:
 
 def sum_by(group: np.ndarray, values: np.ndarray) -> np.ndarray:
     """`values` with one row for each group code: the sum of that group's rows."""
-    return np.apply_along_axis(lambda column: np.bincount(group, column), 0, values)
+    width = values[0].size
+    cells = group[:, None] * width + np.arange(width)
+    return np.bincount(cells.ravel(), values.ravel()).reshape(-1, *values.shape[1:])
 
 
 def centred(values: np.ndarray, stratum: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """How correct and wrong traces backtrack (The Shape of Overthinking, sections 3.1, 4 and 6)."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 
@@ -90,13 +89,13 @@ def contrasts(traces: Traces) -> Iterator[Rows]:
 
     Longer traces have more of everything, so `rate`, per 1,000 words, stands beside them.
     """
-    n_correct, n_wrong = np.bincount(traces.wrong, minlength=2)
-    for threshold, gap in product(THRESHOLDS, GAPS):
-        statistics = traces.statistics(threshold, gap)
-        values = np.array([*statistics.values()]).T
-        row = {"threshold": threshold, "gap": gap, "n_correct": n_correct, "n_wrong": n_wrong}
-        row["statistic"] = np.array(list(statistics))
-        yield row | difficulty.contrasts(values, traces.keys)
+    for threshold in THRESHOLDS:
+        columns = {
+            (g, name): x for g in GAPS for name, x in traces.statistics(threshold, g).items()
+        }
+        gap, statistic = map(np.array, zip(*columns, strict=True))
+        keys = {"threshold": threshold, "gap": gap, "statistic": statistic}
+        yield keys | _contrasts(np.column_stack(list(columns.values())), traces)
 
 
 def timing_contrasts(traces: Traces) -> Iterator[Rows]:
@@ -106,17 +105,24 @@ def timing_contrasts(traces: Traces) -> Iterator[Rows]:
     """
     late = slice(3 * BINS // 4, None)
     n_late = traces.scored_per_bin[:, late].sum(axis=1)
-    for threshold in THRESHOLDS:
-        events = traces.events(threshold)
-        first, late_events = events.first_depth(np.nan), traces.binned(events)[:, late].sum(axis=1)
-        statistics = {
-            "has_event": 1.0 - np.isnan(first),
-            "first_depth": first,
-            "late_probability": late_events / np.where(n_late > 0, n_late, np.nan),
-        }
-        for statistic, values in statistics.items():
-            known = ~np.isnan(values)
-            n_correct, n_wrong = np.bincount(traces.wrong[known], minlength=2)
-            row = {"threshold": threshold, "n_correct": n_correct, "n_wrong": n_wrong}
-            found = difficulty.contrasts(values[known, None], traces.keys[known])
-            yield row | {"statistic": statistic} | found
+    events = [traces.events(threshold) for threshold in THRESHOLDS]
+    first = np.column_stack([each.first_depth(np.nan) for each in events])
+    late_events = np.column_stack([traces.binned(each)[:, late].sum(axis=1) for each in events])
+    for statistic, values in (
+        ("has_event", 1.0 - np.isnan(first)),
+        ("late_probability", late_events / np.where(n_late > 0, n_late, np.nan)[:, None]),
+    ):
+        found = _contrasts(values, traces)
+        yield {"threshold": np.array(THRESHOLDS), "statistic": statistic} | found
+    # One at a time, since each threshold has other traces with an event.
+    for threshold, depth in zip(THRESHOLDS, first.T, strict=True):
+        keys = {"threshold": threshold, "statistic": "first_depth"}
+        yield keys | _contrasts(depth[:, None], traces)
+
+
+def _contrasts(values: np.ndarray, traces: Traces) -> Rows:
+    """For each column, among the traces that have a value in all of them."""
+    known = ~np.isnan(values).any(axis=1)
+    n_correct, n_wrong = np.bincount(traces.wrong[known], minlength=2)
+    found = difficulty.contrasts(values[known], traces.keys[known])
+    return {"n_correct": n_correct, "n_wrong": n_wrong} | found

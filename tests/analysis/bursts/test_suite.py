@@ -257,3 +257,19 @@ def test_the_cross_corpus_table_has_a_row_for_each_task():
     assert np.isnan(table.at["a", "prefix_drop_2000"])
     held_out = planted().detectors["m", "bursts-2000"].held_out
     assert table.at["b", "prefix_drop_2000"] == held_out["drop"]
+
+
+def test_timing_is_contrasted_within_a_question():
+    """In question n, the wrong trace first backtracks 100 n words after the correct one."""
+    traces = []
+    for n in range(1, 7):
+        traces.append(trace(f"q{n}", CORRECT, 4000, [0, 200 * n, 3900], [0, 60, 0]))
+        traces.append(trace(f"q{n}", WRONG, 4000, [0, 300 * n, 3900], [0, 60, 60]))
+    traces.append(trace("q7", WRONG, 4000, [0, 3500], [0, 0]))
+    rows = run(traces).results["burst_timing_contrasts"]
+    rows = rows.query("population == 'all' and threshold == 50").set_index("statistic")
+    assert rows["delta_within"].to_dict() == pytest.approx(
+        {"has_event": 0, "late_probability": 1, "first_depth": 350}
+    )
+    assert rows.loc["has_event", "delta"] == pytest.approx(-1 / 7)
+    assert list(rows["n_wrong"]) == [7, 7, 6]

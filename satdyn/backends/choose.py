@@ -16,6 +16,10 @@ _KINDS: dict[str, type[BackendSettings]] = {
 }
 
 
+def backend_keys() -> set[str]:
+    return {key for kind in _KINDS.values() for key in kind.model_fields}
+
+
 def backend_settings(config: Mapping[str, Any]) -> BackendSettings:
     name = config.get("name")
     if name not in _KINDS:

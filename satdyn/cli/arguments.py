@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
-from satdyn.errors import UserError
+from satdyn.credentials import refuse_secrets
 from satdyn.tasks.registry import plugins
 
 GROUPS = ("model", "backend", "task", "experiment")
@@ -23,10 +23,6 @@ _TEXT = re.compile(
 _TEXT_LISTS = re.compile(
     r"columns\.variant|conditions|arms|insert|features|trust"
     r"|viewer\.(task|model|level|condition|ids)"
-)
-_SECRET = re.compile(
-    r"(?i:[^=]*(api[-_]?key|hf_token|password|authorization)=)"
-    r"|backend\.((.*\.)?(token|key)=|.*[{,]\s*api_?key:|base_url=.*[@?]|api_key_env=.*[a-z])"
 )
 # A comma inside brackets belongs to a label such as `m (top_k=5, top_p=0.9)`.
 _COMMA = re.compile(r",(?![^()]*\))")
@@ -74,21 +70,13 @@ def options_of(group: str) -> list[str]:
     return sorted(path.name.removesuffix(".yaml") for path in (_CONF / group).iterdir())
 
 
-def refuse_secret(name: str, value: object) -> None:
-    if _SECRET.match(f"{name}={value}"):
-        raise UserError(
-            f"{name} may not hold a key or password. Put the key in the environment, as "
-            "OPENAI_API_KEY or under the name, in capitals, that backend.api_key_env gives."
-        )
-
-
 def to_override(argument: str, sweep: bool) -> str:
     key, equals, value = argument.partition("=")
-    if not equals or key.startswith("~") or key.lstrip("+").startswith("hydra"):
-        return argument
     name = key.lstrip("+")
-    # Before Hydra sees it, since a sweep logs its arguments.
-    refuse_secret(name, value)
+    # Before Hydra sees it, since its errors quote what it cannot parse.
+    refuse_secrets({name: value if equals and value != "null" else None})
+    if not equals or key.startswith("~") or name.startswith("hydra"):
+        return argument
     # Our own schema refuses unknown keys, with a better message, and knows which dicts are open.
     key = key if name in GROUPS or (key != name and "." not in name) else f"++{name}"
     if value == "null" or _quoted(value):
@@ -98,7 +86,9 @@ def to_override(argument: str, sweep: bool) -> str:
         if lists is not None:
             value = ",".join(f"[{_quote_each(items)}]" for items in lists)
     elif _TEXT.fullmatch(name) or _TEXT_LISTS.fullmatch(name) or not value.isascii():
-        whole = not value or name == "model.system_prompt" or os.path.exists(value)
+        whole = (
+            not value or name == "model.system_prompt" or os.path.exists(os.path.expanduser(value))
+        )
         several = not whole and (sweep or _TEXT_LISTS.fullmatch(name))
         value = _quote_each(value) if several else quote(value)
     return f"{key}={value}"

@@ -8,7 +8,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,9 +27,12 @@ from hydra.types import RunMode
 from omegaconf import MISSING, DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from satdyn.cli.arguments import GROUPS, groups_of, options_of, quote, refuse_secret, to_override
+from satdyn.backends.choose import backend_keys
+from satdyn.cli.arguments import GROUPS, groups_of, options_of, quote, to_override
 from satdyn.cli.slurm import SlurmLauncher
+from satdyn.credentials import leaves, refuse_secrets
 from satdyn.errors import UserError
+from satdyn.files import refuse_link_out, writing_to
 from satdyn.tasks.registry import family_class, plugins
 from satdyn.workflows.config import CONFIGS
 
@@ -39,10 +42,9 @@ def make_config(command: str, config_dir: str | Path | None = None, **keys: Any)
 
     A dict sets the keys below its name, as `sampling={"top_p": 0.9}` does. So does a dotted name.
     """
-    for name, value in _leaves(keys):
-        refuse_secret(name, value)
+    refuse_secrets(keys)
     options = {name: keys.pop(name) for name in GROUPS if isinstance(keys.get(name), str)}
-    if "task._target_" in dict(_leaves(keys)):
+    if "task._target_" in dict(leaves(keys)):
         options.setdefault("task", "custom")
     with user_errors():
         composer = Composer(command, [f"{k}={v}" for k, v in options.items()], False, config_dir)
@@ -55,10 +57,13 @@ def make_config(command: str, config_dir: str | Path | None = None, **keys: Any)
 
 
 def parse_config(command: str, composed: DictConfig) -> Any:
-    for name, value in _leaves(OmegaConf.to_container(composed)):
+    for name, value in leaves(OmegaConf.to_container(composed)):
         if value == MISSING:
             raise UserError(f"{name} is required: add {name}=...")
-    return CONFIGS[command].parse(OmegaConf.to_container(composed, resolve=True))
+    values: Any = OmegaConf.to_container(composed, resolve=True)
+    # Again, for what a config file or `${oc.env:...}` brought in.
+    refuse_secrets(values)
+    return CONFIGS[command].parse(values)
 
 
 @contextmanager
@@ -101,6 +106,21 @@ class Composer:
         self._swept = [override for override in parsed if override.is_sweep_override()]
         if self._swept and not self.is_sweep:
             raise UserError(_several_values(self._swept[0]))
+        # A sweep logs its config and its arguments, and a mistyped name may hold a key.
+        unresolved: Any = OmegaConf.to_container(self.job_config())
+        refuse_secrets(unresolved)
+        for override in self._swept:
+            if override.is_choice_sweep():
+                refuse_secrets({override.key_or_group: list(override.sweep_iterator(_unquoted))})
+        # Where a sweep's logs go. The process id keeps apart those that start in one second.
+        self.logs: Path | None = None
+        if self.is_sweep:
+            _refuse_unknown(
+                command, [override.key_or_group for override in parsed if not override.is_delete()]
+            )
+            if not self._config.get("dry_run"):
+                name = f"{time.strftime('%Y%m%dT%H%M%S')}-{os.getpid()}"
+                self.logs = self.first_study() / "logs" / name
 
     def first_study(self) -> Path:
         """The study that gets a sweep's logs."""
@@ -118,17 +138,20 @@ class Composer:
         """What each job returned."""
         if not self.is_sweep:
             return [job(self.job_config())]
-        if self._config.get("dry_run"):
+        if self.logs is None:
             with TemporaryDirectory() as scratch:
                 return self._run_sweep(job, Path(scratch))
-        # The process id keeps apart the logs of sweeps that start in the same second.
-        name = f"{time.strftime('%Y%m%dT%H%M%S')}-{os.getpid()}"
-        return self._run_sweep(job, self.first_study() / "logs" / name)
+        refuse_link_out(self.first_study(), "logs")
+        with writing_to(self.first_study()):
+            self.logs.mkdir(parents=True, exist_ok=True)
+        return self._run_sweep(job, self.logs)
 
     def _run_sweep(self, job: Callable[[DictConfig], Any], logs: Path) -> list[Any]:
         overrides = [
             "hydra.mode=MULTIRUN",
             "hydra/job_logging=none",
+            # Hydra would save each job's config before we have checked it for keys.
+            "hydra.output_subdir=null",
             # Hydra would have every library log each of its requests.
             "++hydra.hydra_logging.root.level=WARNING",
             "++hydra.hydra_logging.loggers.hydra.level=INFO",
@@ -155,6 +178,7 @@ class _ConfigDir(SearchPathPlugin):
 def _start_hydra(command: str, config_dir: str | Path | None) -> Any:
     """A Hydra of our own. That of a program that calls us stays in place."""
     if config_dir is not None:
+        config_dir = os.path.expanduser(config_dir)
         if not Path(config_dir).is_dir():
             raise UserError(f"--config-dir {config_dir} is not a folder.")
         _ConfigDir.folder = Path(config_dir).resolve()
@@ -181,19 +205,26 @@ def _register_family(task: str) -> None:
     ConfigStore.instance().store(group="task", name=task, node=node)
 
 
+def _refuse_unknown(command: str, names: Iterable[str]) -> None:
+    """As each job would. A family's keys are left to its job, which alone loads it."""
+    fields = CONFIGS[command].model_fields
+    for name in names:
+        first, _, below = name.partition(".")
+        if name in GROUPS or first.startswith("hydra"):
+            continue
+        known = first in fields
+        if known and below:
+            keys = getattr(fields[first].annotation, "model_fields", None)
+            keys = backend_keys() if first == "backend" else keys
+            known = keys is None or below.partition(".")[0] in keys
+        if not known:
+            raise UserError(f"Unknown key {name}. --help lists the keys.")
+
+
 def _several_values(override: Override) -> str:
     values = str(override.input_line).partition("=")[2]
     as_list = "" if override.is_range_sweep() else f", or give a list: [{values}]"
     return f"{override.key_or_group} has several values. Sweep with -m{as_list}."
-
-
-def _leaves(values: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """The values of nested dicts, each under its dotted name."""
-    for key, value in values.items():
-        if isinstance(value, dict):
-            yield from _leaves(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _escaped(value: Any) -> Any:

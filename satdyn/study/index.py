@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from satdyn.study.corrections import Histories
 from satdyn.study.header import own_settings
 from satdyn.study.notices import Notice
 from satdyn.study.raw import Place, read_rollouts
 from satdyn.study.records import (
+    Correction,
     Failure,
     IngestedFile,
     Judgement,
@@ -15,13 +18,14 @@ from satdyn.study.records import (
     ParseSettings,
     Pin,
     Plan,
+    QuestionList,
     Record,
     Rollout,
     Run,
     UsedDetector,
 )
 from satdyn.study.store import Store
-from satdyn.tasks.contract import Origin
+from satdyn.tasks.contract import Origin, Problem
 
 
 @dataclass
@@ -34,6 +38,7 @@ class Index:
     plans: list[Plan] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
     ingested: list[IngestedFile] = field(default_factory=list)
+    question_lists: list[QuestionList] = field(default_factory=list)
     labels: dict[str, list[Labels]] = field(default_factory=lambda: defaultdict(list))
     judgements: dict[str, list[Judgement]] = field(default_factory=lambda: defaultdict(list))
     # The latest failure of each request that still has no rollout.
@@ -55,6 +60,9 @@ class Index:
     # Of the newest record.
     format: int = 1
 
+    def __post_init__(self) -> None:
+        self.histories = Histories(self._as_stored)
+
     @classmethod
     def of(cls, store: Store) -> "Index":
         index = cls()
@@ -72,6 +80,8 @@ class Index:
                 found = (record.time, place)
                 earliest[record.id] = min(found, earliest.get(record.id, found))
                 index.families.add((record.task.name, record.task.target))
+                if record.setup is not None and record.parent_id is None:
+                    index.histories.add(record)
                 if record.watch is not None:
                     index.monitors.add(record.watch.key)
                 if record.parent_id is not None:
@@ -82,7 +92,8 @@ class Index:
         earliest = {key: found for key, found in earliest.items() if key not in index.withdrawn}
         # A revision that is older than the rollout was made for one that has been retracted.
         index.places = {
-            key: max(found, revised.get(key, found))[1] for key, found in sorted(earliest.items())
+            key: max(found, revised.get(key, found))[1]._replace(run_id=found[1].run_id)
+            for key, found in sorted(earliest.items())
         }
         for record in sorted(others, key=lambda record: record.time):
             match record:
@@ -100,6 +111,10 @@ class Index:
                     index.judgements[record.rollout_id].append(record)
                 case Failure() if record.id not in earliest:
                     index.failures[record.id] = record
+                case QuestionList():
+                    index.question_lists.append(record)
+                case Correction():
+                    index.histories.add(record)
                 case UsedDetector():
                     index.detectors.setdefault(record.key, record)
                 case ParseSettings():
@@ -110,7 +125,23 @@ class Index:
         index.other_settings = next((r for r in reversed(settings) if r.time not in times), None)
         return index
 
+    @cached_property
+    def corrected(self) -> dict[str, Problem | None]:
+        """By rollout id: the problem that now grades it, or None if its text is outdated."""
+        found = self.histories.changed()
+        for key in self.parents if found else ():
+            root, seen = key, set()
+            while root in self.parents and root not in seen:
+                seen.add(root)
+                root = self.parents[root][0]
+            if root in found and key in self.places:
+                found[key] = found[root]
+        return found
+
     def rollout(self, rollout_id: str) -> Rollout:
+        return self._as_stored(rollout_id).graded_by(self.corrected.get(rollout_id))
+
+    def _as_stored(self, rollout_id: str) -> Rollout:
         return read_rollouts([self.places[rollout_id]])[0]
 
     def rollouts(self) -> Iterator[Rollout]:

@@ -4,8 +4,9 @@ import time
 import uuid
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from satdyn.credentials import without_secrets
 from satdyn.hashing import digest
 from satdyn.settings import Frozen, Message, Model, Sampling
 from satdyn.tasks.contract import Family, Origin, Problem
@@ -65,7 +66,7 @@ class Setup(Frozen):
     model: Model
     sampling: Sampling
     # Backend settings that change the text, such as a request's extra_body.
-    extra: dict[str, Any] = {}
+    extra: Annotated[dict[str, Any], AfterValidator(without_secrets)] = {}
 
     def variant(self) -> dict[str, Any]:
         """All in it that decides a rollout's text, flat."""
@@ -177,6 +178,9 @@ class Rollout(Stamped):
         if self.parent_id is not None:
             return Origin.RERUN if self.branch is None else Origin.BRANCH
         return Origin.ORIGINAL if self.watch is None else Origin.MONITORED
+
+    def graded_by(self, problem: Problem | None) -> "Rollout":
+        return self if problem is None else self.model_copy(update={"problem": problem})
 
     def text_hash(self) -> str:
         """Ties a rerun, label or judgement to the text that it was made for."""
@@ -290,6 +294,26 @@ class ParseSettings(Stamped):
         return self.model_dump(exclude={"kind", *Stamped.model_fields})
 
 
+class QuestionList(Stamped):
+    """A local set of questions as a run found it, by which its later versions are known."""
+
+    kind: Literal["questions"] = "questions"
+    task: str
+    name: str
+    path_hash: str | None
+    # Each question's id, with hashes of its text and of its answer.
+    questions: list[tuple[str, str, str]]
+
+
+class Correction(Stamped):
+    """A problem that a run found changed since it was asked. The latest form counts."""
+
+    kind: Literal["correction"] = "correction"
+    task: Task
+    seed: int
+    problem: Problem
+
+
 class UsedDetector(Stamped):
     """A detector's file as it was when a run used it, since no later analysis fits it again."""
 
@@ -310,6 +334,8 @@ Record = Annotated[
     | Labels
     | Judgement
     | ParseSettings
+    | QuestionList
+    | Correction
     | UsedDetector,
     Field(discriminator="kind"),
 ]

@@ -19,6 +19,7 @@ from satdyn.tasks.registry import make_family
 from satdyn.tasks.templates import Template, find_template
 from satdyn.workflows.common.closing import then_analyze
 from satdyn.workflows.common.models import configured_setup, open_runner, prefetch
+from satdyn.workflows.common.problems import choose_problems
 from satdyn.workflows.config import RunConfig
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def run_problems(config: RunConfig, runner: Runner) -> list[str]:
     """Returns the ids of the planned rollouts."""
     family = make_family(config.task)
     templates = find_templates(family, config.conditions)
-    problems = family.problems(config.selection())
+    problems, records = choose_problems(family, config.selection(), runner.index)
     total = len(problems) * len(templates) * config.samples
     if not 0 < total <= MAX_ROLLOUTS:
         raise UserError(
@@ -48,6 +49,8 @@ def run_problems(config: RunConfig, runner: Runner) -> list[str]:
     inserts = find_inserts(family, config.insert) if config.on_flag == "insert" else []
     monitor = _monitor(config, runner, family, problems)
     monitors = [monitor.inserting(insert) for insert in inserts if monitor] or [monitor]
+    if records and not config.dry_run:
+        runner.store.add(records)
     specs = plan_rollouts(family, problems, templates, config.samples, config.seed)
     setup = configured_setup(config, runner)
     return [key for each in monitors for key in roll_out(runner, setup, specs, each)]

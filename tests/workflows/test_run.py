@@ -263,3 +263,16 @@ def test_a_family_may_hold_large_numbers_and_an_assignment_of_its_own_kind(tmp_p
     with Server(lambda _: str(2**99)) as server:
         satdyn("run", *served(server, tmp_path), f"task._target_={__name__}.Powers", "report=false")
     assert load(tmp_path).rollouts["assignment"].tolist() == ["text"]
+
+
+def test_other_weights_in_a_folder_under_home_are_another_model(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "ckpt").mkdir()
+    (tmp_path / "ckpt" / "config.json").write_text("{}")
+    keys = ["model=custom", "model.id=~/ckpt", "backend=transformers", "dry_run=true", "problems=1"]
+    revisions = set()
+    for weights in ("before", "after"):
+        (tmp_path / "ckpt" / "model.safetensors").write_text(weights)
+        output = satdyn("run", f"study={tmp_path / 'study'}", *keys).output
+        revisions.update(word for word in output.split() if word.startswith("revision=folder-"))
+    assert len(revisions) == 2

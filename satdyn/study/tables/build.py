@@ -61,8 +61,11 @@ def build_tables(
     orphans = _orphans(index)
     if len(orphans) == len(index.places):
         raise UserError("The study holds only reruns or branches. Copy in their parents' files.")
+    left_out = orphans | {key for key, problem in index.corrected.items() if problem is None}
+    if len(left_out) == len(index.places):
+        raise UserError("Every question has been reworded since it was asked. Repeat the run.")
     rows, roles, claims, scored = [], [], [], []
-    for batch in _measure_all(index, orphans):
+    for batch in _measure_all(index, left_out):
         rows.append(batch.rollouts)
         on_sentences(batch.sentences)
         roles.append(_roles(batch.sentences))
@@ -99,8 +102,8 @@ def _orphans(index: Index) -> set[str]:
     return set(filter(orphaned, index.parents))
 
 
-def _measure_all(index: Index, orphans: set[str]) -> Iterator[Measured]:
-    batches = _batches(index, orphans)
+def _measure_all(index: Index, left_out: set[str]) -> Iterator[Measured]:
+    batches = _batches(index, left_out)
     work = partial(measure, index.parse_settings)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = min(cores or 1, _MOST_WORKERS, len(batches) // _BATCHES_PER_WORKER)
@@ -116,7 +119,7 @@ def _measure_all(index: Index, orphans: set[str]) -> Iterator[Measured]:
     yield from in_workers(work, batches, workers, trusted)
 
 
-def _batches(index: Index, orphans: set[str]) -> list[list[Stored]]:
+def _batches(index: Index, left_out: set[str]) -> list[list[Stored]]:
     def key_of(record: Labels) -> str:
         return variant_key(f"model:{record.labeller}", record.variant)
 
@@ -124,7 +127,7 @@ def _batches(index: Index, orphans: set[str]) -> list[list[Stored]]:
     batches: list[list[Stored]] = []
     size = _BATCH_BYTES
     for key, place in index.places.items():
-        if key in orphans:
+        if key in left_out:
             continue
         if size >= _BATCH_BYTES:
             batches.append([])
@@ -132,7 +135,8 @@ def _batches(index: Index, orphans: set[str]) -> list[list[Stored]]:
         labels = defaultdict(list)
         for record in index.labels.get(key, ()):
             labels[scorers[key_of(record)]].append(record)
-        batches[-1].append(Stored(place, labels, index.judgements.get(key, ())))
+        judgements = index.judgements.get(key, ())
+        batches[-1].append(Stored(place, labels, judgements, index.corrected.get(key)))
         size += place.size
     return batches
 

@@ -8,7 +8,7 @@ import pandas as pd
 from satdyn.study.index import Index
 from satdyn.study.notices import Notice
 from satdyn.study.tables.naming import ROOTS
-from satdyn.study.tables.variants import variant_key, variant_settings
+from satdyn.study.tables.variants import variant_key, variant_name, variant_settings
 from satdyn.tasks.contract import Origin
 
 _NOUNS = {
@@ -57,7 +57,7 @@ def cautions(rollouts: pd.DataFrame, index: Index, n_orphans: int) -> list[Notic
             "repeat `intervene` or `branch`."
         )
         notices.append(Notice("orphaned_reruns", None, message))
-    notices += _of_merged_settings(index)
+    notices += [*_of_merged_settings(index), *_of_corrections(rollouts, index)]
     is_toy = rollouts["_toy"] & rollouts["origin"].isin(ROOTS)
     if toys := sorted(rollouts.loc[is_toy, "model"].unique()):
         message = (
@@ -83,6 +83,24 @@ def _failed_requests(task: str, model: str, causes: Counter[str], n_requests: in
         f"cause: {causes.most_common(1)[0][0][:200]}"
     )
     return Notice("failed_requests", model, message, task)
+
+
+def _of_corrections(rollouts: pd.DataFrame, index: Index) -> Iterator[Notice]:
+    outdated: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for key in sorted(key for key, problem in index.corrected.items() if problem is None):
+        record = index.rollout(key)
+        task = variant_key(record.task.name, record.task.variant)
+        setup = variant_key(record.model, record.setup and record.setup.variant())
+        outdated[task, setup].append(record.problem.problem_id)
+    for (task, setup), ids in sorted(outdated.items()):
+        rows = rollouts[(rollouts["_task"] == task) & (rollouts["_setup"] == setup)]
+        task, model = _labels(rows, variant_name(task), variant_name(setup))
+        message = (
+            f"{len(ids):,} rollouts of {model} on {task} are left out, because the text of their "
+            f"questions has changed since ({len(set(ids)):,} questions, such as {min(ids)}). The "
+            "model's run asks the new text. With the old text back in the file, they count again."
+        )
+        yield Notice("reworded", model, message, task)
 
 
 def _of_merged_settings(index: Index) -> Iterator[Notice]:

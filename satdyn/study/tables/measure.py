@@ -19,7 +19,7 @@ from satdyn.study.records import Judgement, Labels, ParseSettings, Rollout
 from satdyn.study.tables.schema import ROLLOUTS, SENTENCES, SOLUTION
 from satdyn.study.tables.steps import step_columns, steps_table
 from satdyn.study.tables.variants import variant_key
-from satdyn.tasks.contract import Origin, Outcome
+from satdyn.tasks.contract import Origin, Outcome, Problem
 from satdyn.traces.cues import cue_scores
 from satdyn.traces.features import Trace, role_features
 from satdyn.traces.labels import label_score
@@ -45,6 +45,8 @@ class Stored(NamedTuple):
     # By scorer.
     labels: Mapping[str, Sequence[Labels]]
     judgements: Sequence[Judgement]
+    # Its problem, where that has been corrected since.
+    problem: Problem | None = None
 
 
 @dataclass
@@ -58,7 +60,8 @@ class Measured:
 def measure(settings: ParseSettings, batch: Sequence[Stored]) -> Measured:
     """One step at a time over the batch, which keeps its code in the processor's caches."""
     reader = Reader(settings)
-    rollouts = read_rollouts([stored.place for stored in batch])
+    as_stored = read_rollouts([stored.place for stored in batch])
+    rollouts = [r.graded_by(stored.problem) for r, stored in zip(as_stored, batch, strict=True)]
     traces = reader.open_all(rollouts, [stored.judgements for stored in batch])
     segments = [split_segments(trace.parts.work) for trace in traces]
     rows = [

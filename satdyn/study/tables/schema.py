@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from pandas.api.types import is_object_dtype
 
 ROLLOUTS_OF_STEPS = {
     **dict.fromkeys(["n_claims", "n_slips", "first_slip", "n_followed", "n_not_followed"], "Int64"),
@@ -82,10 +83,9 @@ def with_one_type(*groups: Frames) -> list[Frames]:
     types: dict[str, Any] = {}
     for frame in frames:
         for name, column in frame.items():
-            if _is_categorical(column):
-                types.setdefault(name, column.cat.categories.dtype)
-            elif column.dtype != object:
-                types.setdefault(name, column.dtype)
+            dtype = column.cat.categories.dtype if _is_categorical(column) else column.dtype
+            if not is_object_dtype(dtype):
+                types.setdefault(name, dtype)
     levels = [frame[name] for frame in frames for name in _LEVELS if name in frame]
     numbered = all(each.dropna().astype("str").str.fullmatch(_NUMBER).all() for each in levels)
 
@@ -93,7 +93,7 @@ def with_one_type(*groups: Frames) -> list[Frames]:
         if name in _LEVELS:
             return column.astype("str").astype("Int64" if numbered else "str")
         if _is_categorical(column):
-            return column.astype(column.cat.categories.dtype)
+            column = column.astype(column.cat.categories.dtype)
         if column.dtype == object and column.empty and name in types:
             return column.astype(types[name])
         return column.astype("str") if types.get(name) == "str" and column.isna().all() else column

@@ -20,6 +20,10 @@ def variant_key(name: str, settings: Settings | None) -> str:
     return orjson.dumps([name, settings], option=orjson.OPT_SORT_KEYS).decode()
 
 
+def variant_name(key: str) -> str:
+    return str(orjson.loads(key)[0])
+
+
 def variant_settings(key: str) -> Settings | None:
     settings: Settings | None = orjson.loads(key)[1]
     return settings

@@ -2,32 +2,27 @@
 
 import logging
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from functools import cache
-from pathlib import Path
 from typing import Any, ClassVar
 
 from satdyn.errors import UserError
 from satdyn.hashing import digest
-from satdyn.tasks.contract import Control, Family, Grade, Problem, Selection
+from satdyn.tasks.contract import Control, Grade, Problem
 from satdyn.tasks.math.boxes import LONGEST_ANSWER, reference_items
 from satdyn.tasks.math.grader import grade_expression, settle_appeal
 from satdyn.tasks.math.sources import rows_at
 from satdyn.tasks.math.values.keys import vote_key
+from satdyn.tasks.questions import QuestionFamily
 from satdyn.tasks.rows import MissingColumn, Row, is_missing
 
 log = logging.getLogger(__name__)
 
 
-class MathFamily(Family):
-    """`Problem.data` holds `answer`, `question` if known, and `set` for a local set's name."""
-
+class MathFamily(QuestionFamily):
     name: str = "math"
-    # A file of questions, or a folder of such files.
-    path: Path | None = None
 
     prompts: ClassVar[Mapping[str, str]] = {
         "T0": "{question}\n\n{closing}",
@@ -55,18 +50,6 @@ class MathFamily(Family):
     # Whether an answer that cannot be confirmed may go to a judge model.
     appeals: ClassVar[bool] = True
 
-    def problems(self, selection: Selection) -> list[Problem]:
-        problems = list(self._load(selection.seed))
-        if not problems:
-            raise UserError(f"task.path={self.path} holds no questions.")
-        if self.path is not None:
-            # Named by its first question, so that it stays one set when it grows or is moved.
-            # The words are sorted, since a seed may shuffle its options.
-            first = digest(sorted(problems[0].data["question"].split()))[:6]
-            name = {"set": f"{self.path.expanduser().absolute().stem}-{first}"}
-            problems = [each.model_copy(update={"data": each.data | name}) for each in problems]
-        return self._select(problems, selection)
-
     def fields(self, problem: Problem, earlier_claim: str | None) -> Mapping[str, str]:
         if "question" not in problem.data:
             raise UserError(
@@ -84,9 +67,6 @@ class MathFamily(Family):
 
     def settle(self, grade: Grade, reply: str) -> Grade:
         return settle_appeal(grade, reply)
-
-    def variant(self, problem: Problem) -> dict[str, Any]:
-        return {"questions": problem.data["set"]} if "set" in problem.data else {}
 
     def read_problem(self, row: Mapping[str, Any]) -> Problem:
         answer, last_item = reference_items(cell(row, "answer") or "")
@@ -139,24 +119,6 @@ class MathFamily(Family):
                     "Remove one, or give each its own problem_id."
                 )
         yield from seen.values()
-
-    def _select(self, problems: list[Problem], selection: Selection) -> list[Problem]:
-        by_level = defaultdict(list)
-        for problem in problems:
-            by_level[problem.level].append(problem)
-        for level in selection.levels or ():
-            if level not in by_level:
-                known = ", ".join(str(key) for key in by_level if key is not None)
-                fix = f"Its levels are {known}." if known else "It has no levels: leave level out."
-                raise UserError(f"The task {self.name} has no level {level}. {fix}")
-        chosen = [by_level[level] for level in dict.fromkeys(selection.levels or by_level)]
-        if selection.per_level and min(map(len, chosen)) < selection.per_level:
-            log.warning(
-                "problems=%d is more than the task %s has; taking all.",
-                selection.per_level,
-                self.name,
-            )
-        return [problem for level in chosen for problem in level[: selection.per_level]]
 
 
 @cache

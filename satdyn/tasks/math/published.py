@@ -1,6 +1,7 @@
 """The question sets of The Shape of Overthinking: AIME 2024 and 2025, GPQA Diamond, Omni-MATH."""
 
 import logging
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 _AIME24 = HubSet("HuggingFaceH4/aime_2024", 30)
 _AIME25 = HubSet("opencompass/AIME2025", 30)
 _GPQA_OPTIONS = ("correct answer", "incorrect answer 1", "incorrect answer 2", "incorrect answer 3")
+_LISTED = re.compile(r"(.*)\n\nA\) (.*?)\nB\) (.*?)\nC\) (.*?)\nD\) (.*)", re.DOTALL)
 
 
 class Published(MathFamily):
@@ -87,6 +89,14 @@ class Gpqa(Published):
 
     def grade(self, problem: Problem, answer: str) -> Grade:
         return grade_letter(problem.data["answer"], answer)
+
+    def wording(self, problem: Problem) -> str:
+        """A seed shuffles the options, so their order is no part of it. The right one is."""
+        parts = _LISTED.fullmatch(problem.data.get("question", ""))
+        if parts is None:
+            return super().wording(problem)
+        question, *options = parts.groups()
+        return digest(question, sorted(options), options["ABCD".index(problem.data["answer"])])
 
     def read_problem(self, row: Mapping[str, Any]) -> Problem:
         letter = option_letter(super().read_problem(row).data["answer"], "D")

@@ -112,13 +112,13 @@ def test_levels_and_prefixes(tmp_path):
         Aime25(path=family.path).problems(Selection(levels=(1,)))
 
 
-def test_a_set_stays_itself_when_moved_or_grown_and_differs_from_others(tmp_path):
+def test_a_set_has_one_name_when_moved_or_sorted_and_differs_from_others(tmp_path):
     def variant(name, numbers):
         family = MathFamily(path=jsonl(tmp_path / name, sums(numbers)))
         return MathFamily().variant(family.problems(ALL)[0])
 
     first = variant("a/test.jsonl", [1, 2])
-    assert first == variant("b/test.jsonl", [1, 2, 3])
+    assert first == variant("b/test.jsonl", [2, 1])
     assert first != variant("c/test.jsonl", [7, 8])
     assert first != variant("a/easy.jsonl", [1])
 

@@ -1,0 +1,21 @@
+import json
+
+import pytest
+
+from tests.commands import satdyn
+
+UNSAT = "p cnf 1 2\n1 0\n-1 0\n"
+
+
+@pytest.fixture
+def ingest(tmp_path):
+    """Makes or extends a small study of a model's answers, and returns its folder."""
+
+    def into(study, model="m", *keys, ok=True):
+        row = {"formula": UNSAT, "model": model, "response": "Undo that.\nFinal answer: UNSAT"}
+        (tmp_path / "rows.jsonl").write_text(json.dumps(row) + "\n")
+        given = f"input={tmp_path / 'rows.jsonl'}"
+        satdyn("ingest", given, f"study={tmp_path / study}", "analyze=false", *keys, ok=ok)
+        return tmp_path / study
+
+    return into

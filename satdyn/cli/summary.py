@@ -59,6 +59,19 @@ def _print_results(results: Mapping[str, pd.DataFrame]) -> None:
                 for row in rows.to_dict("records")
             ),
         )
+    for task, rows in results["branches"].groupby("task"):
+        _print_table(
+            f"Branches on {task}",
+            "model,label,parent,at,insert,n,accuracy [95%],gain [95%]",
+            (
+                [
+                    *_keys(row, ["label", "parent_outcome", "at", "insert", "n"]),
+                    f"{_share(row['accuracy'])} {_interval(row)}",
+                    f"{_share(row['gain'])} {_interval(row, 'gain_')}",
+                ]
+                for row in rows.to_dict("records")
+            ),
+        )
 
 
 def _keys(row: Mapping[str, object], columns: Sequence[str]) -> list[str]:
@@ -70,8 +83,9 @@ def _share(value: float) -> str:
     return _MISSING if pd.isna(value) else f"{value:.0%}"
 
 
-def _interval(row: Mapping[str, float]) -> str:
-    return "" if pd.isna(row["low"]) else f"[{row['low'] * 100:.0f}, {row['high'] * 100:.0f}]"
+def _interval(row: Mapping[str, float], prefix: str = "") -> str:
+    low, high = row[f"{prefix}low"], row[f"{prefix}high"]
+    return "" if pd.isna(low) else f"[{low * 100:.0f}, {high * 100:.0f}]"
 
 
 def _count(part: float, whole: float) -> str:

@@ -19,6 +19,7 @@ from satdyn.report.contract import Analysed, Block, Plot, Section
 from satdyn.report.figures import Gallery
 from satdyn.report.findings import unread
 from satdyn.report.sections import (
+    branches,
     bursts,
     comparisons,
     diagnosis,
@@ -42,6 +43,7 @@ SECTIONS = (
     early_warning,
     diagnosis,
     intervention,
+    branches,
     bursts,
     filters,
     voting,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 MONITOR = "monitor"
 # The columns that depend on the ground truth.
-_TRUTH = ["label", "outcome", "detail", "wrong_sat"]
+_TRUTH = ["label", "outcome", "detail", "wrong_sat", "cause", "decisive", "given_correct"]
 
 
 def trigger_names(family: Family) -> list[str]:

@@ -16,7 +16,7 @@ from satdyn.tasks.sat.dimacs import read_dimacs_file, read_formula
 from tests.commands import satdyn
 from tests.scripted import brute_force
 
-COMMANDS = ["run", "generate", "intervene", "ingest", "annotate", "analyze"]
+COMMANDS = ["run", "generate", "intervene", "branch", "ingest", "annotate", "analyze"]
 MODELS = sorted(
     path.name.removesuffix(".yaml") for path in (files("satdyn.conf") / "model").iterdir()
 )

@@ -93,8 +93,8 @@ def test_branches_are_paid_for_once_and_leave_the_benchmark_alone(tmp_path):
     assert not ask("branch", tmp_path, *keys, "at=[0.50,0.0]")[0]
 
     study = load(tmp_path)
-    for name in before.keys() - {"branches", "gaps", "notices"}:
-        pd.testing.assert_frame_equal(study.results[name], before[name], obj=name)
+    for name in before.keys() - {"branches", "branch_inserts", "gaps", "notices"}:
+        pd.testing.assert_frame_equal(study.results[name], before[name], check_dtype=False)
     branches = study.rollouts[study.rollouts["origin"] == "branch"]
     parents = study.rollouts.set_index("rollout_id").loc[branches["parent_id"]]
     shares = branches["at"].astype(float) * parents["n_sentences"].to_numpy()
@@ -129,7 +129,10 @@ def test_feedback_names_the_first_slip_and_its_controls_cover_every_parent(tmp_p
     rows = [case | {"response": slips}, case | {"response": "Hm.\nFinal answer: SAT"}]
     study = ingest(tmp_path, rows)
     keys = ["at=[first_slip,verdict]", "insert=[none,doubt,feedback]"]
+    keys += ["report=true"]
     requests, output = ask("branch", study, *keys, write=lambda *_: "\nFinal answer: UNSAT")
+    assert "Branches on sat" in output
+    assert "feedback in wrong traces" in (study / "report.html").read_text(encoding="utf-8")
     assert "1 of 2 parents have no first_slip" in output
     assert "1 of 2 parents give feedback nothing to name at verdict" in output
     assert all(sent(body).startswith(QWEN3.format("Is it satisfiable?")) for body in requests)

@@ -9,6 +9,8 @@ With t the tokens of an unstopped rollout and B the monitor's mean spend, follow
 
 A stopped rollout is wrong unless a rerun replaces it. A gain's interval resamples problems, and
 finds the cap and the share anew in each draw.
+
+A monitor that inserts stops nothing for good. Its baselines are those of `rivals`.
 """
 
 from collections.abc import Iterator
@@ -20,20 +22,20 @@ from satdyn import stats
 from satdyn.analysis import frames
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.frames import Row
-from satdyn.analysis.policies.cases import CORRECT, first_reruns
+from satdyn.analysis.policies import rivals
+from satdyn.analysis.policies.cases import first_reruns
+from satdyn.analysis.policies.rivals import Measures
 from satdyn.tasks.contract import Origin
+from satdyn.tasks.inserts import DOUBT
 
-MONITOR, NONE, CAP, RANDOM = "monitor", "none", "cap", "random"
-BASELINES = (NONE, CAP, RANDOM)
+MONITOR, NONE, CAP, RANDOM, RESTART = "monitor", "none", "cap", "random", "restart"
 
 _COLUMNS = (
     *("model", "monitor", "on_flag", "arm", "policy", "n", "n_problems", "n_flagged", "n_fitted"),
     *("accuracy", "low", "high", "tokens", "unit", "cap"),
     *frames.with_interval("saved", "gain"),
-    "retraced",
+    *("retraced", "insert", "n_inserts", *frames.with_interval("equal_gain", "false_alarm")),
 )
-# Rollouts that agree in these were asked for with the same seed.
-_REQUEST = ["problem_id", "condition", "sample", "seed"]
 
 
 def analyse(corpus: Corpus, options: Options) -> Findings:
@@ -42,7 +44,11 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     rows: list[Row] = []
     gaps: list[Gap] = []
     for key, group in frames.cells(watched, "model", "monitor", "on_flag"):
-        evaluation = _Evaluation(key, group, corpus.originals, reruns)
+        evaluation = (
+            _Inserting(key, group, corpus.originals, reruns, watched)
+            if key["on_flag"] == "insert"
+            else _Evaluation(key, group, corpus.originals, reruns)
+        )
         rows += evaluation.rows(stats.rng_for(options.seed, "monitors", key))
         gaps += evaluation.gaps
     return Findings(results={"monitors": frames.table(rows, _COLUMNS)}, gaps=gaps)
@@ -62,13 +68,17 @@ class _Evaluation:
             self._add_gap(
                 "rollouts on unfitted problems", "Run it on problems that did not fit it."
             )
-        elif (self._watched["finish_reason"] == "abort").any():
+        elif self._acted().any():
             self._pair(originals[originals["model"] == key["model"]])
         flagged = self._watched.loc[self._watched["flagged"], "rollout_id"]
         self._reruns = reruns[reruns["parent_id"].isin(flagged)]
         used = (self._watched, self._unstopped, self._reruns)
         counted = all(rows["n_tokens"].notna().all() for rows in used if rows is not None)
         self._unit = "tokens" if counted else "words"
+
+    def _acted(self) -> pd.Series:
+        """Which rollouts the monitor changed."""
+        return self._watched["finish_reason"] == "abort"
 
     def _add_gap(self, lacks: str, remedy: str) -> None:
         lacks = f"{lacks}, to score the monitor {self._key['monitor']}"
@@ -79,7 +89,7 @@ class _Evaluation:
 
         Otherwise a twin that diverged would replace a likely failure by an average rollout.
         """
-        twins = self._watched[_REQUEST].merge(originals.drop_duplicates(_REQUEST), how="left")
+        twins = rivals.twins(self._watched, originals)
         found = twins["rollout_id"].notna()
         if not found.all():
             self._add_gap(
@@ -92,7 +102,7 @@ class _Evaluation:
             self._unstopped = None
 
     def rows(self, rng: np.random.Generator) -> Iterator[Row]:
-        watched, unstopped = self._watched, self._unstopped
+        watched = self._watched
         if watched.empty:
             return
         groups = stats.codes(watched["group"])
@@ -103,16 +113,22 @@ class _Evaluation:
             "unit": self._unit,
             "retraced": self._retraced(),
         }
+        if self._unstopped is not None:
+            sound = self._measures(self._unstopped).right == 1
+            flagged = watched["flagged"].to_numpy()
+            shared |= stats.share(flagged[sound], groups[sound]).prefixed("false_alarm")
+        yield from (shared | row for row in self._policies(groups, rng))
+
+    def _policies(self, groups: np.ndarray, rng: np.random.Generator) -> Iterator[Row]:
         for arm, right, spent in self._monitored():
-            if unstopped is None:
+            if self._unstopped is None:
                 found = [_figures(MONITOR, right, spent, groups)]
             else:
-                found = _compare(right, spent, *self._measures(unstopped), groups, rng)
-            yield from (shared | {"arm": arm} | row for row in found)
+                found = _compare(right, spent, *self._measures(self._unstopped), groups, rng)
+            yield from ({"arm": arm} | row for row in found)
 
-    def _measures(self, rollouts: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        right = (rollouts["outcome"] == CORRECT).to_numpy(dtype=float)
-        return right, rollouts[f"n_{self._unit}"].to_numpy(dtype=float)
+    def _measures(self, rollouts: pd.DataFrame) -> Measures:
+        return rivals.measures(rollouts, self._unit)
 
     def _monitored(self) -> Iterator[tuple[str | None, np.ndarray, np.ndarray]]:
         """Each rollout's correctness and cost under the monitor alone, and then with each arm."""
@@ -127,6 +143,13 @@ class _Evaluation:
             until_flag = spent * part if self._unit == "tokens" else watched["flag_words"]
             right, spent = np.where(stopped, 0, right), np.where(stopped, until_flag, spent)
         yield None, right, spent
+        for arm, (after, extra) in self._arms():
+            yield arm, np.where(flagged, after, right), spent + np.nan_to_num(extra)
+
+    def _arms(self) -> Iterator[tuple[str, Measures]]:
+        """The mean rerun of each rollout, under each arm that has rerun all the flagged ones."""
+        watched = self._watched
+        flagged = watched["flagged"].to_numpy()
         for key, reruns in frames.cells(self._reruns, "arm"):
             each = pd.DataFrame(np.column_stack(self._measures(reruns)), index=reruns["parent_id"])
             after, extra = each.groupby(level=0).mean().reindex(watched["rollout_id"]).T.to_numpy()
@@ -136,7 +159,7 @@ class _Evaluation:
                     "Run `python -m satdyn.intervene trigger=monitor` with that arm.",
                 )
             else:
-                yield key["arm"], np.where(flagged, after, right), spent + np.nan_to_num(extra)
+                yield key["arm"], Measures(after, extra)
 
     def _retraced(self) -> float:
         """The share of unflagged rollouts whose twin is as long: 1 where seeds fix the text."""
@@ -144,6 +167,65 @@ class _Evaluation:
             return np.nan
         same = self._watched["n_chars"] == self._unstopped["n_chars"]
         return same[~self._watched["flagged"]].mean()
+
+
+class _Inserting(_Evaluation):
+    """`monitored` are the rollouts of all monitors, among which are those that only doubt."""
+
+    def __init__(
+        self,
+        key: Row,
+        watched: pd.DataFrame,
+        originals: pd.DataFrame,
+        reruns: pd.DataFrame,
+        monitored: pd.DataFrame,
+    ) -> None:
+        detector, insert = watched[["monitor_key", "insert"]].iloc[0]
+        super().__init__(key | {"insert": insert}, watched, originals, reruns)
+        self._originals = originals[originals["model"] == key["model"]]
+        alike = (monitored["model"] == key["model"]) & (monitored["monitor_key"] == detector)
+        self._doubted = monitored[alike & (monitored["insert"] == DOUBT)]
+        if any(rows["n_tokens"].isna().any() for rows in (self._originals, self._doubted)):
+            self._unit = "words"
+
+    def _acted(self) -> pd.Series:
+        return self._watched["n_inserts"] > 0
+
+    def _policies(self, groups: np.ndarray, rng: np.random.Generator) -> Iterator[Row]:
+        ours, n_inserts = self._measures(self._watched), int(self._watched["n_inserts"].sum())
+        own = _figures(MONITOR, *ours, groups) | {"n_inserts": n_inserts}
+        if self._unstopped is not None:
+            free = self._measures(self._unstopped)
+            own |= _saved(ours.spent, free.spent, groups).prefixed("saved")
+        yield own
+        for policy, arm, theirs in self._rivals():
+            yield {"policy": policy, "arm": arm} | rivals.compare(ours, theirs, groups, rng)
+
+    def _rivals(self) -> Iterator[tuple[str, str | None, Measures]]:
+        watched, unit = self._watched, self._unit
+        if self._unstopped is not None:
+            yield NONE, None, self._measures(self._unstopped)
+        if not self._acted().any():
+            return
+        doubted = self._measures(rivals.twins(watched, self._doubted))
+        if np.isnan(doubted.right).all():
+            remedy = "Repeat its `python -m satdyn.run` command with insert=doubt."
+            self._add_gap("the same rollouts with a bare doubt", remedy)
+        elif self._key["insert"] != DOUBT:
+            yield DOUBT, None, doubted
+        fresh = rivals.other_samples(watched, self._originals, unit)
+        restarts: list[tuple[str | None, Measures]]
+        restarts = [(arm, rivals.restarted(watched, rerun, unit)) for arm, rerun in self._arms()]
+        if not (lacking := np.isnan(fresh.right)).all():
+            right, spent = rivals.restarted(watched, fresh, unit)
+            # Unflagged rollouts of a problem with no other sample go too, or they would flatter it.
+            restarts.insert(0, (None, Measures(np.where(lacking, np.nan, right), spent)))
+        if not restarts:
+            self._add_gap(
+                "a second unmonitored sample of each problem, as a fresh start",
+                "Repeat its `python -m satdyn.run` command without monitor=, and with samples=2.",
+            )
+        yield from ((RESTART, arm, theirs) for arm, theirs in restarts)
 
 
 def _figures(policy: str, right: np.ndarray, spent: np.ndarray, groups: np.ndarray) -> Row:

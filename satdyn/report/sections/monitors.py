@@ -1,22 +1,26 @@
-"""Whether a live monitor buys more accuracy for its tokens than stopping blindly does."""
+"""Whether a live monitor buys more accuracy for its tokens than cheaper policies do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import cycle
+from typing import Any
 
 import pandas as pd
 
-from satdyn.analysis.policies.monitors import CAP, MONITOR, NONE, RANDOM
+from satdyn.analysis.policies.monitors import CAP, MONITOR, NONE, RANDOM, RESTART
 from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel
 from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
 from satdyn.report.wording import ACCURACY
 from satdyn.tasks.contract import Origin
+from satdyn.tasks.inserts import DOUBT
 
 _POLICIES = {
     MONITOR: Mark("monitor", style.BLUE, "o", line=""),
     NONE: Mark("no monitor", style.INK, "s", line=""),
     CAP: Mark("token cap", style.ORANGE, "^", line=""),
     RANDOM: Mark("random stopping", style.GREY, "v", line=""),
+    DOUBT: Mark("a bare “check again”", style.VERMILION, "P", line=""),
+    RESTART: Mark("starting again", style.OLIVE, "X", line=""),
 }
 _HEADINGS: tables.Headings = {
     "Model and monitor": "title",
@@ -38,23 +42,35 @@ _METHOD = (
     "same rollouts; with on_flag=stop the comparison is with unmonitored rollouts of the same "
     "requests."
 )
+_INSERT_METHOD = (
+    "With on_flag=insert, all the tokens of a rollout count, those dropped after a flag too. "
+    "Starting again gives the rollout up at its first insert, for another sample of the problem or "
+    "for a rerun. At equal tokens, the dearer of two policies drops rollouts at random until it "
+    "spends as little as the other."
+)
 
 
 def build(analysed: Analysed) -> Section | None:
     if analysed.corpus.of_origin(Origin.MONITORED).empty:
         return None
     result = analysed.results["monitors"]
-    question = "Does stopping flagged traces beat spending the same tokens blindly?"
+    question = "Does acting on flagged traces beat spending the same tokens blindly?"
     return Section.of("Live monitor", question, _parts(result) if len(result) else (), "monitors")
 
 
 def _parts(result: pd.DataFrame) -> Iterator[Block]:
     result = result.assign(title=result["model"] + ", " + result["monitor"])
-    first, *others = _findings(result)
-    yield from (Headline(first), _METHOD, *others)
+    inserting = result["on_flag"] == "insert"
+    repairs, stops = list(_repairs(result[inserting])), list(_findings(result[~inserting]))
+    yield from map(Headline, [*stops[:1], *repairs[:1]])
+    if stops:
+        yield from (_METHOD, *stops[1:])
+    if repairs:
+        yield from (_INSERT_METHOD, *repairs[1:])
     yield _plot(result)
     caption = "The gain is the monitor's accuracy less that of the row's policy."
-    yield tables.table(result, _HEADINGS, caption, folded=len(result) > 24)
+    equal = {"At equal tokens": tables.points_interval("equal_gain") if repairs else None}
+    yield tables.table(result, {**_HEADINGS, **equal}, caption, folded=len(result) > 24)
 
 
 def _findings(result: pd.DataFrame) -> Iterator[str]:
@@ -72,11 +88,37 @@ def _findings(result: pd.DataFrame) -> Iterator[str]:
             yield f"{_what_it_did(policies, repaired)} {_verdict(policies)}"
 
 
+def _repairs(result: pd.DataFrame) -> Iterator[str]:
+    """Each monitor that inserts, against each rival. A mere doubt is a control, and comes last."""
+    result = result.assign(control=result["insert"] == DOUBT)
+    for _, rows in result.sort_values("control", kind="stable").groupby("title", sort=False):
+        alone = rows[rows["arm"].isna()].set_index("policy")
+        own, rivals = alone.loc[MONITOR], rows[rows["policy"] != MONITOR]
+        named = "insert=" in own["monitor"]
+        did = _what_it_did(alone, "" if named else f", inserting {own['insert']}")
+        if not own["n_inserts"]:
+            yield f"{did} It inserted nothing."
+        elif rivals.empty:
+            yield f"{did} With nothing to compare it with, its worth is unknown."
+        else:
+            verdicts = "; ".join(map(_at_equal_tokens, rivals.to_dict("records")))
+            yield f"{did} At equal {own['unit']} it is {verdicts}."
+
+
+def _at_equal_tokens(rival: Mapping[str, Any]) -> str:
+    how = wording.versus(rival["equal_gain_low"], rival["equal_gain_high"])
+    arm = f" under {rival['arm']}" if pd.notna(rival["arm"]) else ""
+    gain = wording.points_interval(rival, "equal_gain")
+    return f"{how} {_POLICIES[rival['policy']].name}{arm}, at {gain}"
+
+
 def _what_it_did(policies: pd.DataFrame, repaired: str) -> str:
     row = policies.loc[MONITOR]
+    sound = wording.share_interval(row, "false_alarm")
+    alarms = f", {sound} of those that would end right" if pd.notna(row["false_alarm"]) else ""
     text = (
-        f"{row['title']}{repaired}: {wording.out_of(row['n_flagged'], row['n'])} rollouts flagged, "
-        f"accuracy {wording.share_interval(row, ACCURACY)}"
+        f"{row['title']}{repaired}: {wording.out_of(row['n_flagged'], row['n'])} rollouts flagged"
+        f"{alarms}; accuracy {wording.share_interval(row, ACCURACY)}"
     )
     if NONE not in policies.index:
         return f"{text}."
@@ -116,6 +158,7 @@ def _plot(result: pd.DataFrame) -> Plot:
     ][:_MOST_PANELS]
     # In reverse, so that the monitor is drawn over its baselines.
     drawn = dict(reversed(marks.items()))
-    figure = charts.lines(panels, "tokens", "series", drawn, legend=marks.values(), columns=3)
+    legend = [mark for name, mark in marks.items() if name in set(rows["series"])]
+    figure = charts.lines(panels, "tokens", "series", drawn, legend=legend, columns=3)
     caption = "Accuracy against cost, follow-ups included, with 95% intervals."
     return Plot("monitors", figure, caption)

@@ -20,20 +20,12 @@ def check_places(family: Family, places: list[str]) -> None:
 def sentences_kept(at: str, family: Family, tagger: Tagger | None, trace: OpenTrace) -> int | None:
     """None for a trace that has no such place."""
     if at == FIRST_SLIP:
-        return _through_first_slip(family, trace)
+        first = trace.checked.first_slip if trace.checked else None
+        return None if first is None else first + 1
     if at == VERDICT:
         return _before_verdict(family, tagger, trace)
     # Exactly, since 0.29 * 100 is below 29 in floating point.
     return int(Fraction(at) * len(trace.sentences))
-
-
-def _through_first_slip(family: Family, trace: OpenTrace) -> int | None:
-    assert family.checker is not None
-    checker = family.checker(trace.rollout.problem.data)
-    for number, sentence in enumerate(trace.sentences, 1):
-        if not all(claim.holds for claim in checker.feed(sentence).claims):
-            return number
-    return None
 
 
 def _before_verdict(family: Family, tagger: Tagger | None, trace: OpenTrace) -> int | None:

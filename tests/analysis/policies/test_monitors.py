@@ -117,3 +117,33 @@ def test_the_report_tells_signal_from_none(informed, words):
         outcome = WRONG if wrong else CORRECT
         rows.append(logged(number, int(rng.integers(500, 900)), outcome, 20 if flagged else None))
     assert words in build(analysed(rows)).headlines[0]
+
+
+def inserted(number, tokens, outcome, insert, before=None):
+    keys = {"monitor": f"slips (insert={insert})", "on_flag": "insert", "monitor_key": "k"}
+    keys |= {"insert": insert, "n_inserts": int(bool(before)), "n_tokens_to_insert": before}
+    return rollout(number, tokens, outcome, before, **keys)
+
+
+def test_inserting_is_compared_with_its_rivals_at_equal_tokens():
+    rows = [
+        *(inserted(0, 100, CORRECT, "feedback"), inserted(1, 300, CORRECT, "feedback", 50)),
+        *(inserted(0, 100, CORRECT, "doubt"), inserted(1, 700, CORRECT, "doubt", 50)),
+        *(rollout(0, 100, CORRECT), rollout(1, 200, WRONG)),
+        *(rollout(0, 900, WRONG, sample=1), rollout(1, 300, WRONG, sample=1)),
+        rollout(1, 400, CORRECT, sample=2),
+    ]
+    found = analysed(rows)
+    result = found.findings.results["monitors"].query("insert == 'feedback'").set_index("policy")
+    assert result["tokens"].to_dict() == {"monitor": 200, "none": 150, "doubt": 400, "restart": 250}
+    assert result["accuracy"].tolist() == [1, 0.5, 1, 0.75]
+    assert result["gain"].tolist()[1:] == [0.5, 0, 0.25]
+    assert result["equal_gain"].tolist()[1:] == pytest.approx([0.75 - 0.5, 1 - 0.5, 1 - 0.6])
+    assert not found.findings.gaps and "(insert=feedback)" in build(found).headlines[0]
+
+    alone = analysed(rows[:2])
+    assert len(alone.findings.gaps) == 3 and "its worth is unknown" in build(alone).headlines[0]
+
+
+def test_false_alarms_are_flags_on_rollouts_that_would_end_right():
+    assert policies(analysed(LOGGED)).loc["monitor", "false_alarm"] == pytest.approx(1 / 3)

@@ -1,0 +1,61 @@
+"""The report's answers, from commands run against a scripted reasoner."""
+
+import pytest
+
+from satdyn.analysis.contract import Options
+from satdyn.analysis.policies import branches, monitors
+from satdyn.report.contract import Analysed
+from satdyn.report.sections import branches as of_branches
+from satdyn.report.sections import monitors as of_monitors
+from satdyn.study.index import Index
+from satdyn.study.parsing import Reader
+from satdyn.study.store import Store
+from satdyn.study.tables.build import build_tables
+from satdyn.workflows.analyze import corpora
+from tests.continuing import reasoner
+from tests.workflows.test_branch import ask
+
+PROBLEMS = ["level=2", "problems=40", "task.labels=[UNSAT]", "analyze=false"]
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["planted", "none"])
+def case(request, tmp_path_factory):
+    study, write = tmp_path_factory.mktemp("study"), reasoner(request.param)
+    ask("run", study, *PROBLEMS, "samples=2", write=write)
+    live = ["monitor=slips", "on_flag=insert", "insert=[doubt,feedback]"]
+    ask("run", study, *PROBLEMS, *live, write=write)
+    ask("branch", study, "analyze=false", "parents=30", write=write)
+    inserts = ["at=first_slip", "insert=[none,doubt,feedback]", "analyze=false"]
+    ask("branch", study, *inserts, write=write)
+    index = Index.of(Store(study))
+    (corpus,) = corpora(build_tables(index), Reader(index.parse_settings))
+    findings = branches.analyse(corpus, Options())
+    findings.update(monitors.analyse(corpus, Options()))
+    analysed = Analysed(corpus, findings, Options())
+    sections = (of_branches.build(analysed), of_monitors.build(analysed))
+    return request.param, analysed, " ".join(line for each in sections for line in each.headlines)
+
+
+def test_where_the_fate_is_decided(case):
+    planted, _, page = case
+    assert ("wrong traces lose their chance between 25% and 50%" in page) == planted
+    assert ("no stretch of a wrong trace is shown to decide" in page) != planted
+
+
+def test_whether_feedback_beats_a_bare_doubt(case):
+    planted, _, page = case
+    verdict = "better than" if planted else "not shown to be better than"
+    assert f"feedback in wrong traces on UNSAT problems is {verdict} a bare “check again”" in page
+    assert ("may be a mere push toward UNSAT" in page) == planted
+
+
+def test_whether_live_feedback_beats_its_rivals_at_equal_tokens(case):
+    planted, study, page = case
+    rows = study.results["monitors"].query("insert == 'feedback'").set_index("policy")
+    assert rows.index.tolist() == ["monitor", "none", "doubt", "restart"]
+    assert (rows.loc[["none", "doubt", "restart"], "equal_gain_low"] > 0).tolist() == [planted] * 3
+    assert ("At equal tokens it is better than no monitor" in page) == planted
+
+    live = study.corpus.rollouts.query("origin == 'monitored' and insert == 'feedback'")
+    assert live["n_inserts"].tolist() == live["flagged"].astype(int).tolist()
+    assert set(live["n_sentences"]) == {8} and rows.loc["monitor", "tokens"] == live.n_tokens.mean()

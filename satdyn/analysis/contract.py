@@ -47,6 +47,8 @@ class Corpus:
     user_features: tuple[str, ...] = ()
     # The settings behind each model label; empty for an ingested model.
     setups: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    # The steps table, with `why` only for slips. None for a family without a checker.
+    steps: pd.DataFrame | None = None
 
     @cached_property
     def originals(self) -> pd.DataFrame:

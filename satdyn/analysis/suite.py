@@ -12,17 +12,27 @@ from satdyn.analysis.contract import MODEL_COLUMNS, Corpus, Findings, Options
 from satdyn.analysis.early_warning import suite as early_warning
 from satdyn.analysis.policies import branches, intervention, monitors, repair
 from satdyn.analysis.roles import diagnosis, pairs
+from satdyn.analysis.steps import suite as steps
 from satdyn.analysis.voting import suite as voting
 from satdyn.errors import UserError
 from satdyn.study.tables.readability import unread_models
 
 # Results and tables that are made outside `analyse`.
-_RESERVED = ("rollouts", "sentences", "segments", "gaps", "notices", "burst_corpora")
+_RESERVED = ("rollouts", "sentences", "steps", "segments", "gaps", "notices", "burst_corpora")
 
 
 def analyse(corpus: Corpus, options: Options) -> Findings:
     findings = Findings()
-    for analysis in (outcomes, agreement, comparisons, pairs, early_warning, diagnosis, bursts):
+    for analysis in (
+        outcomes,
+        agreement,
+        comparisons,
+        steps,
+        pairs,
+        early_warning,
+        diagnosis,
+        bursts,
+    ):
         findings.update(analysis.analyse(corpus, options))
     findings.update(voting.analyse(corpus, options, findings.tables))
     _mark(findings, "provisional", _unfinished(corpus.originals))

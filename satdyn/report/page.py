@@ -29,6 +29,7 @@ from satdyn.report.sections import (
     monitors,
     outcomes,
     pairs,
+    slips,
     voting,
 )
 from satdyn.report.viewer import bundle, payload
@@ -39,6 +40,7 @@ from satdyn.tasks.contract import Origin
 SECTIONS = (
     outcomes,
     comparisons,
+    slips,
     pairs,
     early_warning,
     diagnosis,

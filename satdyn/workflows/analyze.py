@@ -116,14 +116,15 @@ def corpora(tables: Tables, reader: Reader) -> list[Corpus]:
     found = []
     for label, (task, setups) in tables.tasks.items():
         rollouts = tables.rollouts[tables.rollouts["task"] == label].reset_index(drop=True)
-        sentences, segments = (
+        sentences, segments, steps = (
             frame if len(tables.tasks) == 1 else _rows_of(frame, rollouts["rollout_id"])
-            for frame in (tables.sentences, tables.segments)
+            for frame in (tables.sentences, tables.segments, tables.steps)
         )
         family, tagger, features = reader.family(task), reader.tagger(task), tuple(reader.features)
         if tagger is not None:
             sentences = sentences.assign(role=sentences["role"].cat.set_categories(tagger.roles))
-        found.append(Corpus(label, family, tagger, rollouts, sentences, segments, features, setups))
+        corpus = Corpus(label, family, tagger, rollouts, sentences, segments, features, setups)
+        found.append(corpus if family.checker is None else replace(corpus, steps=steps))
     return found
 
 

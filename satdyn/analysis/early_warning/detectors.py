@@ -1,4 +1,4 @@
-"""The two early-warning detectors and the four cheap baselines, fitted for one model."""
+"""The early-warning detectors and the four cheap baselines, fitted for one model."""
 
 from dataclasses import replace
 
@@ -9,9 +9,11 @@ from satdyn.analysis import frames
 from satdyn.analysis.early_warning import scoring
 from satdyn.analysis.early_warning.scoring import Checks, Scored
 from satdyn.analysis.roles.sequences import Sequences
+from satdyn.analysis.steps.slips import running_count
 from satdyn.monitor.dynamics import Reference, Score
 
-DETECTORS = ("causal", "hindsight")
+# The last is only for a family that checks its steps.
+DETECTORS = ("causal", "hindsight", "slips")
 BASELINES = ("length", "timing", "densities", "level")
 # The prefixes that The Tell-Tale Trace scores.
 FRACTIONS = (0.25, 0.5, 0.75, 1.0)
@@ -72,8 +74,19 @@ def _level(traces: pd.DataFrame, wrong: np.ndarray, correct: np.ndarray) -> Scor
     trace = np.arange(len(traces))
     start = np.zeros_like(trace)
     checks = Checks(trace, start, start, {"error_rate": rates.to_numpy(dtype=float)})
-    unscaled = Reference(mean=[[0.0]], spread=[[1.0]])
-    score = Score(features=["error_rate"], signs=[1], levels={}, pooled=unscaled)
+    return _unscaled(checks, traces)
+
+
+def slips(traces: pd.DataFrame, work: Sequences, steps: pd.DataFrame) -> Scored:
+    """The running count of slips. Nothing is fitted, so its threshold is a number of slips."""
+    count = running_count(steps, traces["rollout_id"], work)
+    return _unscaled(Checks(work.trace, work.index, work.index, {"n_slips": count}), traces)
+
+
+def _unscaled(checks: Checks, traces: pd.DataFrame) -> Scored:
+    """The score is the one feature as it is."""
+    as_it_is = Reference(mean=[[0.0]], spread=[[1.0]])
+    score = Score(features=list(checks.features), signs=[1], levels={}, pooled=as_it_is)
     return scoring.apply(score, checks, traces)
 
 

@@ -112,6 +112,8 @@ class _Evaluation:
         self.traces = traces
         self.reference, reference = detectors.reference_traces(traces, work)
         self.fits = detectors.fit_all(traces, work.coarse(tagger), reference)
+        if self.fits and corpus.steps is not None:
+            self.fits["slips"] = detectors.slips(traces, work, corpus.steps)
         self.n_left_out = int((~frames.complete(rollouts)["has_dynamics"]).sum())
         self.answered = traces[traces["wrong"] | traces["correct"]]
         self.held_out = self.answered[self.answered["part"] == "held_out"]
@@ -243,7 +245,7 @@ def _percents(targets: list[float]) -> str:
 def _positions(detector: str, traces: pd.DataFrame) -> dict[float, int]:
     """The positions to report, with their rows in the reference.
 
-    For `hindsight` they are its fractions, and for `causal` 5, 10, 20, 40 ... sentences.
+    For `hindsight` they are its fractions, and for the others 5, 10, 20, 40 ... sentences.
     """
     if detector == "hindsight":
         return {fraction: row for row, fraction in enumerate(detectors.FRACTIONS)}

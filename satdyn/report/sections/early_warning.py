@@ -21,7 +21,11 @@ _AUROCS = {
     "auroc_within": "within a problem",
     "auroc_same_length": "at about the same length",
 }
-_POSITIONS = {"causal": "sentences written", "hindsight": "share of the reasoning written"}
+_POSITIONS = {
+    "causal": "sentences written",
+    "hindsight": "share of the reasoning written",
+    "slips": "sentences written",
+}
 _KEYS = {"Model": "model", "Detector": "detector"}
 _FIGURES: tables.Headings = {
     "Wrong": "n_wrong",
@@ -54,6 +58,8 @@ def _parts(analysed: Analysed) -> Iterator[Block]:
     results = analysed.results
     if len(rows := where(results["early_warning"], target=analysed.options.false_alarm)):
         yield Headline(_headline(rows, results["early_warning_baselines"]))
+        if len(slips := where(rows, detector="slips")):
+            yield _of_slips(slips, results["early_warning_baselines"])
         yield _METHOD
         yield from _plots(rows, results)
         yield from _tables(rows, results)
@@ -97,6 +103,31 @@ def _headline(rows: pd.DataFrame, gains: pd.DataFrame) -> str:
     )
 
 
+def _of_slips(rows: pd.DataFrame, gains: pd.DataFrame) -> str:
+    """Longer traces hold more slips, so the count must also beat length."""
+    rows = forms.with_strictest(rows.set_index("model"), "auroc")
+    gain = where(gains, detector="slips", versus="length").set_index("model")
+    gain = forms.with_strictest(gain, "delta")
+    best = rows["strict_low"].idxmax()
+    row, over_length = rows.loc[best], gain.loc[best]
+    text = "The detector `slips` counts the false steps written so far. "
+    if len(rows) > 1:
+        n_chance = wording.models_above_zero(rows["strict"] - 0.5, rows["strict_low"] - 0.5)
+        text += f"It is shown to beat chance for {n_chance}. At its best, it"
+    else:
+        text += "It"
+    return (
+        f"{text} is {wording.versus(row['strict_low'], row['strict_high'], 0.5)} chance for "
+        f"{best}, with AUROC {forms.with_pooled(row, 'auroc')}, and "
+        f"{wording.versus(over_length['strict_low'], over_length['strict_high'])} length alone."
+        f"{_flag_rates(row) if row['strict_low'] > 0.5 else ''}"
+    )
+
+
+def _marks(rows: pd.DataFrame, *names: str) -> dict[str, charts.Mark]:
+    return charts.palette([name for name in names if name in set(rows["detector"])])
+
+
 def _flag_rates(row: pd.Series) -> str:
     if pd.isna(row["flagged"]):
         return ""
@@ -117,7 +148,7 @@ def _plots(rows: pd.DataFrame, results: Mapping[str, pd.DataFrame]) -> Iterator[
     if rows["auroc_same_length"].notna().any():
         caption += " At the same length, a long trace gets no more chances to score high."
     panels = [Panel(title, rows, c, AUROC) for c, title in _AUROCS.items() if rows[c].notna().any()]
-    figure = charts.dots(panels, "model", "detector", charts.palette((*DETECTORS, *BASELINES)))
+    figure = charts.dots(panels, "model", "detector", _marks(rows, *DETECTORS, *BASELINES))
     yield Plot("warning_auroc", figure, caption)
 
     if rows["flagged"].notna().any():
@@ -130,7 +161,7 @@ def _plots(rows: pd.DataFrame, results: Mapping[str, pd.DataFrame]) -> Iterator[
     regimes = [regime for regime in _REGIMES if regime in set(by_regime["regime"])]
     if len(regimes) > 1:
         panels = [Panel(words(r), where(by_regime, regime=r), "auroc", AUROC) for r in regimes]
-        figure = charts.dots(panels, "model", "detector", charts.palette(DETECTORS), order=models)
+        figure = charts.dots(panels, "model", "detector", _marks(rows, *DETECTORS), order=models)
         caption = (
             "Held-out AUROC by the regime of the level, where both classes have enough traces."
         )
@@ -147,7 +178,7 @@ def _flags(rows: pd.DataFrame) -> Plot:
         "median_lead": charts.up_to(rows["median_lead"], "sentences"),
     }
     panels = [Panel(words(column), rows, column, scale) for column, scale in scales.items()]
-    figure = charts.dots(panels, "model", "detector", charts.palette((*DETECTORS, "length")))
+    figure = charts.dots(panels, "model", "detector", _marks(rows, *DETECTORS, "length"))
     caption = (
         f"At a target of {wording.share(target)} false alarms (dashed). The target holds on "
         "average over studies; one study's rate scatters around it."
@@ -159,12 +190,14 @@ def _by_position(rows: pd.DataFrame, models: list[str]) -> Plot:
     rows = rows.sort_values(["detector", "position"])
     rows["at"] = rows["position"].map("{:,.0f}".format)
     rows["at"] = rows["at"].where(
-        rows["detector"] == "causal", rows["position"].map("{:.0%}".format)
+        rows["detector"] != "hindsight", rows["position"].map("{:.0%}".format)
     )
     if len(models) <= _MOST_LINES:
         panels = []
         for detector, label in _POSITIONS.items():
             own = where(rows, detector=detector)
+            if own.empty and detector == "slips":
+                continue
             panels.append(
                 Panel(detector, own, "auroc", AUROC, Scale(label, names=list(own["at"].unique())))
             )
@@ -177,7 +210,7 @@ def _by_position(rows: pd.DataFrame, models: list[str]) -> Plot:
         figure = heatmaps.diverging(cells, "model", charts.labels_of(models), "AUROC", (0, 1))
     caption = (
         "AUROC, over all levels, of the score at each point of the reasoning that precedes the "
-        "answer. The causal detector's is among the traces that have not yet answered."
+        "answer. A live detector's is among the traces that have not yet answered."
     )
     return Plot("warning_position", figure, caption)
 

@@ -21,7 +21,7 @@ from satdyn.study.tables.cautions import cautions, unfinished
 from satdyn.study.tables.measure import Measured, Scores, Stored, measure
 from satdyn.study.tables.naming import name_rollouts, setups
 from satdyn.study.tables.schema import ROLLOUTS
-from satdyn.study.tables.steps import without_reasons
+from satdyn.study.tables.steps import compact
 from satdyn.study.tables.variants import name_variants, variant_key
 from satdyn.study.tables.workers import in_workers
 
@@ -43,7 +43,7 @@ class Tables:
     rollouts: pd.DataFrame
     # Only those with roles, and only their roles. The whole table goes to `on_sentences`.
     sentences: pd.DataFrame
-    # Without `why`. The whole table goes to `on_steps`.
+    # With `why` only for slips. The whole table goes to `on_steps`.
     steps: pd.DataFrame
     segments: pd.DataFrame
     # By display name.
@@ -70,7 +70,7 @@ def build_tables(
         on_sentences(batch.sentences)
         roles.append(_roles(batch.sentences))
         on_steps(batch.steps)
-        claims.append(without_reasons(batch.steps))
+        claims.append(compact(batch.steps))
         scored += batch.segments
     rollouts = pa.concat_tables(rows, promote_options="permissive").to_pandas()
     rollouts = name_rollouts(rollouts.assign(provisional=False).astype(ROLLOUTS))

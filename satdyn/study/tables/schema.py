@@ -8,7 +8,7 @@ from pandas.api.types import is_object_dtype
 
 ROLLOUTS_OF_STEPS = {
     **dict.fromkeys(["n_claims", "n_slips", "first_slip", "n_followed", "n_not_followed"], "Int64"),
-    "cause": "str",
+    **dict.fromkeys(["cause", "cause_why"], "str"),
     "decisive": "Int64",
     "n_failed_at_random": "float64",
 }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from satdyn.study.checking import failed_column
 from satdyn.study.parsing import OpenTrace
@@ -26,6 +27,7 @@ def step_columns(trace: OpenTrace) -> dict[str, Any]:
     }
     if cause := checked.cause:
         row |= {"cause": cause.name, "decisive": cause.decisive}
+        row["cause_why"] = None if trace.family.confidential else cause.why or None
     # Where the grader has such a column, it decides which solutions are complete.
     failed, failures = failed_column(checker), checked.failures
     row[failed] = trace.grade.columns.get(failed, failures.n_failed if failures else None)
@@ -50,9 +52,9 @@ def steps_table(traces: Sequence[OpenTrace]) -> pa.Table:
     return pa.table(columns, schema=STEPS)
 
 
-def without_reasons(steps: pa.Table) -> pa.Table:
-    """What the analyses need, at ten bytes a claim."""
-    kept = steps.drop_columns("why")
-    ids, index, kinds, holds = kept.columns
-    columns = [ids.dictionary_encode(), index, kinds.dictionary_encode(), holds]
-    return pa.table(columns, names=kept.column_names)
+def compact(steps: pa.Table) -> pa.Table:
+    """What stays in memory for the analyses and the viewer: only a slip keeps its reason."""
+    ids, index, kinds, holds, why = steps.columns
+    why = pc.if_else(holds, None, why)
+    columns = [ids.dictionary_encode(), index, kinds.dictionary_encode(), holds, why]
+    return pa.table(columns, names=steps.column_names)

@@ -65,6 +65,7 @@ def test_columns_and_steps_point_at_the_sentences(tmp_path, monkeypatch):
     slips = steps[~steps["holds"]].merge(study.sentences)
     assert cells(slips, ["rollout_id", "text", "kind"]) == [[id, SLIP, "miseval"] for id in "ade"]
     assert slips["why"].str.contains("C2 is (¬x1 ∨ x2)", regex=False).all()
+    assert rollouts["cause_why"].dropna().str[:5].to_dict() == {"a": "C2 is", "b": "C2 is"}
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,8 @@ def test_hidden_reasoning_is_not_blamed_for_what_it_never_said(tmp_path, lines, 
 def test_a_confidential_task_has_no_reasons_in_its_table(tmp_path):
     secret = answer("a", START, SLIP, WRONG, family=Secret(name="secret"))
     batches = []
-    build.build_tables(index_of(tmp_path, secret), on_steps=batches.append)
+    tables = build.build_tables(index_of(tmp_path, secret), on_steps=batches.append)
+    assert cells(tables.rollouts, ["cause", "cause_why"]) == [["miseval", None]]
     steps = batches[0].to_pandas()
     assert (~steps["holds"]).sum() == 1 and steps["why"].isna().all()
 

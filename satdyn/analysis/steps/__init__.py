@@ -1,0 +1,1 @@
+"""What the step checker found: slips, and the causes of wrong answers."""

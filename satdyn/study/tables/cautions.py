@@ -90,7 +90,7 @@ def _of_corrections(rollouts: pd.DataFrame, index: Index) -> Iterator[Notice]:
     for key in sorted(key for key, problem in index.corrected.items() if problem is None):
         record = index.rollout(key)
         task = variant_key(record.task.name, record.task.variant)
-        setup = variant_key(record.model, record.setup and record.setup.variant())
+        setup = variant_key(record.model, record.setup.variant() if record.setup else None)
         outdated[task, setup].append(record.problem.problem_id)
     for (task, setup), ids in sorted(outdated.items()):
         rows = rollouts[(rollouts["_task"] == task) & (rollouts["_setup"] == setup)]

@@ -13,7 +13,8 @@ from typing import TypeVar
 from satdyn.errors import UserError
 from satdyn.tasks.trust import trust_in_this_process
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def in_workers(

@@ -61,7 +61,7 @@ def update_parse_settings(config: StudyConfig, index: Index) -> bool:
     chosen = stored.choices() | {key: value for key, value in given.items() if value is not None}
     if config.scorer == _DEFAULT:
         chosen["scorer"] = None
-    settings = ParseSettings(**chosen | {"rules": rules, "markers": markers})
+    settings = ParseSettings.model_validate(chosen | {"rules": rules, "markers": markers})
     if config.features:
         # Loading them now keeps a mistyped name out of the study.
         Reader(settings).features  # noqa: B018

@@ -65,7 +65,7 @@ def stored_family(name: str, target: str) -> Family:
     return family_class(name, target).model_construct(name=name)
 
 
-def _defined(base: type) -> set[str]:
+def _defined(base: Any) -> set[str]:
     """The families that this program has loaded already, as a notebook has its own."""
     return {path for each in base.__subclasses__() for path in (path_of(each), *_defined(each))}
 

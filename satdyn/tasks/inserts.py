@@ -57,7 +57,7 @@ class Inserter:
     def __init__(self, insert: Insert, family: Family, problem: Problem) -> None:
         self._text = insert.text
         checker = family.checker if insert.text is None else None
-        self._checker = checker and checker(problem.data)
+        self._checker = None if checker is None else checker(problem.data)
 
     def feed(self, sentences: Sequence[str]) -> None:
         if self._checker is not None:

@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 MONITOR = "monitor"
 # The columns that depend on the ground truth.
-_TRUTH = ["label", "outcome", "detail", "wrong_sat", "cause", "decisive", "given_correct"]
+_TRUTH = [
+    *("label", "outcome", "detail", "wrong_sat", "given_correct"),
+    *("cause", "cause_why", "decisive"),
+]
 
 
 def trigger_names(family: Family) -> list[str]:

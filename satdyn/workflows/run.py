@@ -48,7 +48,9 @@ def run_problems(config: RunConfig, runner: Runner) -> list[str]:
         return []
     inserts = find_inserts(family, config.insert) if config.on_flag == "insert" else []
     monitor = _monitor(config, runner, family, problems)
-    monitors = [monitor.inserting(insert) for insert in inserts if monitor] or [monitor]
+    monitors: Sequence[Monitor | None] = [monitor]
+    if monitor and inserts:
+        monitors = [monitor.inserting(insert) for insert in inserts]
     if records and not config.dry_run:
         runner.store.add(records)
     specs = plan_rollouts(family, problems, templates, config.samples, config.seed)

@@ -210,8 +210,9 @@ def _insert_blocks(inserts: pd.DataFrame, decision: Decision | None) -> Iterator
         "Problems": tables.amount("n_problems"),
         "Right": tables.slashed(tables.share("accuracy"), tables.share("versus_accuracy")),
         "Gain": tables.points_interval("gain"),
-        f"More {decision and decision.unsolvable} claims": decision
-        and tables.points_interval("more_unsat"),
+        f"More {decision and decision.unsolvable} claims": (
+            tables.points_interval("more_unsat") if decision else None
+        ),
         "New tokens": tables.slashed(tables.number("tokens"), tables.number("versus_tokens")),
     }
     yield tables.table(rows, headings, "Each insert and its control, at the places that both have.")
@@ -226,7 +227,9 @@ def _place_table(places: pd.DataFrame, decision: Decision | None) -> Block:
         "Insert": "insert",
         "Branches": tables.amount("n"),
         "Right": tables.share_interval(ACCURACY),
-        f"Claims {decision and decision.unsolvable}": decision and tables.share("claims_unsat"),
+        f"Claims {decision and decision.unsolvable}": (
+            tables.share("claims_unsat") if decision else None
+        ),
         "Unfinished": tables.share("unfinished"),
         "Gain": tables.points_interval("gain"),
         "New tokens": tables.number("tokens"),

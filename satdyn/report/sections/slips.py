@@ -237,7 +237,9 @@ def _guessing_plot(rows: pd.DataFrame, constraints: str) -> Plot:
         caption += f", at the {len(levels)} levels with the most solutions"
     rows = rows[rows["level"].isin(levels)]
     models = wording.in_order(rows["model"])
-    scale = charts.up_to(rows["high"].clip(1, 2), "failed, over failed at random", reference=1)
+    # Room for the line at 1 and for every dot, but not for the widest intervals.
+    reach = rows["high"].clip(1, 2).combine(rows["ratio"], max)
+    scale = charts.up_to(reach, "failed, over failed at random", reference=1)
     panel = Panel("", rows, _RATIO, scale, Scale("level", names=levels))
     if len(levels) == 1:
         figure = charts.dots([panel], "model", "level", {levels[0]: Mark()})

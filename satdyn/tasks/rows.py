@@ -27,6 +27,7 @@ _DELIMITERS = ",;\t|"
 _HEADER_LINES = 20
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_COMMA_NUMBER = re.compile(r"\s*-?[0-9]+,[0-9]+\s*")
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -49,6 +50,16 @@ class Row(NamedTuple):
     where: str
     # By `column_key`. A CSV cell is always text.
     values: dict[str, Any]
+
+
+class CommaNumber(str):
+    """A cell such as 0,5 between semicolons, which spreadsheets with a decimal comma write."""
+
+    def refusal(self, field: str) -> UserError:
+        return UserError(
+            f"the {field} {self} may be a number with a decimal comma, or a list. Write "
+            f"{self.replace(',', '.')} or {self.replace(',', ', ')}."
+        )
 
 
 class MissingColumn(UserError):
@@ -329,7 +340,13 @@ def _csv(path: Path, file: TextIO, wanted: list[str], expected: list[str]) -> It
         # Files that were joined end to end repeat their header.
         is_header = all(cell.strip().lower() == name for name, cell in pairs)
         if any(map(str.strip, cells)) and not is_header:
-            yield Row(where, {name: cell.replace("\r\n", "\n") for name, cell in pairs if name})
+            yield Row(where, {name: _cell(cell, delimiter) for name, cell in pairs if name})
+
+
+def _cell(text: str, delimiter: str) -> str:
+    if delimiter == ";" and _COMMA_NUMBER.fullmatch(text):
+        return CommaNumber(text)
+    return text.replace("\r\n", "\n")
 
 
 def _header(top: list[str], wanted: list[str]) -> tuple[int, str, list[str]]:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from satdyn.errors import UserError
 from satdyn.settings import Message
-from satdyn.tasks.rows import is_missing, parse_json
+from satdyn.tasks.rows import CommaNumber, is_missing, parse_json
 
 # Characters of one response with its reasoning: about two million tokens.
 MAX_CHARS = 8_000_000
@@ -78,7 +78,7 @@ def trace(values: Mapping[str, Any]) -> dict[str, Any]:
         "response": response,
         "reasoning": reasoning,
         "finish_reason": reason,
-        "prompt": prompt if isinstance(prompt, str) and not no_text(prompt) else None,
+        "prompt": str(prompt) if isinstance(prompt, str) and not no_text(prompt) else None,
         "messages": messages(values.get("messages", prompt)),
         "line_scores": line_scores(values.get("line_scores")),
         **{field: count(field, values[field]) for field in _COUNTS if field in values},
@@ -105,7 +105,7 @@ def absent(value: Any) -> bool:
 
 def text(field: str, value: Any) -> str:
     if isinstance(value, str):
-        return value
+        return str(value)
     if isinstance(value, list | dict | bytes):
         raise UserError(f"{field} must be text, not {type(value).__name__}.")
     # A column of integers with a gap in it is saved as floats.
@@ -123,7 +123,8 @@ def optional_name(field: str, value: Any) -> str | None:
 def variant(cells: Mapping[str, Any]) -> dict[str, str]:
     """Spelled alike in every format: a CSV file's 1.0 and TRUE are JSON's 1 and true."""
     found = {}
-    for column, cell in cells.items():
+    for column, given in cells.items():
+        cell = given.replace(",", ".") if isinstance(given, CommaNumber) else given
         written = optional_name(column, json.dumps(cell) if isinstance(cell, list | dict) else cell)
         if written is not None:
             whole = re.sub(r"^(-?[0-9]+)\.0+$", r"\1", written)
@@ -135,6 +136,8 @@ def claim(value: Any) -> str:
     """Empty where the row's maker found no answer."""
     if is_missing(value):
         return ""
+    if isinstance(value, CommaNumber):
+        raise value.refusal("claim")
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
         value = value[0]
     if isinstance(value, float) and not value.is_integer():

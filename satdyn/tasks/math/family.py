@@ -16,7 +16,7 @@ from satdyn.tasks.math.grader import grade_expression, settle_appeal
 from satdyn.tasks.math.sources import rows_at
 from satdyn.tasks.math.values.keys import vote_key
 from satdyn.tasks.questions import QuestionFamily
-from satdyn.tasks.rows import MissingColumn, Row, is_missing
+from satdyn.tasks.rows import CommaNumber, MissingColumn, Row, is_missing
 
 log = logging.getLogger(__name__)
 
@@ -125,7 +125,7 @@ class MathFamily(QuestionFamily):
 def _warn_of_nameless_questions() -> None:
     log.warning(
         "Rows with neither a question nor a problem_id count as one question where their answers "
-        "are equal. To tell them apart, ingest into a new study with columns.question=NAME or "
+        "are equal. To tell them apart, ingest them again with columns.question=NAME or "
         "columns.problem_id=NAME."
     )
 
@@ -158,6 +158,8 @@ def cell(values: Mapping[str, Any], name: str) -> str | None:
         value = value[0]
     if isinstance(value, list | dict | bytes):
         raise UserError(f"the {name} must be text or a number, not a {type(value).__name__}.")
+    if isinstance(value, CommaNumber) and name == "answer":
+        raise value.refusal(name)
     if isinstance(value, float):
         # Python writes 1e-07, where LaTeX reads Euler's number.
         value = None if value != value else f"{Decimal(repr(value)).normalize():f}"

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from satdyn.errors import UserError
+from satdyn.tasks.contract import Selection
 from satdyn.tasks.math.family import MathFamily
 from satdyn.tasks.rows import Frame
 
@@ -162,3 +163,15 @@ def test_a_batch_of_the_responses_api_is_joined_by_its_question(study):
         "length",
         "q",
     )
+
+
+def test_a_decimal_comma_is_not_taken_for_a_list(study):
+    path = study.write("a.csv", [])
+    path.write_text("question;answer;response;temp\nHalf of one?;0,5;0,5;0,6\n")
+    with pytest.raises(UserError, match=r"line 2: the answer 0,5 .* Write 0\.5 or 0, 5"):
+        study.add(path, MATH)
+    with pytest.raises(UserError, match="line 2: the answer 0,5"):
+        MathFamily(path=path).problems(Selection())
+    path.write_text(path.read_text().replace("0,5", "0.5", 1))
+    study.add(path, MATH, name="m", columns={"variant": "temp"})
+    assert [(r.model, r.response) for r in study.rollouts] == [("m (temp=0.6)", "0,5")]

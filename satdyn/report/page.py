@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
@@ -34,7 +34,6 @@ from satdyn.report.sections import (
 )
 from satdyn.report.viewer import bundle, payload
 from satdyn.report.viewer.options import ViewerOptions
-from satdyn.study.parsing import OpenTrace
 from satdyn.tasks.contract import Origin
 
 SECTIONS = (
@@ -68,7 +67,7 @@ def write_report(
     *,
     study_results: dict[str, pd.DataFrame],
     notices: list[str],
-    open_trace: Callable[[str], OpenTrace],
+    read_trace: payload.ReadTrace,
     viewer: ViewerOptions,
 ) -> Path:
     """Write report.html and figures/ in a study's folder."""
@@ -97,7 +96,7 @@ def write_report(
         f"style-src {_fingerprint(css)}; script-src {_fingerprint(js)}",
     )
     taken = len(render(viewer=payload.Viewer("", 0, [])))
-    html = render(viewer=payload.build(analysed, open_trace, viewer, taken))
+    html = render(viewer=payload.build(analysed, read_trace, viewer, taken))
     path = folder / "report.html"
     with replacing(path) as draft:
         draft.write_bytes(html.lstrip().encode(errors="replace"))

@@ -17,6 +17,9 @@ from satdyn.tasks.steps import Checker
 if TYPE_CHECKING:
     import pandas as pd
 
+# The heading under which `Family.explain` gives the reference answer.
+RIGHT_ANSWER = "Right answer"
+
 
 class Outcome(StrEnum):
     CORRECT = "correct_complete"
@@ -144,6 +147,8 @@ class Family(Frozen):
     confidential: ClassVar[bool] = False
     # What each `detail` of a format failure means, and any key that helps, for the notices.
     format_failures: ClassVar[Mapping[str, str]] = {}
+    # What each other `detail` says of one answer, for the trace viewer.
+    details: ClassVar[Mapping[str, str]] = {}
     # Import paths of `analyse(corpus, options) -> Findings` and `build(analysed) -> Section | None`
     # functions. They are paths so that loading a family loads no pandas or matplotlib.
     analyses: ClassVar[tuple[str, ...]] = ()
@@ -203,7 +208,10 @@ class Family(Frozen):
         return str.lower
 
     def explain(self, problem: Problem, grade: Grade) -> Mapping[str, Sequence[str]]:
-        """Lines of text by heading, shown in the trace viewer beside the grade."""
+        """Lines of text by heading, shown in the trace viewer beside the grade.
+
+        The grade's `columns` are read back from the rollouts table.
+        """
         return {}
 
     def settle(self, grade: Grade, reply: str) -> Grade:

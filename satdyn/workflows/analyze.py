@@ -76,7 +76,7 @@ def analyze(config: StudyConfig) -> Analysis:
             [Analysed(corpus, findings[corpus.task], options_of(index)) for corpus in by_task],
             study_results=results,
             notices=list(results["notices"]["message"]),
-            open_trace=open_trace,
+            read_trace=lambda key: (rollout := index.rollout(key), reader.parts(rollout)),
             viewer=config.viewer,
         )
         return Analysis(store.folder, results, page)

@@ -48,7 +48,7 @@ def write(tmp_path_factory):
                 analysed,
                 study_results={},
                 notices=list(notices),
-                open_trace=lambda key: reader.open(index.rollout(key)),
+                read_trace=lambda key: (rollout := index.rollout(key), reader.parts(rollout)),
                 viewer=ViewerOptions(**viewer),
             )
 

@@ -3,7 +3,10 @@
 from importlib.resources import files
 
 # They share one scope, in this order.
-_SCRIPTS = ("viewer",)
+_SCRIPTS = (
+    *("dom", "data", "address", "search", "math", "list"),
+    *("strip", "notes", "text", "facts", "panes", "moves", "main"),
+)
 
 
 def css() -> str:
@@ -11,7 +14,7 @@ def css() -> str:
 
 
 def script() -> str:
-    return "\n".join(_read(f"{name}.js") for name in _SCRIPTS)
+    return "\n".join(['"use strict";', *(_read(f"{name}.js") for name in _SCRIPTS)])
 
 
 def _read(name: str) -> str:

@@ -1,5 +1,7 @@
 """The data behind the trace viewer, and the statement of what it holds."""
 
+import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,12 +12,20 @@ import pandas as pd
 from satdyn.report import style, wording
 from satdyn.report.contract import Analysed
 from satdyn.report.viewer import sample
+from satdyn.report.viewer.legend import legend
+from satdyn.report.viewer.measured import look_up
 from satdyn.report.viewer.options import ViewerOptions
-from satdyn.report.viewer.trace import Events, find_events, view
-from satdyn.study.parsing import OpenTrace
+from satdyn.report.viewer.trace import View, view
+from satdyn.report.viewer.typeset import FORMULA, Tree, Typesetter
+from satdyn.study.records import Rollout
+from satdyn.traces.thinking import Parts
+
+# A stored rollout and its parts, by its id.
+ReadTrace = Callable[[str], tuple[Rollout, Parts]]
 
 # One outsized trace should not end the sample, but a full page must.
 _MISFITS = 3
+_HAS_LATEX = re.compile(r"\\[a-zA-Z]|\^")
 
 
 @dataclass(frozen=True)
@@ -26,22 +36,53 @@ class Viewer:
     statements: list[str]
 
 
+class _Embedded:
+    """The traces of the page, with the texts and formulas that they share."""
+
+    def __init__(self) -> None:
+        self.traces: list[dict[str, Any]] = []
+        self.texts: dict[str, str] = {}
+        self.formulas: dict[str, Tree] = {}
+        self.size = 0
+        self._typesetter = Typesetter()
+
+    def add(self, shown: View, limit: float) -> bool:
+        """Adds a trace, unless the size would then pass the limit."""
+        fields = shown.fields
+        texts = {key: text for key, text in shown.texts.items() if key not in self.texts}
+        # An answer is bare LaTeX, with no delimiters.
+        answers = [f"\\({fields[key]}\\)" for key in ("claim", "right") if key in fields]
+        formulas: dict[str, Tree] = {}
+        for text in (*("".join(fields.get(end, ())) for end in ("head", "tail")), *texts.values()):
+            formulas |= self._typesetter.formulas(text, self.formulas)
+        for answer in filter(_HAS_LATEX.search, answers):
+            formulas |= self._typesetter.formulas(answer, self.formulas)
+        size = self.size + len(_json([fields, texts, formulas]))
+        if size > limit:
+            return False
+        self.traces.append(fields)
+        self.texts |= texts
+        self.formulas |= formulas
+        self.size = size
+        return True
+
+
 def build(
     analysed: Sequence[Analysed],
-    open_trace: Callable[[str], OpenTrace],
+    read_trace: ReadTrace,
     options: ViewerOptions,
     taken: int,
 ) -> Viewer:
     """`taken` is the size of the rest of the page. Traces always get a quarter of the limit."""
     room = max(options.megabytes * 1e6 - taken, options.megabytes * 1e6 / 4)
     allowed = [a for a in analysed if options.confidential or not a.corpus.family.confidential]
-    traces: list[dict[str, Any]] = []
+    embedded = _Embedded()
     statements = []
     if allowed:
         rollouts = pd.concat([a.corpus.rollouts[sample.COLUMNS] for a in allowed])
         drawn = sample.Sample(rollouts.reset_index(drop=True), options, allowed[0].options.seed)
-        traces = _embed(allowed, drawn, open_trace, options, room)
-        statements += _describe(len(traces), len(rollouts), options)
+        embedded = _embed(allowed, drawn, read_trace, options, room)
+        statements += _describe(len(embedded.traces), len(rollouts), options)
         if drawn.unknown:
             statements.append(f"viewer.ids: found no rollout {wording.listed(drawn.unknown)}.")
     if len(allowed) < len(analysed):
@@ -52,40 +93,38 @@ def build(
         )
     data = {
         "outcomes": [[key, mark.name, mark.colour] for key, mark in style.OUTCOMES.items()],
-        "roles": {a.corpus.task: _roles(a) for a in allowed},
-        "traces": traces,
+        "legends": {a.corpus.task: legend(a.corpus) for a in allowed},
+        "traces": embedded.traces,
+        "texts": embedded.texts,
+        "formulaPattern": FORMULA,
+        "formulas": embedded.formulas,
     }
-    return Viewer(_json(data).decode(), len(traces), statements)
+    return Viewer(_json(data).decode(), len(embedded.traces), statements)
 
 
 def _embed(
     analysed: Sequence[Analysed],
     drawn: sample.Sample,
-    open_trace: Callable[[str], OpenTrace],
+    read_trace: ReadTrace,
     options: ViewerOptions,
     room: float,
-) -> list[dict[str, Any]]:
-    """The views of the sample's first rollouts, as many as the limits allow."""
+) -> _Embedded:
+    """The sample's first rollouts, as many as the limits allow."""
     wanted = drawn.order()[: max(options.traces, len(drawn.named))]
-    rows = {}
-    events: dict[str, Events] = {}
-    for task in analysed:
-        rollouts = task.corpus.rollouts
-        for row in rollouts[rollouts["rollout_id"].isin(wanted)].to_dict("records"):
-            rows[row["rollout_id"]] = task, row
-        events |= find_events(task, wanted, options.threshold)
-
-    views, misfits = {}, 0
+    found = {
+        key: (task, measured)
+        for task in analysed
+        for key, measured in look_up(task, wanted, options.threshold).items()
+    }
+    embedded, misfits = _Embedded(), 0
     for place, rollout_id in enumerate(wanted):
-        task, row = rows[rollout_id]
-        shown = view(task, row, open_trace(rollout_id), events.get(rollout_id), options.trace_chars)
-        shown["companions"] = drawn.companions(rollout_id)
-        size = len(_json(shown))
-        if size <= room or place < len(drawn.named):
-            views[rollout_id], room = shown, room - size
-        elif (misfits := misfits + 1) == _MISFITS:
+        shown = view(*found[rollout_id], *read_trace(rollout_id), options.trace_chars)
+        companions = drawn.companions(rollout_id)
+        shown.fields["companions"] = {relation: ids for relation, ids in companions.items() if ids}
+        misfits += not embedded.add(shown, math.inf if place < len(drawn.named) else room)
+        if misfits == _MISFITS:
             break
-    return list(views.values())
+    return embedded
 
 
 def _describe(n_shown: int, n_all: int, options: ViewerOptions) -> list[str]:
@@ -97,21 +136,14 @@ def _describe(n_shown: int, n_all: int, options: ViewerOptions) -> list[str]:
     among = f" among those with {wording.listed(aims, None)}," if aims else ""
     return [
         f"This page holds {wording.out_of(n_shown, n_all)} rollouts, drawn{among} evenly from each "
-        "task, model, level, condition and outcome, with their parents, reruns and matched correct "
-        "traces. Rare outcomes are over-represented, so read no rate from this list.",
+        "task, model, level, condition and outcome, with their parents, reruns, branches and "
+        "matched correct traces. Rare outcomes are over-represented, so read no rate from this "
+        "list.",
         f"To widen the sample, raise `viewer.traces={options.traces}` and "
         f"`viewer.megabytes={options.megabytes:g}` in `python -m satdyn.analyze`. To aim it, add "
         "`viewer.model=`, `viewer.level=`, `viewer.condition=`, `viewer.outcome=`, `viewer.task=` "
         "or `viewer.ids=[…]`.",
     ]
-
-
-def _roles(analysed: Analysed) -> list[list[str]]:
-    tagger = analysed.corpus.tagger
-    if tagger is None:
-        return []
-    colours = style.role_colours(tagger.roles, tagger.coarse)
-    return [[role, colours[role]] for role in tagger.roles]
 
 
 def _json(value: object) -> bytes:

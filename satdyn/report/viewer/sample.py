@@ -10,7 +10,12 @@ from satdyn.report.viewer.options import ViewerOptions
 from satdyn.tasks.contract import Origin, Outcome
 
 _STRATA = ["task", "model", "stratum", "condition", "outcome", "monitor"]
-COLUMNS = ["rollout_id", "source_id", "problem_id", "origin", "parent_id", "has_dynamics", *_STRATA]
+COLUMNS = [
+    *("rollout_id", "source_id", "problem_id", "origin", "parent_id", "has_dynamics"),
+    *("branch_at", "insert", *_STRATA),
+]
+# The branches that come with their parent. The others wait until all else is in.
+_MOST_BRANCHES = 24
 # From the closest match for a failed rollout to the loosest.
 _MATCHES = (
     ["task", "problem_id", "model", "condition"],
@@ -34,6 +39,10 @@ class Sample:
         self._reruns: dict[str, list[str]] = defaultdict(list)
         for rerun, parent in self._parents.items():
             self._reruns[parent].append(rerun)
+        self._branches: dict[str, list[str]] = defaultdict(list)
+        for branch, parent in _branches(rollouts):
+            self._parents[branch] = parent
+            self._branches[parent].append(branch)
 
         ids = list(options.ids)
         named = rollouts[rollouts["rollout_id"].isin(ids) | rollouts["source_id"].isin(ids)]
@@ -46,21 +55,25 @@ class Sample:
         rows = self._rollouts
         for key, wanted in self._options.aims().items():
             rows = rows[rows["stratum" if key == "level" else key].isin(list(map(str, wanted)))]
+        is_branch = rows["origin"] == Origin.BRANCH
+        rows, branches = rows[~is_branch], rows.loc[is_branch, "rollout_id"]
         rows = rows.assign(round=rows.groupby(_STRATA, dropna=False).cumcount())
         # Where even the first round does not fit, every model and outcome still has a turn.
         rows = rows.assign(turn=rows.groupby(["round", "task", "model", "outcome"]).cumcount())
         drawn = rows.sort_values(["round", "turn", "draw"])["rollout_id"]
-        return list(dict.fromkeys([*self.named, *self._with_companions(drawn)]))
+        return list(dict.fromkeys([*self.named, *self._with_companions([*drawn, *branches])]))
 
     def companions(self, rollout_id: str) -> dict[str, list[str]]:
         """The rollouts to show beside one, by what they are to it."""
         parent = self._parents.get(rollout_id)
-        siblings = self._reruns.get(parent, []) if parent else []
+        reruns = self._reruns.get(parent, []) if parent else []
+        siblings = reruns if rollout_id in reruns else []
         match = self._matches.get(rollout_id)
         return {
             "parent": [parent] if parent else [],
             "rerun": self._reruns.get(rollout_id, []),
             "sibling": [other for other in siblings if other != rollout_id],
+            "branch": self._branches.get(rollout_id, []),
             "match": [match] if match else [],
         }
 
@@ -68,8 +81,20 @@ class Sample:
         known = set(self._rollouts["rollout_id"])
         for rollout_id in rollout_ids:
             yield rollout_id
-            for others in self.companions(rollout_id).values():
-                yield from (other for other in others if other in known)
+            for relation, others in self.companions(rollout_id).items():
+                kept = others[:_MOST_BRANCHES] if relation == "branch" else others
+                yield from (other for other in kept if other in known)
+
+
+def _branches(rollouts: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    """Each with its parent, in an order that gives every place, insert and outcome a turn."""
+    rows = rollouts[rollouts["origin"] == Origin.BRANCH]
+    if len(rows):
+        place = ["parent_id", "branch_at", "insert"]
+        rows = rows.assign(round=rows.groupby([*place, "outcome"]).cumcount())
+        rows = rows.sort_values("round", kind="stable")
+        rows = rows.assign(turn=rows.groupby(place).cumcount()).sort_values(["turn", *place])
+        yield from zip(rows["rollout_id"], rows["parent_id"], strict=True)
 
 
 def _matches(rollouts: pd.DataFrame) -> dict[str, str]:

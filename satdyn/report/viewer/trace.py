@@ -1,115 +1,99 @@
 """One trace as the viewer's script reads it.
 
-A trace is shown in units: its sentences, or its lines for a family without roles. Marks such as
-flags and events are indices of units.
+A trace is shown in units: its sentences or, where nothing is known of its sentences, its lines.
 """
 
-import re
 from bisect import bisect_left, bisect_right
-from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from satdyn.errors import UserError
-from satdyn.monitor.contract import Context
-from satdyn.monitor.dynamics import DynamicsDetector
+from satdyn.hashing import digest
 from satdyn.report.contract import Analysed
-from satdyn.study.parsing import OpenTrace
-from satdyn.traces.bursts import GAP, find_bursts
+from satdyn.report.viewer import marks
+from satdyn.report.viewer.measured import Measured
+from satdyn.study.records import Rollout
+from satdyn.tasks.contract import RIGHT_ANSWER, Family
+from satdyn.traces.sentences import SentenceStream
+from satdyn.traces.thinking import Parts
 
-# A line as `split_segments` finds it.
-_LINE = re.compile(r"\S(?:.*\S)?")
-
-
-class Events(NamedTuple):
-    """The segments of one trace that score `threshold` or more."""
-
-    scorer: str
-    threshold: int
-    lines: list[int]
-    depths: list[int]
-    scores: list[float]
+_LONGEST_ANSWER = 300
 
 
-def find_events(
-    analysed: Analysed, rollout_ids: Sequence[str], threshold: int
-) -> dict[str, Events]:
-    """Each trace's events under the user's scorer, else under a model's, else under the cues."""
-    segments, asked = analysed.corpus.segments, analysed.options.scorer
-    segments = segments[segments["rollout_id"].isin(rollout_ids)]
-    scorers = sorted(segments["scorer"].unique(), key=lambda s: (s != asked, s == "cues", s))
-    found: dict[str, Events] = {}
-    for scorer in scorers:
-        rows = segments[(segments["scorer"] == scorer) & ~segments["rollout_id"].isin(list(found))]
-        found |= {key: Events(scorer, threshold, [], [], []) for key in rows["rollout_id"].unique()}
-        events = rows.loc[rows["score"] >= threshold, ["rollout_id", "index", "depth", "score"]]
-        for key, line, depth, score in events.itertuples(index=False):
-            found[key].lines.append(line)
-            found[key].depths.append(depth)
-            found[key].scores.append(score)
-    return found
+class View(NamedTuple):
+    fields: dict[str, Any]
+    # Prompts and explanations by the keys that stand for them, since many traces share each.
+    texts: dict[str, str]
 
 
 def view(
-    analysed: Analysed, row: Mapping[str, Any], trace: OpenTrace, events: Events | None, limit: int
-) -> dict[str, Any]:
-    """`row` is its row of the rollouts table. `limit` bounds each text, in characters."""
-    corpus, text = analysed.corpus, trace.parts.trace
-    lines = _segment_spans(trace)
-    starts = _sentence_starts(trace) if trace.roles else [m.start() for m in _LINE.finditer(text)]
-    explained = corpus.family.explain(trace.rollout.problem, trace.grade)
-    shown = {
+    analysed: Analysed, measured: Measured, rollout: Rollout, parts: Parts, limit: int
+) -> View:
+    """`limit` bounds each text, in characters. Fields with no value are left out."""
+    family, row, text = analysed.corpus.family, measured.row, parts.trace
+    by_sentence = bool(measured.roles or family.checker or measured.branches or rollout.branch)
+    starts = (
+        _sentence_starts(text) if by_sentence else [m.start() for m in marks.LINE.finditer(text)]
+    )
+    explained = {
+        heading: "\n".join(lines)
+        for heading, lines in family.explain(rollout.problem, measured.grade).items()
+    }
+    right = explained.pop(RIGHT_ANSWER, row["label"] if family.decision else None)
+    texts: dict[str, str] = {}
+
+    def shared(whole: str) -> str:
+        clipped = _clip(whole, limit)
+        texts[key := digest(clipped)] = clipped
+        return key
+
+    fields = {
         "id": row["rollout_id"],
         "source": row["source_id"],
-        "task": corpus.task,
+        "task": analysed.corpus.task,
         "model": row["model"],
-        "provisional": bool(row["provisional"]),
+        "provisional": row["provisional"] or None,
         "level": row["stratum"],
         "condition": row["condition"],
+        "origin": row["origin"],
+        "by": row["rerun_model"],
         "problem": row["problem_id"],
         "label": row["label"],
         "outcome": row["outcome"],
         "detail": row["detail"],
-        "claim": trace.grade.claim and _clip(trace.grade.claim, 200),
+        "claim": row["claim"] and _clip(row["claim"], _LONGEST_ANSWER),
+        "right": right and _clip(right, _LONGEST_ANSWER),
         "words": row["n_words"],
         "tokens": row["n_tokens"],
-        "prompt": _prompt(analysed, trace, limit),
-        "explain": [[head, _clip("\n".join(body), limit)] for head, body in explained.items()],
+        "prompt": [[heading, shared(body)] for heading, body in _prompt(family, rollout)],
+        "explain": [[heading, shared(body)] for heading, body in explained.items()],
+        "unit": "sentence" if by_sentence else "line",
         "units": len(starts),
         **_pieces(text, starts, limit),
-        "backtracks": _backtracks(events, lines, starts),
-        "live": _live_flag(row, trace, starts),
+        "answerAt": marks.answer_start(parts, starts),
+        "roles": measured.roles or None,
+        "nClaims": row["n_claims"],
+        "slips": measured.slips or None,
+        "cause": row["cause"],
+        "causeWhy": row["cause_why"],
+        "decisive": row["decisive"],
+        "backtracks": marks.backtracks(measured.events, parts, starts),
+        "warning": marks.warning(analysed, measured, rollout, text),
+        "live": marks.live_flag(row, rollout, starts),
+        "insert": row["insert"],
+        "inserts": [[at, _clip(ours, limit)] for at, ours in marks.inserts(rollout, parts, starts)]
+        or None,
+        "forkAt": rollout.branch and rollout.branch.n_sentences,
+        "branches": marks.branches(measured) or None,
     }
-    if trace.parts.thinking is not None and lines:
-        shown["answerAt"] = bisect_left(starts, lines[-1][1])
-    if corpus.tagger is not None:
-        codes = {role: code for code, role in enumerate(corpus.tagger.roles)}
-        shown["roles"] = [codes[role] for role in trace.roles]
-        shown["warning"] = _warning(analysed, row, trace)
-    return shown
+    return View({name: value for name, value in fields.items() if value is not None}, texts)
 
 
-def _sentence_starts(trace: OpenTrace) -> list[int]:
-    """The sentences' offsets, moved from the stored fields to the visible text."""
-    stored = deque(zip(trace.offsets.fields, trace.offsets.starts, strict=True))
-    starts, at = [], 0
-    for text, _, field, start in trace.parts.pieces:
-        while (
-            stored
-            and start is not None
-            and (field, start) <= stored[0] < (field, start + len(text))
-        ):
-            starts.append(at + stored.popleft()[1] - start)
-        at += len(text)
-    return starts
-
-
-def _segment_spans(trace: OpenTrace) -> list[tuple[int, int]]:
-    """Where the segments lie in the visible text: its lines, but for the answer after thinking."""
-    whole = trace.parts.thinking is None
-    texts = (p.text if whole or p.thinking else "\n" * len(p.text) for p in trace.parts.pieces)
-    return [line.span() for line in _LINE.finditer("".join(texts))]
+def _sentence_starts(text: str) -> list[int]:
+    stream = SentenceStream()
+    sentences = stream.feed(text + "\n")
+    return [end - len(sentence) for sentence, end in zip(sentences, stream.ends, strict=True)]
 
 
 def _pieces(text: str, starts: Sequence[int], limit: int) -> dict[str, Any]:
@@ -138,66 +122,15 @@ def _clip(text: str, limit: int) -> str:
     return f"{text[:limit]}… [{len(text) - limit:,} more characters]"
 
 
-def _prompt(analysed: Analysed, trace: OpenTrace, limit: int) -> list[list[str]]:
+def _prompt(family: Family, rollout: Rollout) -> list[tuple[str, str]]:
     """Headings and texts. An ingested row may lack its prompt, and then shows its problem."""
-    rollout = trace.rollout
-    parts: list[tuple[str, str]]
     if rollout.messages:
-        parts = [(message["role"], message["content"]) for message in rollout.messages]
-    elif rollout.prompt:
-        parts = [("as sent", rollout.prompt)]
-    else:
-        try:
-            fields = analysed.corpus.family.fields(rollout.problem, None)
-        except UserError:
-            # The row had only the answer to its question.
-            return []
-        parts = [("the problem (no prompt was recorded)", next(iter(fields.values()), ""))]
-    return [[heading, _clip(text, limit)] for heading, text in parts]
-
-
-def _backtracks(
-    events: Events | None, lines: Sequence[tuple[int, int]], starts: Sequence[int]
-) -> dict[str, Any] | None:
-    """Each burst as a list of [unit, score]."""
-    if events is None:
-        return None
-    units = (max(0, bisect_right(starts, lines[line][0]) - 1) for line in events.lines)
-    marks = list(zip(units, map(round, events.scores), strict=True))
-    bursts = find_bursts(events.depths, events.scores, events.threshold, GAP)
-    return {
-        "scorer": events.scorer,
-        "threshold": events.threshold,
-        "gap": GAP,
-        "bursts": [[marks[event] for event in burst] for burst in bursts],
-    }
-
-
-def _warning(analysed: Analysed, row: Mapping[str, Any], trace: OpenTrace) -> dict[str, Any] | None:
-    """The causal score after each sentence, and the first that is over the threshold."""
-    detector = analysed.findings.detectors.get((row["model"], "dynamics"))
-    if not isinstance(detector, DynamicsDetector):
-        return None
-    corpus, problem = analysed.corpus, trace.rollout.problem
-    context = Context(corpus.family, corpus.tagger, problem, row["stratum"], trace.roles)
-    units, flag = detector.scan(context, trace.parts.trace)
-    return {
-        "scores": [None if unit.score is None else round(unit.score, 2) for unit in units],
-        "threshold": detector.threshold,
-        "flag": flag,
-        "fitted": detector.was_fitted_on(problem),
-    }
-
-
-def _live_flag(
-    row: Mapping[str, Any], trace: OpenTrace, starts: Sequence[int]
-) -> dict[str, Any] | None:
-    watch = trace.rollout.watch
-    if watch is None:
-        return None
-    live: dict[str, Any] = {"monitor": row["monitor"]}
-    if (flag := watch.flag) is None:
-        return live
-    unit = max(0, bisect_left(starts, flag.n_chars) - 1)
-    stopped = trace.rollout.finish_reason == "abort"
-    return live | {"flag": unit, "words": flag.n_words, "score": flag.score, "stopped": stopped}
+        return [(f"Prompt: {message['role']}", message["content"]) for message in rollout.messages]
+    if rollout.prompt:
+        return [("Prompt, as sent", rollout.prompt)]
+    try:
+        fields = family.fields(rollout.problem, None)
+    except UserError:
+        # The row had only the answer to its question.
+        return []
+    return [("The problem (no prompt was recorded)", next(iter(fields.values()), ""))]

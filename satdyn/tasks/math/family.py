@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from satdyn.errors import UserError
 from satdyn.hashing import digest
-from satdyn.tasks.contract import Control, Grade, Problem
+from satdyn.tasks.contract import RIGHT_ANSWER, Control, Grade, Problem
 from satdyn.tasks.math.boxes import LONGEST_ANSWER, reference_items
 from satdyn.tasks.math.grader import grade_expression, settle_appeal
 from satdyn.tasks.math.sources import rows_at
@@ -46,6 +46,23 @@ class MathFamily(QuestionFamily):
         "ambiguous_notation": "Their answer can be read in two ways.",
         "unknown_unit": "Their answer has another unit than the reference.",
         "other_condition": "Their answer holds under other conditions than the reference.",
+        "grader_cannot_parse": "The grader cannot read their answer as mathematics.",
+        "grader_failed": "The grader failed while it compared their answer.",
+        "grader_timeout": "Their answer takes too long to compare.",
+    }
+    details: ClassVar = {
+        "same_text": "It is the right answer, but for typesetting.",
+        "same_letter": "It names the right option.",
+        "equivalent": "It equals the right answer, in another form.",
+        "other_integer": "It is a whole number, and not the right one.",
+        "other_letter": "It names another option than the right one.",
+        "other_words": "It is in words, and they are not the right answer's.",
+        "other_unit": "With its unit, it is another quantity than the right answer.",
+        "other_base": "It differs from the right answer in its digits or its base.",
+        "other_time": "It is another time of day than the right answer.",
+        "not_equivalent": "It does not equal the right answer, in form or in value.",
+        "judged_same": "The grader could not confirm it. A judge model found it right.",
+        "judged_different": "The grader could not confirm it. A judge model found it wrong.",
     }
     # Whether an answer that cannot be confirmed may go to a judge model.
     appeals: ClassVar[bool] = True
@@ -96,7 +113,7 @@ class MathFamily(QuestionFamily):
         return {key: problem.data[key] for key in ("question", "answer")}
 
     def explain(self, problem: Problem, grade: Grade) -> Mapping[str, Sequence[str]]:
-        return {"Right answer": [problem.data["answer"]]}
+        return {RIGHT_ANSWER: [problem.data["answer"]]}
 
     def _load(self, seed: int) -> Iterator[Problem]:
         if self.path is None:

@@ -65,6 +65,14 @@ class Sat(Family):
         "assignment_contradictory": f"They say SAT and give a variable two values. {_VERDICT_ONLY}",
         "assignment_abandoned": f"They say SAT after rejecting their own values. {_VERDICT_ONLY}",
     }
+    details: ClassVar = {
+        "right_unsat": "It says UNSAT, and the solver agrees.",
+        "wrong_unsat": "It says UNSAT, but the formula has a solution.",
+        "wrong_sat": "It says SAT, but the formula has no solution.",
+        "right_sat": "It says SAT, and the solver agrees. No values were asked for.",
+        "assignment_holds": "It says SAT, and its values satisfy every clause.",
+        "assignment_fails": "The formula has a solution, but the values given fail a clause.",
+    }
     compared = (
         "n_chars",
         "n_sentences",

@@ -35,3 +35,18 @@ def test_the_match_is_an_original_and_of_the_same_model_where_there_is_one():
     sample = Sample(from_traces(rows).rollouts, ViewerOptions(), 0)
     assert sample.companions("w")["match"] == ["own"]
     assert sample.companions("lone")["match"] == []
+
+
+def test_a_parent_brings_some_branches_of_each_kind_and_the_rest_wait():
+    branches = [
+        {"origin": "branch", "parent_id": "p", "branch_at": at, "insert": insert, "outcome": WRONG}
+        for at in (0, 5, 9)
+        for insert in ("none", "doubt")
+        for _ in range(20)
+    ]
+    branches[7]["outcome"] = CORRECT
+    others = [{"outcome": CORRECT} for _ in range(10)]
+    order = drawn(from_traces([{"rollout_id": "p", "outcome": WRONG}, *branches, *others]).rollouts)
+    first = order[:35].query("origin == 'branch'")
+    assert len(order) == 131 and len(first) == 24 and CORRECT in set(first["outcome"])
+    assert set(first.groupby(["branch_at", "insert"]).size()) == {4}

@@ -10,22 +10,26 @@ from satdyn import stats
 from satdyn.analysis import frames, requirements
 from satdyn.analysis.contract import Corpus, Findings, Gap, Options
 from satdyn.analysis.frames import Row
-from satdyn.tasks.contract import Outcome
+from satdyn.tasks.contract import Decision, Outcome
 
 # The `label` of a comparison over problems of every label.
 ALL = "all"
 _COLUMNS = (
     *("by", "first", "second", "within", "label", "n_problems", "n_left_out"),
     *("first_accuracy", "second_accuracy", "delta", "low", "high", "p", "p_holm"),
+    *frames.with_interval("wrong_sat_delta"),
 )
 
 
 def analyse(corpus: Corpus, options: Options) -> Findings:
-    columns = ["model", "condition", "base_condition", "problem_id", "group", "label"]
+    columns = ["model", "condition", "base_condition", "problem_id", "group", "label", "wrong_sat"]
     rollouts = corpus.originals[columns].assign(
         correct=corpus.originals["outcome"] == Outcome.CORRECT.value
     )
-    rows = [*_models(rollouts, frames.models(corpus)), *_conditions(rollouts)]
+    rows = [
+        *_models(rollouts, frames.models(corpus)),
+        *_conditions(rollouts, corpus.family.decision),
+    ]
     result = frames.table(rows, _COLUMNS).astype({"within": "str", "p": float})
     result["p_holm"] = result.dropna(subset="p").groupby("by")["p"].transform(_holm)
     return Findings(results={"comparisons": result}, gaps=list(_gaps(corpus, result)))
@@ -44,7 +48,7 @@ def _models(rollouts: pd.DataFrame, models: list[str]) -> Iterator[Row]:
             yield from sides.compare(first, second)
 
 
-def _conditions(rollouts: pd.DataFrame) -> Iterator[Row]:
+def _conditions(rollouts: pd.DataFrame, decision: Decision | None) -> Iterator[Row]:
     """Each condition against the baseline; every pair, for a model that never met it."""
     for key, own in frames.cells(rollouts, "model"):
         conditions = sorted(own["condition"].unique(), key=frames.natural)
@@ -55,7 +59,24 @@ def _conditions(rollouts: pd.DataFrame) -> Iterator[Row]:
         others = [name for name in conditions if name not in is_baseline]
         sides = _Accuracies(own, "condition", ["problem_id"])
         for first, second in (*product(others, baselines), *combinations(baselines or others, 2)):
-            yield from ({"within": key["model"]} | row for row in sides.compare(first, second))
+            for row in sides.compare(first, second):
+                if decision and row["label"] == decision.unsolvable:
+                    rates = wrong_sat_rates(own[own["label"] == row["label"]], first, second)
+                    row |= paired(rates).prefixed("wrong_sat_delta")
+                yield {"within": key["model"]} | row
+
+
+def wrong_sat_rates(unsolvable: pd.DataFrame, first: str, second: str) -> pd.DataFrame:
+    """For each problem met under both conditions, how often each claimed a solution."""
+    rates = unsolvable.groupby(["group", "problem_id", "condition"])["wrong_sat"].mean()
+    return rates.unstack("condition").reindex(columns=[first, second]).dropna()
+
+
+def paired(rates: pd.DataFrame) -> stats.Estimate:
+    """The first column of `wrong_sat_rates` less the second."""
+    differences = stats.subtract(*rates.to_numpy(dtype=float).T)
+    group = rates.index.get_level_values("group")
+    return stats.mean_interval(differences, group, stats.DIFFERENCE_OF_SHARES)
 
 
 class _Accuracies:

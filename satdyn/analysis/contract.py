@@ -85,6 +85,8 @@ class Findings:
     detectors: dict[tuple[str, str], FittedDetector] = field(default_factory=dict)
     # Rows of the result `notices`.
     notices: list[Notice] = field(default_factory=list)
+    # Not saved: what later analyses need of the burst analysis, by (model, scorer).
+    filtered: dict[tuple[str, str], Any] = field(default_factory=dict)
 
     def update(self, other: Findings) -> None:
         self.results |= other.results
@@ -92,3 +94,4 @@ class Findings:
         self.gaps += other.gaps
         self.notices += other.notices
         self.detectors |= other.detectors
+        self.filtered |= other.filtered

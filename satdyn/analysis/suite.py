@@ -12,6 +12,7 @@ from satdyn.analysis.contract import MODEL_COLUMNS, Corpus, Findings, Options
 from satdyn.analysis.early_warning import suite as early_warning
 from satdyn.analysis.policies import branches, intervention, monitors, repair
 from satdyn.analysis.roles import diagnosis, pairs
+from satdyn.analysis.scorecard import suite as scorecard
 from satdyn.analysis.steps import suite as steps
 from satdyn.analysis.voting import suite as voting
 from satdyn.errors import UserError
@@ -40,6 +41,8 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     follow_ups.update(repair.analyse(corpus, options, findings.tables.get("warnings")))
     follow_ups.update(monitors.analyse(corpus, options))
     follow_ups.update(branches.analyse(corpus, options))
+    follow_ups.update(scorecard.analyse(corpus, options, findings))
+    findings.filtered.clear()
     for path in corpus.family.analyses:
         own = corpus.family.load(path)(corpus, options)
         _check_names(path, own, findings, follow_ups)

@@ -29,6 +29,7 @@ from satdyn.report.sections import (
     monitors,
     outcomes,
     pairs,
+    scorecard,
     slips,
     voting,
 )
@@ -37,6 +38,7 @@ from satdyn.report.viewer.options import ViewerOptions
 from satdyn.tasks.contract import Origin
 
 SECTIONS = (
+    scorecard,
     outcomes,
     comparisons,
     slips,

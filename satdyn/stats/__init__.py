@@ -1,7 +1,7 @@
 """Every interval, bootstrap, AUROC and test.
 
 Traces of one problem are dependent, so every estimate is clustered by `groups`. Intervals are
-95% ones. A figure that the data cannot give is NaN.
+95% ones, but under `at_alpha`. A figure that the data cannot give is NaN.
 """
 
 # ruff: noqa: F401
@@ -17,7 +17,15 @@ from satdyn.stats.clusters import (
 )
 from satdyn.stats.contrasts import Differences, mean_differences, paired_differences, subtract
 from satdyn.stats.crossfit import MIN_CROSSFIT_PROBLEMS, crossfit_aurocs, deal_folds
-from satdyn.stats.intervals import ALPHA, Estimate, effective_size, share, share_difference
+from satdyn.stats.intervals import (
+    ALPHA,
+    Estimate,
+    allow_for_unseen,
+    at_alpha,
+    effective_size,
+    share,
+    share_difference,
+)
 from satdyn.stats.logistic import LogisticFits, fit_logistic, standardise
 from satdyn.stats.means import (
     DIFFERENCE_OF_SHARES,

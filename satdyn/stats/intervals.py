@@ -1,5 +1,8 @@
 """An estimate with its interval, and Wilson's interval for a share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +12,7 @@ from scipy.special import gammaincinv, ndtri, stdtrit
 from satdyn.stats.clusters import cluster_variance, codes, kish_size, sum_by
 
 ALPHA = 0.05
-_UPPER = 1 - ALPHA / 2
-_Z = float(ndtri(_UPPER))
+_alpha = ContextVar("alpha", default=ALPHA)
 # With fewer hits or misses than this, Wilson's inner bound is too near.
 _FEW_HITS = 2.5
 
@@ -39,9 +41,26 @@ class Estimate(NamedTuple):
         return Estimate(self.value, low, high)
 
 
+@contextmanager
+def at_alpha(value: float) -> Iterator[None]:
+    """Within this block, every interval is made to miss with this chance in place of `ALPHA`.
+
+    Stretching a 95% interval would not do: t's tails, skew and unseen problems all grow faster.
+    """
+    token = _alpha.set(value)
+    try:
+        yield
+    finally:
+        _alpha.reset(token)
+
+
+def alpha() -> float:
+    return _alpha.get()
+
+
 def t_quantile(df: Numbers) -> Numbers:
     """How many standard errors an interval reaches to each side. NaN with no degree of freedom."""
-    return stdtrit(df, _UPPER)
+    return stdtrit(df, 1 - alpha() / 2)
 
 
 def t_interval(value: Numbers, se: Numbers, df: Numbers) -> Estimate:
@@ -51,7 +70,7 @@ def t_interval(value: Numbers, se: Numbers, df: Numbers) -> Estimate:
 
 def unseen_share(n_groups: Numbers) -> Numbers:
     """How common a kind of problem can be and yet, one time in 20, not be drawn: about 3 / n."""
-    return 1 - ALPHA ** (1 / n_groups)
+    return 1 - alpha() ** (1 / n_groups)
 
 
 def allow_for_unseen(found: Estimate, n_groups: Numbers, limits: Limits) -> Estimate:
@@ -90,14 +109,15 @@ def wilson(p: float, n: float) -> Estimate:
 
     Unmodified, it covers only 84% of the time where about one trial in 6n hits.
     """
+    z = float(ndtri(1 - alpha() / 2))
 
     def low(rate: float) -> float:
         if rate <= 0:
             return 0.0
-        half = _Z * np.sqrt(max(rate * (1 - rate), 0) / n + _Z**2 / (4 * n**2))
-        bound = (rate + _Z**2 / (2 * n) - half) / (1 + _Z**2 / n)
+        half = z * np.sqrt(max(rate * (1 - rate), 0) / n + z**2 / (4 * n**2))
+        bound = (rate + z**2 / (2 * n) - half) / (1 + z**2 / n)
         return float(
-            min(bound, gammaincinv(rate * n, ALPHA) / n) if rate * n < _FEW_HITS else bound
+            min(bound, gammaincinv(rate * n, alpha()) / n) if rate * n < _FEW_HITS else bound
         )
 
     return Estimate(float(p), low(p), 1 - low(1 - p))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from satdyn.hashing import digest
 from satdyn.stats.clusters import codes
-from satdyn.stats.intervals import ALPHA, Estimate, Limits, allow_for_unseen, t_quantile
+from satdyn.stats.intervals import Estimate, Limits, allow_for_unseen, alpha, t_quantile
 
 DRAWS = 2000
 
@@ -35,7 +35,7 @@ def bootstrap(
         cells = picks + n_groups * np.arange(len(block))[:, None]
         counts = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)
         figures.append(statistic(counts.astype(float)))
-    bounds = np.nanquantile(np.concatenate(figures), [ALPHA / 2, 1 - ALPHA / 2], axis=0)
+    bounds = np.nanquantile(np.concatenate(figures), [alpha() / 2, 1 - alpha() / 2], axis=0)
     return bounds if n_groups > 1 else np.full_like(bounds, np.nan)
 
 

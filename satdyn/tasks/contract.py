@@ -153,6 +153,8 @@ class Family(Frozen):
     # functions. They are paths so that loading a family loads no pandas or matplotlib.
     analyses: ClassVar[tuple[str, ...]] = ()
     sections: ClassVar[tuple[str, ...]] = ()
+    # A file of published claims, which the scorecard tests beside those on any task.
+    claims: ClassVar[Path | None] = None
 
     @abstractmethod
     def problems(self, selection: Selection) -> list[Problem]:

@@ -99,25 +99,27 @@ def contrasts(traces: Traces) -> Iterator[Rows]:
 
 
 def timing_contrasts(traces: Traces) -> Iterator[Rows]:
-    """Wrong minus correct in whether and when a trace backtracks, among traces that have a value.
-
-    `late_probability` is the share of scored segments in a trace's last quarter that are events.
-    """
-    late = slice(3 * BINS // 4, None)
-    n_late = traces.scored_per_bin[:, late].sum(axis=1)
-    events = [traces.events(threshold) for threshold in THRESHOLDS]
-    first = np.column_stack([each.first_depth(np.nan) for each in events])
-    late_events = np.column_stack([traces.binned(each)[:, late].sum(axis=1) for each in events])
-    for statistic, values in (
-        ("has_event", 1.0 - np.isnan(first)),
-        ("late_probability", late_events / np.where(n_late > 0, n_late, np.nan)[:, None]),
-    ):
-        found = _contrasts(values, traces)
+    """Wrong minus correct in whether and when a trace backtracks, among those with a value."""
+    each = [timing_statistics(traces, threshold) for threshold in THRESHOLDS]
+    for statistic in ("has_event", "late_probability"):
+        found = _contrasts(np.column_stack([values[statistic] for values in each]), traces)
         yield {"threshold": np.array(THRESHOLDS), "statistic": statistic} | found
     # One at a time, since each threshold has other traces with an event.
-    for threshold, depth in zip(THRESHOLDS, first.T, strict=True):
+    for threshold, values in zip(THRESHOLDS, each, strict=True):
         keys = {"threshold": threshold, "statistic": "first_depth"}
-        yield keys | _contrasts(depth[:, None], traces)
+        yield keys | _contrasts(values["first_depth"][:, None], traces)
+
+
+def timing_statistics(traces: Traces, threshold: int) -> dict[str, np.ndarray]:
+    """`late_probability` is the share of events among the last quarter's scored segments."""
+    late, events = slice(3 * BINS // 4, None), traces.events(threshold)
+    n_late, first = traces.scored_per_bin[:, late].sum(axis=1), events.first_depth(np.nan)
+    late_events = traces.binned(events)[:, late].sum(axis=1)
+    return {
+        "has_event": 1.0 - np.isnan(first),
+        "late_probability": late_events / np.where(n_late > 0, n_late, np.nan),
+        "first_depth": first,
+    }
 
 
 def _contrasts(values: np.ndarray, traces: Traces) -> Rows:

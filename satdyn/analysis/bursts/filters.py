@@ -29,15 +29,46 @@ def baselines(traces: Traces) -> Iterator[Decisions]:
         yield Decisions(Filter("hard_cutoff", limit, rows, everything), words, words, words > limit)
 
 
+class Filtered:
+    """Which traces each filter dropped, by its name and depth, and its paired gains."""
+
+    def __init__(self, traces: Traces, applied: Sequence[Decisions]) -> None:
+        self.traces = traces
+        self.dropped: dict[tuple[str, int | None], np.ndarray] = {}
+        for spec, _, _, dropped in applied:
+            self.dropped[spec.name, spec.depth] = np.zeros(len(traces), dtype=bool)
+            self.dropped[spec.name, spec.depth][spec.rows] = dropped
+        # Each question's group.
+        self.group = np.empty(len(traces.questions.accuracy), dtype=int)
+        self.group[traces.question] = traces.group
+
+    def gain_within(self, name: str, depth: int | None) -> stats.Estimate:
+        """In accuracy per question, over dropping as many of each question's traces at random."""
+        questions = self.traces.questions
+        accuracy, kept = questions.retained(self.dropped[name, depth])
+        return self._paired(accuracy, questions.accuracy * (kept > 0))
+
+    def over_cutoff(self, name: str, depth: int) -> stats.Estimate:
+        """In accuracy per question, over the hard cutoff at the same depth."""
+        ours, theirs = (
+            self.traces.questions.retained(self.dropped[each, depth])[0]
+            for each in (name, "hard_cutoff")
+        )
+        return self._paired(ours, theirs)
+
+    def _paired(self, ours: np.ndarray, theirs: np.ndarray) -> stats.Estimate:
+        gains = stats.subtract(ours, theirs)
+        return stats.mean_interval(gains, self.group, stats.DIFFERENCE_OF_SHARES)
+
+
 def evaluate(applied: Sequence[Decisions], traces: Traces) -> list[Rows]:
     """One row for each filter."""
-    questions = traces.questions
-    group = np.empty(len(questions.accuracy), dtype=int)
-    group[traces.question] = traces.group
+    filtered = Filtered(traces, applied)
+    questions, group = traces.questions, filtered.group
     rows = []
     for decisions in applied:
-        spec, dropped = decisions.filter, np.zeros(len(traces), dtype=bool)
-        dropped[spec.rows] = decisions.dropped
+        spec = decisions.filter
+        dropped = filtered.dropped[spec.name, spec.depth]
         accuracy, kept = questions.retained(dropped)
         saved = 0 if spec.depth is None else (traces.words[dropped] - spec.depth).sum()
         row = {
@@ -53,6 +84,10 @@ def evaluate(applied: Sequence[Decisions], traces: Traces) -> list[Rows]:
             "drop": dropped.mean(),
             "words_saved": saved / max(traces.words.sum(), 1),
         }
+        if spec.name != "none":
+            row |= filtered.gain_within(spec.name, spec.depth).prefixed("gain_within")
+        if spec.features and spec.depth is not None:
+            row |= filtered.over_cutoff(spec.name, spec.depth).prefixed("over_cutoff")
         rows.append(row | _against_random(dropped, questions, group) | _aurocs(decisions, traces))
     return with_holm(rows)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from satdyn import stats
-from satdyn.analysis import difficulty
+from satdyn.analysis import difficulty, frames
 
 # Some rows of a result: for each column an array, or one value that they share.
 Rows = dict[str, Any]
@@ -32,7 +32,7 @@ _COLUMNS = {
     "filters": f"""{_KEYS} filter depth n_questions n_traces n_scored n_dropped
         accuracy_per_question low high accuracy_pooled accuracy_random accuracy_random_within gain
         gain_low gain_high p p_holm drop words_saved {" ".join(difficulty.AUROCS)}
-        within_low within_high""",
+        within_low within_high {" ".join(frames.with_interval("gain_within", "over_cutoff"))}""",
     "filter_curves": f"""{_KEYS} filter depth drop accuracy_per_question accuracy_pooled
         accuracy_random words_saved""",
 }

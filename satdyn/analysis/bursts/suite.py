@@ -48,6 +48,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
         tables={"bursts": _bursts(rollouts, scorings), "prefix_decisions": decisions},
         gaps=list(dict.fromkeys(suite.gaps)),
         detectors=dict(suite.detectors),
+        filtered=suite.filtered,
     )
 
 
@@ -85,6 +86,7 @@ class _Suite:
         self.gaps: list[Gap] = []
         self.detectors: dict[tuple[str, str], BurstDetector] = {}
         self.decisions: list[pd.DataFrame] = []
+        self.filtered: dict[tuple[str, str], filters.Filtered] = {}
 
     def usable(
         self, model: str, rollouts: pd.DataFrame, scorings: list[Scoring]
@@ -113,6 +115,7 @@ class _Suite:
     def analyse(self, model: str, scorer: str, traces: Traces) -> None:
         """Both populations: all the traces, and the complete ones."""
         whole, complete = _Population(traces, self.options.seed), traces.complete()
+        self.filtered[model, scorer] = filters.Filtered(traces, whole.applied)
         self._fit_policies(whole, model, scorer, traces)
         self._keep(whole, whole, model=model, scorer=scorer, population="all")
         if complete is None:

@@ -21,7 +21,7 @@ from satdyn.traces.roles.tagger import Tagger
 
 VERSIONS = ("full", "dynamics_only", "pre_final_only")
 BINS = 10
-_NEEDS = Requirement("the diagnosis", total=stats.MIN_CROSSFIT_PROBLEMS)
+NEEDS = Requirement("the diagnosis", total=stats.MIN_CROSSFIT_PROBLEMS)
 _COUNTS = ("n_wrong", "n_correct", "n_problems")
 _MIX = (*outcomes.TALLY, *frames.with_interval("wrong_sat_rate"))
 _COLUMNS = {
@@ -45,11 +45,10 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     if decision is None or tagger is None:
         return Findings()
     unsolvable = corpus.originals[corpus.originals["label"] == decision.unsolvable]
-    contrasted = frames.complete(unsolvable)
-    contrasted = contrasted[contrasted["wrong_sat"] | ~contrasted["wrong"]]
+    contrasted = answers(corpus, decision)
     traces = contrasted[contrasted["has_dynamics"]].reset_index(drop=True)
     sequences = Sequences.of(corpus, tagger, traces["rollout_id"])
-    versions = _versions(traces, sequences, tagger, decision)
+    versions = versions_of(traces, sequences, tagger, decision)
     placed = outcomes.frontier(corpus)
 
     rows: dict[str, list[Row]] = {name: [] for name in _COLUMNS}
@@ -64,8 +63,8 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
             if requirements.has_both(kept):
                 found = _contrasts(values.loc[kept.index], kept)
                 rows["unsat_contrasts"] += [key | row for row in found]
-            if _NEEDS.met(kept["wrong"], kept["group"]):
-                figures = _aurocs(values.loc[kept.index], kept, options.seed)
+            if NEEDS.met(kept["wrong"], kept["group"]):
+                figures = aurocs(values.loc[kept.index], kept, options.seed)
                 figures["n_left_out"] = n_complete - len(kept)
                 rows["unsat_diagnosis"].append(key | figures)
             else:
@@ -73,9 +72,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
         if short:
             # Each version keeps less than the last, so the first that falls short shows the cause.
             version, kept = next(iter(short.items()))
-            needs = (
-                _NEEDS if version == "full" else replace(_NEEDS, purpose=f"its {version} control")
-            )
+            needs = NEEDS if version == "full" else replace(NEEDS, purpose=f"its {version} control")
             cause = requirements.likeliest_cause(
                 kept, n_complete, f"{decision.unsolvable} problems"
             )
@@ -95,7 +92,13 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     return Findings(results=results, gaps=gaps)
 
 
-def _versions(
+def answers(corpus: Corpus, decision: Decision) -> pd.DataFrame:
+    """The answers on unsolvable problems that are correct, or claim a solution."""
+    answered = frames.complete(corpus.originals[corpus.originals["label"] == decision.unsolvable])
+    return answered[answered["wrong_sat"] | ~answered["wrong"]]
+
+
+def versions_of(
     traces: pd.DataFrame, sequences: Sequences, tagger: Tagger, decision: Decision
 ) -> dict[str, pd.DataFrame]:
     """The fine features of each version, for the traces of which it leaves enough.
@@ -131,7 +134,7 @@ def _contrasts(values: pd.DataFrame, traces: pd.DataFrame) -> list[Row]:
     return frame.to_dict("records")
 
 
-def _aurocs(values: pd.DataFrame, traces: pd.DataFrame, seed: int) -> Row:
+def aurocs(values: pd.DataFrame, traces: pd.DataFrame, seed: int) -> Row:
     pooled, within, same_level = stats.crossfit_aurocs(
         values.to_numpy(),
         traces["wrong"],

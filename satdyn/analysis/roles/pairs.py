@@ -51,12 +51,9 @@ class _Units(NamedTuple):
 def analyse(corpus: Corpus, options: Options) -> Findings:
     if corpus.tagger is None:
         return Findings()
-    answered = frames.complete(frames.solvable(corpus))
-    answered["unit"] = answered.groupby(["problem_id", "condition"]).ngroup()
+    answered, denies = answers(corpus)
     tagger, decision = corpus.tagger, corpus.family.decision
     features = compared_features(corpus, tagger)
-    denies = answered["claim"] == decision.unsolvable if decision else False
-    denies &= answered["wrong"]
     alike = answered[~denies]
     traces = alike[alike["has_dynamics"]]
     sequences = Sequences.of(corpus, tagger, traces["rollout_id"]).coarse(tagger)
@@ -75,6 +72,14 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
         results["pairs_unsat_claims"], results["pairs_unsat_claims_used"] = found[:2]
     gaps = _gaps(corpus, overlap, alike, set(answered.loc[denies, "model"]))
     return Findings(results=results, gaps=[*gaps, *_feature_gaps(pairs)])
+
+
+def answers(corpus: Corpus) -> tuple[pd.DataFrame, pd.Series]:
+    """The answers on solvable problems, with their `unit`, and which of them deny a solution."""
+    answered, decision = frames.complete(frames.solvable(corpus)), corpus.family.decision
+    answered["unit"] = answered.groupby(["problem_id", "condition"]).ngroup()
+    denies = answered["claim"] == decision.unsolvable if decision else False
+    return answered, answered["wrong"] & denies
 
 
 def _before_answer(

@@ -53,6 +53,7 @@ class Sat(Family):
         margin_roles=("assignment", "other"),
     )
     rules = _HERE / "rules.yaml"
+    claims = _HERE / "claims.yaml"
     checker = SatChecker
     row_fields = ("formula",)
     grading_settings = ("require_assignment",)

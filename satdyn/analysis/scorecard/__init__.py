@@ -1,0 +1,1 @@
+"""The scorecard: each published claim, tested on each model of a study."""

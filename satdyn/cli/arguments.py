@@ -22,7 +22,7 @@ _TEXT = re.compile(
 )
 _TEXT_LISTS = re.compile(
     r"columns\.variant|conditions|arms|insert|features|trust"
-    r"|viewer\.(task|model|level|condition|ids)"
+    r"|viewer\.(task|model|level|condition|ids)|only\.\w+"
 )
 # A comma inside brackets belongs to a label such as `m (top_k=5, top_p=0.9)`.
 _COMMA = re.compile(r",(?![^()]*\))")

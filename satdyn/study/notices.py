@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 # These kinds put most numbers in doubt, so they come first, in this order.
 _GRAVEST = (
+    "subset",
     "unread_file",
     "damaged_line",
     "unreadable",

@@ -66,6 +66,14 @@ def staging(folder: Path) -> Iterator[Path]:
     _move_into_place(folder)
 
 
+def remove_if_unused(folder: Path) -> None:
+    """So that a command that was refused leaves no folder behind."""
+    with suppress(OSError):
+        if set(folder.iterdir()) <= {folder / _LOCK}:
+            (folder / _LOCK).unlink(missing_ok=True)
+            folder.rmdir()
+
+
 def current_files(folder: Path) -> dict[str, Path]:
     """Where each file of the last committed analysis is, by its name in the study."""
     ready = folder / _READY
@@ -134,5 +142,5 @@ def _refuse(paths: list[Path]) -> None:
     if paths:
         raise UserError(
             f"satdyn would overwrite {', '.join(map(str, paths))}, which it did not write. Move "
-            "that away, or give study= a folder of its own."
+            "that away, or give satdyn a folder of its own."
         )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -10,20 +11,28 @@ from threadpoolctl import threadpool_limits
 
 from satdyn.analysis import suite
 from satdyn.analysis.contract import Corpus, Findings
+from satdyn.errors import UserError
 from satdyn.files import writing_to
 from satdyn.study.derived import write_result, write_table
 from satdyn.study.index import Index
 from satdyn.study.notices import as_frame
 from satdyn.study.parsing import OpenTrace, Reader
-from satdyn.study.publishing import locked, staging
+from satdyn.study.publishing import locked, remove_if_unused, staging
 from satdyn.study.records import FORMAT, Run
 from satdyn.study.store import Store
 from satdyn.study.tables import readability
 from satdyn.study.tables.build import Tables, build_tables
 from satdyn.study.tables.schema import SENTENCES, STEPS, with_one_type
+from satdyn.study.tables.subset import keep_rows, subset
 from satdyn.workflows.common.detectors import write_detectors
-from satdyn.workflows.common.studies import options_of, require_rollouts, update_parse_settings
-from satdyn.workflows.config import StudyConfig
+from satdyn.workflows.common.studies import (
+    options_of,
+    read_study,
+    refuse_as_output,
+    require_rollouts,
+    update_parse_settings,
+)
+from satdyn.workflows.config import AnalyzeConfig, Only, StudyConfig
 
 # A dictionary or statistics of the sentences' text would only cost time.
 _SENTENCE_OPTIONS = {"use_dictionary": ["rollout_id", "role", "field"], "write_statistics": False}
@@ -42,8 +51,18 @@ class Analysis:
         return list(self.results["notices"]["message"])
 
 
+class Derivation(NamedTuple):
+    index: Index
+    by_task: list[Corpus]
+    # By task.
+    findings: dict[str, Findings]
+    results: dict[str, pd.DataFrame]
+
+
 def analyze(config: StudyConfig) -> Analysis:
     """Rebuild all that is derived from the study's raw records."""
+    if isinstance(config, AnalyzeConfig) and config.output is not None:
+        return _analyze_into(config, config.output)
     store = Store(config.study, Run(command="analyze"))
     if not store.files():
         require_rollouts(store, Index())
@@ -56,36 +75,50 @@ def analyze(config: StudyConfig) -> Analysis:
             # Such files may have been copied into an older study, or into an empty folder.
             store.raise_format()
         changed = update_parse_settings(config, index)
-        reader = Reader(index.parse_settings)
-
-        def open_trace(key: str) -> OpenTrace:
-            return reader.open(index.rollout(key), index.judgements.get(key, ()))
-
         with staging(store.folder) as staged:
-            by_task, findings, results = _analyse(store.folder, staged, index, reader, open_trace)
+            derived = derive(store.folder, staged, index)
             # Only now, so that the study remembers no setting under which it cannot be analysed.
             if changed:
                 store.add([index.parse_settings])
-        if not config.report:
-            return Analysis(store.folder, results, None)
-        from satdyn.report.contract import Analysed
-        from satdyn.report.page import write_report
-
-        page = write_report(
-            store.folder,
-            [Analysed(corpus, findings[corpus.task], options_of(index)) for corpus in by_task],
-            study_results=results,
-            notices=list(results["notices"]["message"]),
-            read_trace=lambda key: (rollout := index.rollout(key), reader.parts(rollout)),
-            viewer=config.viewer,
-        )
-        return Analysis(store.folder, results, page)
+        return Analysis(store.folder, derived.results, _report(config, store.folder, derived))
 
 
-def _analyse(
-    study: Path, staged: Path, index: Index, reader: Reader, open_trace: Callable[[str], OpenTrace]
-) -> tuple[list[Corpus], dict[str, Findings], dict[str, pd.DataFrame]]:
-    """Write the tables, results and detectors into `staged`."""
+def _analyze_into(config: AnalyzeConfig, output: Path) -> Analysis:
+    refuse_as_output(config.study, output)
+    index, is_new = read_study(config), not output.exists()
+    with writing_to(output), threadpool_limits(1):
+        try:
+            with locked(output):
+                with staging(output) as staged:
+                    derived = derive(config.study, staged, index, config.only)
+                return Analysis(output, derived.results, _report(config, output, derived))
+        except UserError:
+            if is_new:
+                remove_if_unused(output)
+            raise
+
+
+def _report(config: StudyConfig, folder: Path, derived: Derivation) -> Path | None:
+    if not config.report:
+        return None
+    from satdyn.report.contract import Analysed
+    from satdyn.report.page import write_report
+
+    index, by_task, findings, results = derived
+    reader = Reader(index.parse_settings)
+    return write_report(
+        folder,
+        [Analysed(corpus, findings[corpus.task], options_of(index)) for corpus in by_task],
+        study_results=results,
+        notices=list(results["notices"]["message"]),
+        read_trace=lambda key: (rollout := index.rollout(key), reader.parts(rollout)),
+        viewer=config.viewer,
+    )
+
+
+def derive(study: Path, staged: Path, index: Index, only: Only | None = None) -> Derivation:
+    """Write the tables, results and detectors into `staged`, an empty folder."""
+    reader, open_trace = Reader(index.parse_settings), opener(index)
     folder = staged / "tables"
     folder.mkdir()
     with (
@@ -93,6 +126,10 @@ def _analyse(
         pq.ParquetWriter(folder / "steps.parquet", STEPS, write_statistics=False) as steps,
     ):
         tables = build_tables(index, sentences.write_table, steps.write_table)
+    if only is not None and only.given():
+        tables = subset(tables, only.given())
+        for name in ("sentences", "steps"):
+            keep_rows(folder / f"{name}.parquet", tables.rollouts)
     by_task = corpora(tables, reader)
     findings = {corpus.task: suite.analyse(corpus, options_of(index)) for corpus in by_task}
     notices = [*tables.notices, *write_detectors(study, staged, index, findings)]
@@ -109,7 +146,12 @@ def _analyse(
         write_table(staged, name, frame)
     for name, frame in results.items():
         write_result(staged, name, frame)
-    return by_task, findings, results
+    return Derivation(index, by_task, findings, results)
+
+
+def opener(index: Index) -> Callable[[str], OpenTrace]:
+    reader = Reader(index.parse_settings)
+    return lambda key: reader.open(index.rollout(key), index.judgements.get(key, ()))
 
 
 def corpora(tables: Tables, reader: Reader) -> list[Corpus]:

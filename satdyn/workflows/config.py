@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
 
-from satdyn.report.viewer.options import ViewerOptions
+from satdyn.report.viewer.options import Names, ViewerOptions
 from satdyn.rollout.plan import Shard
 from satdyn.settings import Frozen, Model, Sampling
 from satdyn.study.records import FIRST_SLIP, VERDICT, OnFlag
@@ -65,7 +65,7 @@ _RECORDED: dict[str, Any] = {"model": {"name"}, "task": {"name"}} | dict.fromkey
 
 
 class StudyConfig(Frozen):
-    """The keys of `analyze`, and of every command that ends in an analysis."""
+    """The keys of every command that analyses."""
 
     study: UserPath
     seed: Seed | None
@@ -80,6 +80,29 @@ class StudyConfig(Frozen):
 
     def analysis_seed(self) -> int | None:
         return self.seed
+
+
+class Only(Frozen):
+    """Each of these that is not empty narrows the rollouts that are analysed."""
+
+    task: Names = ()
+    model: Names = ()
+    level: Names = ()
+    condition: Names = ()
+
+    def given(self) -> dict[str, tuple[str, ...]]:
+        return {key: values for key, values in self if values}
+
+
+class AnalyzeConfig(StudyConfig):
+    only: Only
+    output: UserPath | None
+
+    @model_validator(mode="after")
+    def _subset_goes_elsewhere(self) -> Self:
+        if self.only.given() and self.output is None:
+            raise ValueError("only.* needs output=DIR, so that the study's own results stay whole.")
+        return self
 
 
 class AppendConfig(StudyConfig):
@@ -214,6 +237,6 @@ CONFIGS: dict[str, type[Frozen]] = {
     "branch": BranchConfig,
     "ingest": IngestConfig,
     "annotate": AnnotateConfig,
-    "analyze": StudyConfig,
+    "analyze": AnalyzeConfig,
     "score_tagger": ScoreTaggerConfig,
 }

@@ -25,9 +25,7 @@ def name_rollouts(rollouts: pd.DataFrame) -> pd.DataFrame:
         rollouts.loc[rows.index, "monitor"] = _monitor_names(rows)
         rollouts.loc[rows.index, "condition"] = _condition_names(rows)
         rollouts.loc[rows.index, ["problem_id", "group"]] = _problem_names(rows)
-    roots = rollouts.loc[~is_root, "parent_id"]
-    while (above := roots.map(rollouts["parent_id"])).notna().any():
-        roots = above.fillna(roots)
+    roots = root_ids(rollouts)[~is_root]
     rollouts.loc[~is_root, _INHERITED] = rollouts.loc[roots, _INHERITED].set_axis(roots.index)
     for (_, _, origin), rows in rollouts[~is_root].groupby(["task", "model", "origin"]):
         if origin == Origin.RERUN:
@@ -36,6 +34,14 @@ def name_rollouts(rollouts: pd.DataFrame) -> pd.DataFrame:
             rollouts.loc[rows.index, "condition"] = rows["parent_id"].map(rollouts["condition"])
             rollouts.loc[rows.index, "rerun_model"] = _names(_setups_by_answerer(rows))
     return rollouts.reset_index(drop=True)
+
+
+def root_ids(rollouts: pd.DataFrame) -> pd.Series:
+    """For rows indexed by id: the rollout that each descends from, or its own id."""
+    roots = rollouts["rollout_id"]
+    while (above := roots.map(rollouts["parent_id"])).notna().any():
+        roots = above.fillna(roots)
+    return roots
 
 
 def setups(rollouts: pd.DataFrame) -> dict[str, Mapping[str, Any]]:

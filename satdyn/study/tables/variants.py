@@ -3,11 +3,12 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import orjson
 
+from satdyn.errors import UserError
 from satdyn.hashing import digest
 
 Settings = Mapping[str, Any]
@@ -63,6 +64,14 @@ def name_variants(keys: Iterable[str], *, absence_differs: bool = True) -> dict[
                 notes = [f"{s}={_show(settings, s)}" for s in differing if applies(s, settings)]
             names[key] = f"{name} ({', '.join(notes)})" if notes else name
     return names
+
+
+def matching(key: str, value: str, labels: Collection[str]) -> list[str]:
+    """The labels that the user's `key=value` means: that one, or else each variant of that name."""
+    found = [value] if value in labels else [x for x in labels if x.startswith(f"{value} (")]
+    if not found:
+        raise UserError(f"{key}={value} matches nothing. The study has: {'; '.join(labels)}.")
+    return found
 
 
 def _show(settings: Settings, setting: str) -> str:

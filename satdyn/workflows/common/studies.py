@@ -41,6 +41,25 @@ def open_study(config: AppendConfig, *, write: bool = True) -> tuple[Store, Inde
     return store, index
 
 
+def read_study(config: StudyConfig) -> Index:
+    """For a command that writes elsewhere. Its keys apply, and the study remembers none."""
+    store = Store(config.study)
+    index = Index.of(store)
+    require_rollouts(store, index)
+    update_parse_settings(config, index)
+    return index
+
+
+def refuse_as_output(study: Path, output: Path) -> None:
+    own, place = study.resolve(), output.resolve()
+    if place == own or place.is_relative_to((own / "raw").resolve()):
+        raise UserError(f"output={output} belongs to the study. Give a folder of its own.")
+    if output.exists() and not output.is_dir():
+        raise UserError(f"output={output} is a file. Give a folder.")
+    if (output / "study.json").exists() or (output / "raw").is_dir():
+        raise UserError(f"output={output} holds a study. Give a folder of its own.")
+
+
 def update_parse_settings(config: StudyConfig, index: Index) -> bool:
     """Apply the keys that the study remembers to the index. Returns whether any has changed."""
     trust(config.trust or ())

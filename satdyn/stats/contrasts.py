@@ -92,7 +92,8 @@ def paired_differences(first: np.ndarray, second: np.ndarray, groups: ArrayLike)
     for column in np.flatnonzero(enough):
         present = sizes[:, column] > 0
         found.p[column] = t_test(sums[present, column] / sizes[present, column])
-    return Differences(*np.where(enough, clustered_ratios(sums, sizes), np.nan), found.p)
+    delta, low, high = np.where(enough, clustered_ratios(sums, sizes), np.nan)
+    return Differences(delta, low, high, found.p)
 
 
 def subtract(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ Row = dict[str, Any]
 _COLUMNS = [
     *("rollout_id", "source_id", "model", "provisional", "stratum", "condition", "problem_id"),
     *("label", "outcome", "detail", "claim", "witness_ok", "n_words", "n_tokens", "monitor"),
-    *("origin", "rerun_model", "insert", "cause", "cause_why", "decisive", "n_claims"),
+    *("rerun_model", "insert", "cause", "cause_why", "decisive", "n_claims"),
 ]
 _BRANCH_COLUMNS = ["parent_id", "rollout_id", "branch_at", "insert", "rerun_model", "outcome"]
 

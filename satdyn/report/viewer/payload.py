@@ -74,8 +74,14 @@ def build(
     taken: int,
 ) -> Viewer:
     """`taken` is the size of the rest of the page. Traces always get a quarter of the limit."""
-    room = max(options.megabytes * 1e6 - taken, options.megabytes * 1e6 / 4)
     allowed = [a for a in analysed if options.confidential or not a.corpus.family.confidential]
+    data: dict[str, Any] = {
+        "outcomes": [[key, mark.name, mark.colour] for key, mark in style.OUTCOMES.items()],
+        "legends": {a.corpus.task: legend(a.corpus) for a in allowed},
+        "formulaPattern": FORMULA,
+    }
+    limit = options.megabytes * 1e6
+    room = max(limit - taken - len(_json(data)), limit / 4)
     embedded = _Embedded()
     statements = []
     if allowed:
@@ -91,14 +97,7 @@ def build(
             f"The questions and traces of {tasks} may not be republished, so they are left out. "
             "For a private copy, add `viewer.confidential=true`."
         )
-    data = {
-        "outcomes": [[key, mark.name, mark.colour] for key, mark in style.OUTCOMES.items()],
-        "legends": {a.corpus.task: legend(a.corpus) for a in allowed},
-        "traces": embedded.traces,
-        "texts": embedded.texts,
-        "formulaPattern": FORMULA,
-        "formulas": embedded.formulas,
-    }
+    data |= {"traces": embedded.traces, "texts": embedded.texts, "formulas": embedded.formulas}
     return Viewer(_json(data).decode(), len(embedded.traces), statements)
 
 

@@ -56,7 +56,6 @@ def view(
         "provisional": row["provisional"] or None,
         "level": row["stratum"],
         "condition": row["condition"],
-        "origin": row["origin"],
         "by": row["rerun_model"],
         "problem": row["problem_id"],
         "label": row["label"],

@@ -74,6 +74,8 @@ def test_search_lands_on_each_phrase_in_turn(visit, report):
     tab.fill("#search", "runs 😀. a zebra")
     tab.keyboard.press("Enter")
     assert here(tab) == ["runs 😀.", "A  Zebra"]
+    tab.keyboard.press("Escape")
+    assert tab.evaluate("document.activeElement.className") == "text" and "q=runs" in tab.url
 
 
 def test_one_key_or_click_reaches_a_slip_or_a_burst(visit, report):

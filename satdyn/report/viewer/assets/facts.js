@@ -70,7 +70,7 @@ function jumps(trace) {
   }
   if (backtracks) {
     const bursts = burstsOf(trace).map((burst) => to(burst[0][0], `${number(burst[0][0] + 1)} (${burst.length} events)`));
-    const rule = `${count(backtracks.bursts.flat().length, "backtrack event")} in all: ${backtracks.scorer} scores of ${backtracks.threshold} or more.`;
+    const rule = `${count(backtracks.bursts.flat().length, "backtrack event")} in all (a score of ${backtracks.threshold} or more from ${backtracks.scorer}).`;
     if (bursts.length) lines.push(line("bursts", make("b", {}, count(bursts.length, "burst")), at(bursts)));
     lines.push(line("small", `${rule} Those at most ${backtracks.gap} words apart form a burst.`));
   }

@@ -38,7 +38,8 @@ function bringOnScreen(trace) {
 // An address that names another part of the page keeps the viewer's state in its history entry.
 function followAddress(first) {
   const named = stateInAddress();
-  show(named ?? history.state?.viewer ?? state, { focus: Boolean(named), first });
+  const moved = named && (first || !isViewerInSight() || ["trace", "at", "hit"].some((key) => named[key] !== state[key]));
+  show(named ?? history.state?.viewer ?? state, { focus: Boolean(moved), first });
   if (!named) history.replaceState({ viewer: state }, "");
 }
 
@@ -77,8 +78,6 @@ function connect() {
 
 // The open trace fills what the page's bar and ours leave of the screen.
 function fit() {
-  const pageBar = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop) || 0;
-  $("viewer").style.setProperty("--page-bar", `${pageBar}px`);
   $("viewer").style.setProperty("--bar", `${$("bar").offsetHeight}px`);
   redrawStrips();
 }

@@ -33,6 +33,7 @@ const stepAmong = (unitsOf) => (step) => {
   if (unit != null) go({ ...placeIn(trace, unit), hit: "" }, { replace: true, focus: true });
 };
 
+const focusList = () => $("rows").querySelector("[tabindex='0']")?.focus();
 const toggleMath = () => go({ math: state.math ? "" : "source" }, { replace: true });
 
 // Each takes 1, or -1 where Shift is held.
@@ -49,14 +50,23 @@ const KEYS = new Map([
   ["i", stepAmong(forkUnits)],
   ["m", toggleMath],
   ["/", () => $("search").select()],
-  ["escape", () => $("rows").querySelector("[tabindex='0']")?.focus()],
+  ["escape", focusList],
 ]);
+
+function isViewerInSight() {
+  const { top, bottom } = $("browser").getBoundingClientRect();
+  return top < innerHeight && bottom > 0;
+}
 
 function onKey(event) {
   const { target, key, shiftKey } = event;
-  const { top, bottom } = $("browser").getBoundingClientRect();
-  const away = top >= innerHeight || bottom <= 0;
-  if (away || event.ctrlKey || event.metaKey || event.altKey || target.matches("input, select, textarea")) return;
+  if (!isViewerInSight() || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (target.matches("input:not([type=checkbox]), select, textarea")) {
+    if (key !== "Escape") return;
+    // Out of the field, so that the other keys work again.
+    event.preventDefault();
+    return panes.own && isTextInSight() ? panes.own.text.focus({ preventScroll: true }) : focusList();
+  }
   const inList = $("rows").contains(target);
   if (inList && (key === "ArrowDown" || key === "ArrowUp")) {
     event.preventDefault();

@@ -23,17 +23,19 @@ function notesOf(trace) {
   return notes.sort(([a], [b]) => a - b);
 }
 
+// One note for each sentence that slips or is decisive.
 function addSlips(trace, add) {
   const { kinds, causes } = legendOf(trace);
-  const slips = trace.slips ?? [];
-  slips.forEach(([unit, kind, why], place) => {
-    const title = link(placeIn(trace, unit), `Slip ${number(place + 1)} of ${number(slips.length)}`);
-    add(unit, note("slip", title, make("span.kind", {}, `Sentence ${number(unit + 1)} ${kinds[kind] ?? inWords(kind)}.`), reason(why)));
-  });
-  if (trace.decisive != null) {
-    const told = slips.some(([unit, , why]) => unit === trace.decisive && why === trace.causeWhy);
-    const title = link(placeIn(trace, trace.decisive), "Decisive");
-    add(trace.decisive, note("decisive", title, make("span.kind", {}, `This is why the answer is wrong. ${causes[trace.cause] ?? ""}`), !told && reason(trace.causeWhy)));
+  const bySentence = Map.groupBy(trace.slips ?? [], ([unit]) => unit);
+  const verdict = () => make("span.verdict", {}, make("b", {}, "Decisive"), causes[trace.cause]);
+  for (const [unit, slips] of bySentence) {
+    const title = link(placeIn(trace, unit), `${slips.length > 1 ? `${number(slips.length)} slips` : "Slip"} in sentence ${number(unit + 1)}`);
+    const meanings = [...new Set(slips.map(([, kind]) => `It ${kinds[kind] ?? inWords(kind)}.`))];
+    const reasons = [...new Set(slips.map(([, , why]) => why))].map(reason);
+    add(unit, note("slip", title, reasons, make("span.kind", {}, meanings.join(" ")), unit === trace.decisive && verdict()));
+  }
+  if (trace.decisive != null && !bySentence.has(trace.decisive)) {
+    add(trace.decisive, make("div.note.decisive", {}, reason(trace.causeWhy), verdict()));
   }
 }
 

@@ -122,5 +122,8 @@ function rowOf(box, trace, unit) {
 function reveal(box, ...nodes) {
   for (const node of box.querySelectorAll(".here")) node.classList.remove("here");
   for (const node of nodes) node.classList.add("here");
-  if (nodes.length) scrollWithin(box, nodes[0]);
+  // Branches and inserted text stand above their row, and come into sight with it.
+  let [top] = nodes;
+  while (top?.previousElementSibling?.matches(".branches, .inserted, .fork")) top = top.previousElementSibling;
+  if (top) scrollWithin(box, top);
 }

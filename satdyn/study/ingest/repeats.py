@@ -130,8 +130,17 @@ def _in_order(header: Header) -> tuple[int, str]:
 
 
 def _clues(header: Header) -> list[Hashable]:
-    text = header.text_key if header.is_long else (header.text_key, header.problem.problem_id)
-    return [text, header.content] if header.content else [text]
+    text = header.text_key
+    short = [(text, header.problem.problem_id), (text, _asked(header))]
+    return [*([text] if header.is_long else short), *filter(None, [header.content])]
+
+
+def _asked(header: Header) -> str:
+    """What names a problem whatever its id: its question's hash, or its formula."""
+    data = header.problem.data
+    if "answer" not in data:
+        return header.answer_key
+    return digest(data["question"]) if "question" in data else header.problem.problem_id
 
 
 def _compare(
@@ -160,7 +169,14 @@ def _compare(
     def with_id(header: Header) -> Hashable:
         return reply(header) if nameless and header.source_id is not None else header
 
-    keys = [*exact, lambda each: (on_problem(each), each.details), on_problem, with_answer, with_id]
+    # Rows may gain a problem_id. Questions that had theirs already may share a text.
+    unnamed = all(_asked(each) in (each.problem.problem_id, each.answer_key) for each in stored)
+
+    def on_question(header: Header) -> Hashable:
+        return (reply(header), _asked(header)) if unnamed else header
+
+    keys = [*exact, lambda each: (on_problem(each), each.details), on_problem, on_question]
+    keys += [with_answer, with_id]
     pairs = _pair(rows, stored, keys)
     if len(pairs) < _NEARLY_ALL * min(len(rows), len(file.rollouts)):
         pairs, keys = {row: it for row, it in pairs.items() if row.content == it.content}, exact

@@ -166,3 +166,17 @@ def test_different_sets_never_merge(study):
     study.add(rows("third", "ABC", model="n"), MATH, "third.jsonl", columns=by_id)
     with pytest.raises(UserError, match=r"problem_id . has another answer in the study"):
         study.add(rows("fourth", "ACB", model="n"), MATH, "fourth.jsonl", columns=by_id)
+
+
+@pytest.mark.parametrize(("row", "family"), [(question, MATH), (formula, VERDICT_ONLY)])
+def test_rows_that_gain_a_problem_id_are_not_doubled(study, row, family):
+    rows = [row(id, "SAT", key=f"p-{id}", formula=[[n], [2, 3]]) for n, id in enumerate("abc", 1)]
+    study.add(rows, family)
+    assert study.add(rows, family, columns={"problem_id": "key"}).known == 3
+    assert sorted(r.problem.problem_id for r in study.rollouts) == ["p-a", "p-b", "p-c"]
+
+
+def test_problems_with_one_text_and_ids_of_their_own_stay_apart(study):
+    for id in "ab":
+        study.add([question("x", "4", problem_id=id)], MATH, f"{id}.jsonl")
+    assert len(study.rollouts) == 2

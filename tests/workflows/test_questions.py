@@ -74,6 +74,25 @@ def test_changed_text_is_asked_again_and_the_old_left_out_until_it_returns(ask, 
     assert set(analysed().rollouts["rollout_id"]) == old
 
 
+def test_new_ids_for_the_same_texts_ask_nothing(ask, analysed):
+    texts = [row.partition(",")[2] for row in ROWS]
+    assert ask(texts, head="question,answer") == 4
+    assert ask(ROWS, head="Problem ID,question,answer") == 0
+    assert ask(ROWS, file="other.csv") == 4
+    renumbered = [f"q{n},{text}" for n, text in enumerate(["What is 5 plus 6?,11", *texts], 1)]
+    assert [ask(renumbered, file="other.csv") for _ in range(2)] == [1, 0]
+    rollouts = analysed().rollouts
+    assert sorted(rollouts.value_counts("task")) == [4, 5]
+    assert set(rollouts["outcome"]) == {"correct_complete"}
+
+
+def test_a_rewording_is_seen_under_a_spaced_header(ask, analysed):
+    head = "Problem ID,question,answer"
+    ask(ROWS, head=head)
+    assert ask(["q1,Add 1 and 1.,2", *ROWS[1:]], head=head) == 1
+    assert sorted(analysed().rollouts["problem_id"]) == ["q1", "q2", "q3", "q4"]
+
+
 def test_a_set_with_every_question_reworded_is_still_the_set(ask, analysed):
     ask(ROWS)
     assert ask([row.replace("What", "How much") for row in ROWS]) == 4

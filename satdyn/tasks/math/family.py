@@ -127,7 +127,8 @@ class MathFamily(QuestionFamily):
             if question is None:
                 raise UserError(f"{row.where}: the question is empty.")
             with _name_row_in_errors(row):
-                known_as = cell(row.values, "problem_id") or cell(row.values, "id")
+                ids = (cell(row.values, name) for name in ("problem_id", "id", "problem id"))
+                known_as = next(filter(None, ids), None)
                 given = {"question": question, "answer": answer, "problem_id": known_as}
                 problem = self.read_problem(row.values | given)
             if seen.setdefault(problem.problem_id, problem) != problem:

@@ -50,7 +50,15 @@ def _recognise(
         same_file, same_name = theirs.path_hash == ours.path_hash, _stem(theirs) == _stem(ours)
         return theirs.name == by_first, same_name, same_file, len(_asked(ours) & _asked(theirs))
 
-    versions = [each for each in [*lists, *unlisted] if _is_version(ours, each)]
+    stored = [*lists, *unlisted]
+    versions = [each for each in stored if _is_version(ours, each)]
+    # An id column may have been added, dropped or renumbered.
+    for each in [] if versions else stored[::-1]:
+        renamed = _with_ids_of(each, ours, problems)
+        listing = _listing(family, ours.name, ours.path_hash, renamed)
+        if _stem(each) == _stem(ours) and _is_version(listing, each):
+            problems, ours, versions = renamed, listing, [each]
+            break
     known = max(versions, key=likeness, default=ours)
     own = [each for each in lists if each.name == known.name]
     # `problems=` takes the first few, and those stay the same however the file is sorted.
@@ -62,6 +70,21 @@ def _recognise(
         (each.path_hash, _asked(each)) == (ours.path_hash, _asked(ours)) for each in own
     )
     return problems, [_listing(family, known.name, ours.path_hash, problems)] if is_new else []
+
+
+def _with_ids_of(
+    theirs: QuestionList, ours: QuestionList, problems: list[Problem]
+) -> list[Problem]:
+    """Each question under the id that `theirs` has for its text. A new one takes none of those."""
+    id_of = {wording: key for key, wording, _ in theirs.questions}
+    taken = {key for key, *_ in theirs.questions}
+    ids = [
+        id_of.get(wording) or (wording if key in taken else key)
+        for key, wording, _ in ours.questions
+    ]
+    if len(set(ids)) < len(ids):
+        return problems
+    return [p.model_copy(update={"problem_id": key}) for p, key in zip(problems, ids, strict=True)]
 
 
 def _is_version(ours: QuestionList, theirs: QuestionList) -> bool:

@@ -54,9 +54,9 @@ def refuse_link_out(folder: Path, *names: str) -> None:
         target = Path(os.path.realpath(folder / name))
         if not target.is_relative_to(os.path.realpath(folder)):
             raise UserError(
-                f"{folder / name} is a link to {target}, and satdyn writes nothing outside a "
+                f"{folder / name} is a link to {target}, and satdyn replaces nothing outside a "
                 "study. Remove the link, or put a real folder in its place. The study as a whole "
-                "may be a link."
+                "may be a link, and so may its raw/."
             )
 
 

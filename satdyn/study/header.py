@@ -42,11 +42,14 @@ def write_header(folder: Path, settings: list[float]) -> None:
         partial.write_text(Header(format=FORMAT, settings=settings).model_dump_json() + "\n")
 
 
-def own_settings(header: Header | None, found: list[ParseSettings]) -> list[ParseSettings]:
-    """Those that were chosen in this study, in order."""
-    by_time = {record.time: record for record in sorted(found, key=lambda record: record.time)}
+def own_settings(folder: Path, found: list[tuple[ParseSettings, Path]]) -> list[ParseSettings]:
+    """Those that were chosen in this study, in order. Each of `found` comes with its raw file."""
+    header = read_header(folder)
+    by_time = {record.time: record for record, _ in sorted(found, key=lambda each: each[0].time)}
     if header is None:
         return list(by_time.values())
     if header.settings is None:
-        return [record for record in by_time.values() if record.format <= header.format]
+        # Format 1 lists none. It wrote no file into a subfolder, so those were copied in.
+        written = {record.time for record, file in found if file.parent == folder / "raw"}
+        return [r for r in by_time.values() if r.time in written and r.format <= header.format]
     return [by_time[time] for time in header.settings if time in by_time]

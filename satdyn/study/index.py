@@ -86,6 +86,8 @@ class Index:
                     index.monitors.add(record.watch.key)
                 if record.parent_id is not None:
                     index.parents[record.id] = (record.parent_id, record.parent_hash)
+            elif isinstance(record, ParseSettings):
+                settings.append((record, place.path))
             else:
                 others.append(record.model_copy(update={"run_id": place.run_id}))
         index.withdrawn = {r.replaces for r in others if isinstance(r, Failure) and r.replaces}
@@ -117,12 +119,11 @@ class Index:
                     index.histories.add(record)
                 case UsedDetector():
                     index.detectors.setdefault(record.key, record)
-                case ParseSettings():
-                    settings.append(record)
-        if own := own_settings(store.header(), settings):
+        if own := own_settings(store.folder, settings):
             index.parse_settings = own[-1]
         times = {record.time for record in own}
-        index.other_settings = next((r for r in reversed(settings) if r.time not in times), None)
+        merged = [record for record, _ in settings if record.time not in times]
+        index.other_settings = max(merged, key=lambda record: record.time, default=None)
         return index
 
     @cached_property

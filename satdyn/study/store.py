@@ -10,7 +10,7 @@ from pathlib import Path
 from stat import S_ISREG
 
 from satdyn.errors import UserError
-from satdyn.files import refuse_link_out, replacing, writing_to
+from satdyn.files import replacing, writing_to
 from satdyn.study import raw
 from satdyn.study.header import Header, own_settings, read_header, write_header
 from satdyn.study.notices import Notice
@@ -82,15 +82,14 @@ class Store:
             header = self.header()
             times = header.settings if header else None
             if times is None:
-                found = [r for r, _ in self.scan([], self.files()) if isinstance(r, ParseSettings)]
-                times = [record.time for record in own_settings(header, found)]
+                records = self.scan([], self.files())
+                found = [(r, place.path) for r, place in records if isinstance(r, ParseSettings)]
+                times = [record.time for record in own_settings(self.folder, found)]
             write_header(self.folder, times + [record.time for record in chosen])
 
     def remove_leftovers(self) -> None:
         """Delete the partial files of writers that were killed."""
-        if (self.folder / "raw").is_symlink():
-            return
-        for path in self.folder.glob("raw/.*.partial"):
+        for path in self.folder.glob(f"raw/.{'[0-9a-f]' * 32}.partial"):
             # A writer takes its lock before it writes, so a new, empty file may not have it yet.
             with suppress(OSError):
                 status = path.lstat()
@@ -102,7 +101,7 @@ class Store:
                         path.unlink()
 
     def _new_file(self) -> Path:
-        refuse_link_out(self.folder, "raw")
+        # raw/ may be a link to scratch space, since a file with a new name overwrites nothing.
         self.raise_format()
         (self.folder / "raw").mkdir(exist_ok=True)
         stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())

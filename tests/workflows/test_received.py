@@ -81,18 +81,28 @@ FILES = [".derived", ".analysis.lock", "results/outcomes.csv", "tables/rollouts.
 FOLDERS = ["tables", "tables/results", "results", "detectors", "figures", ".staged", ".ready"]
 
 
-@pytest.mark.parametrize("name", FILES + FOLDERS + ["raw", "logs"])
+@pytest.mark.parametrize("name", FILES + FOLDERS + ["logs"])
 def test_no_link_leads_a_write_outside(ingest, tmp_path, name):
     study, outside = ingest("got"), tmp_path / "outside"
     outside.mkdir()
     (outside / "outcomes.csv").write_text("task,mine")
-    if name == "raw":
-        for path in list(study.glob("raw/*")):
-            path.rename(outside / path.name)
-        (study / "raw").rmdir()
     before = {path: path.read_bytes() for path in outside.iterdir()}
     (study / name).parent.mkdir(exist_ok=True)
     (study / name).symlink_to(outside / "outcomes.csv" if name in FILES else outside)
     ran = satdyn("analyze", "-m", f"study={study}", "report=false", "seed=1", ok=None)
     assert ran.code == 0 or "is a link" in ran.output
     assert {path: path.read_bytes() for path in outside.iterdir()} == before
+
+
+def test_raw_may_lie_on_another_disk_but_not_among_other_files(ingest, tmp_path):
+    study = ingest("study")
+    scratch = (study / "raw").rename(tmp_path / "scratch")
+    (study / "raw").symlink_to(scratch)
+    (scratch / ".thesis.partial").write_text("mine")
+    ingest("study", "n", "analyze=true", "report=false")
+    assert set(load(study).rollouts["model"]) == {"m", "n"}
+    assert (scratch / ".thesis.partial").exists()
+    (scratch / "thesis.tex").write_text("mine\n")
+    before = set(scratch.iterdir())
+    ingest("study", "o", ok=False)
+    assert set(scratch.iterdir()) == before

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 from satdyn import load
+from satdyn.study.index import Index
+from satdyn.study.store import Store
 from tests.commands import satdyn, served
 from tests.monitor.test_live import reasoner
 from tests.server import Server
@@ -80,6 +82,19 @@ def test_a_merge_leaves_the_tagger_alone(ingest, tmp_path, how):
     assert set(load(mine).rollouts["model"]) == {"m", "n"}
     kinds = set(load(mine).results["notices"]["kind"])
     assert "merged_settings" in kinds and "unread_file" not in kinds
+
+
+def test_a_merge_of_two_format_1_studies_leaves_the_tagger_alone(tmp_path):
+    example = Path(__file__).parents[2] / "outputs" / "example"
+    study = shutil.copytree(example / "raw", tmp_path / "study" / "raw").parent
+    shutil.copy(example / "study.json", study)
+    (study / "raw" / "other").mkdir()
+    for file, time in (("mine.jsonl", 1), ("other/theirs.jsonl", 2)):
+        record = {"kind": "reading", "time": time, "rules": {"sat": file}}
+        (study / "raw" / file).write_text(json.dumps(record) + "\n")
+    for _ in ("as format 1", "as format 2"):
+        assert Index.of(Store(study)).parse_settings.rules == {"sat": "mine.jsonl"}
+        Store(study).raise_format()
 
 
 def test_a_backup_of_raw_alone_brings_back_its_settings(ingest, tmp_path):

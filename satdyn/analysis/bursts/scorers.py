@@ -121,4 +121,4 @@ def _how_to_score(scorer: str, model: str) -> str:
         return f"Run `{_ANNOTATE} {select(model)}` with the `model=` and settings of {labeller}."
     if scorer == CUES:
         return "Run or ingest a model that shows its reasoning."
-    return "Give every row `line_scores`, and run `python -m satdyn.ingest` into a new study."
+    return "Give every row `line_scores`, and repeat `python -m satdyn.ingest`."

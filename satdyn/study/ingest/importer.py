@@ -134,8 +134,8 @@ class _Importer:
 
     def _trace_files(self, folder: Path) -> list[Path]:
         """The files with traces. Those with problems are taken in, and the rest passed over."""
-        own = self._store.folder.resolve()
-        derived = [own / part for part in ("raw", "tables", "results", "logs", "study.json")]
+        parts = ("raw", "tables", "results", "logs", "study.json")
+        derived = [(self._store.folder / part).resolve() for part in parts]
         found, others = [], []
         for path in sorted(folder.rglob("*")):
             hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)

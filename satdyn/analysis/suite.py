@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from satdyn.analysis import agreement, comparisons, outcomes
+from satdyn.analysis import agreement, comparisons, outcomes, provisional
 from satdyn.analysis.bursts import suite as bursts
 from satdyn.analysis.contract import MODEL_COLUMNS, Corpus, Findings, Options
 from satdyn.analysis.early_warning import suite as early_warning
@@ -16,7 +16,9 @@ from satdyn.analysis.scorecard import suite as scorecard
 from satdyn.analysis.steps import suite as steps
 from satdyn.analysis.voting import suite as voting
 from satdyn.errors import UserError
+from satdyn.study.tables.naming import ROOTS
 from satdyn.study.tables.readability import unread_models
+from satdyn.tasks.contract import Origin
 
 # Results and tables that are made outside `analyse`.
 _RESERVED = ("rollouts", "sentences", "steps", "segments", "gaps", "notices", "burst_corpora")
@@ -35,19 +37,25 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
         bursts,
     ):
         findings.update(analysis.analyse(corpus, options))
-    findings.update(voting.analyse(corpus, options, findings.tables))
-    _mark(findings, "provisional", _unfinished(corpus.originals))
-    follow_ups = intervention.analyse(corpus, options)
-    follow_ups.update(repair.analyse(corpus, options, findings.tables.get("warnings")))
-    follow_ups.update(monitors.analyse(corpus, options))
-    follow_ups.update(branches.analyse(corpus, options))
-    follow_ups.update(scorecard.analyse(corpus, options, findings))
+    provisional.mark(findings, corpus.originals, by_cell=True)
+    follow_ups, warnings = Findings(), findings.tables.get("warnings")
+    findings.update(
+        provisional.mark(voting.analyse(corpus, options, findings.tables), corpus.originals)
+    )
+    for found, origin in (
+        (intervention.analyse(corpus, options), Origin.RERUN),
+        (repair.analyse(corpus, options, warnings), Origin.RERUN),
+        (monitors.analyse(corpus, options), Origin.MONITORED),
+        (branches.analyse(corpus, options), Origin.BRANCH),
+        (scorecard.analyse(corpus, options, findings), Origin.RERUN),
+    ):
+        used = corpus.rollouts["origin"].isin([*ROOTS, origin])
+        follow_ups.update(provisional.mark(found, corpus.rollouts[used]))
     findings.filtered.clear()
     for path in corpus.family.analyses:
         own = corpus.family.load(path)(corpus, options)
         _check_names(path, own, findings, follow_ups)
-        follow_ups.update(own)
-    _mark(follow_ups, "provisional", _unfinished(corpus.rollouts))
+        follow_ups.update(provisional.mark(own, corpus.rollouts))
     findings.update(follow_ups)
     _mark(findings, "unread", unread_models(corpus.rollouts))
     return findings
@@ -69,10 +77,6 @@ def _check_names(path: str, own: Findings, *others: Findings) -> None:
     taken = set(_RESERVED).union(*([*found.results, *found.tables] for found in others))
     if clashes := sorted(taken & {*own.results, *own.tables}):
         raise UserError(f"{path} returns {', '.join(clashes)}, a name already in use. Rename it.")
-
-
-def _unfinished(rollouts: pd.DataFrame) -> list[str]:
-    return list(rollouts.loc[rollouts["provisional"], "model"].unique())
 
 
 def _mark(findings: Findings, mark: str, marked: Collection[str]) -> None:

@@ -21,7 +21,7 @@ _TEXT = re.compile(
     r"|backend\.base_url|columns\..+"
 )
 _TEXT_LISTS = re.compile(
-    r"columns\.variant|conditions|arms|insert|features|trust"
+    r"run|columns\.variant|conditions|arms|insert|features|trust"
     r"|viewer\.(task|model|level|condition|ids)|only\.\w+"
 )
 # A comma inside brackets belongs to a label such as `m (top_k=5, top_p=0.9)`.
@@ -92,6 +92,14 @@ def to_override(argument: str, sweep: bool) -> str:
         several = not whole and (sweep or _TEXT_LISTS.fullmatch(name))
         value = _quote_each(value) if several else quote(value)
     return f"{key}={value}"
+
+
+def as_labels(value: str) -> list[str] | None:
+    """A label or a list of them, for a key that Hydra would take for one of its groups."""
+    if value == "null":
+        return None
+    items = _COMMA.split(value[1:-1]) if value[:1] + value[-1:] == "[]" else [value]
+    return [item[1:-1] if _quoted(item) else item for item in map(str.strip, items)]
 
 
 def _quoted(value: str) -> bool:

@@ -1,7 +1,7 @@
 """From keys to a command's typed settings, through Hydra and the defaults in conf/.
 
 `@hydra.main` hides what jobs return and writes outside the study, so we drive Hydra ourselves.
-`Composer._run_sweep` holds all that rests on parts of Hydra that are not public.
+`Composer.sweep_configs` and `_run_sweep` hold all that rests on parts of Hydra that are not public.
 """
 
 import os
@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hydra import initialize_config_module
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
@@ -28,7 +29,7 @@ from omegaconf import MISSING, DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from satdyn.backends.choose import backend_keys
-from satdyn.cli.arguments import GROUPS, groups_of, options_of, quote, to_override
+from satdyn.cli.arguments import GROUPS, as_labels, groups_of, options_of, quote, to_override
 from satdyn.cli.slurm import SlurmLauncher
 from satdyn.credentials import leaves, refuse_secrets
 from satdyn.errors import UserError
@@ -43,7 +44,11 @@ def make_config(command: str, config_dir: str | Path | None = None, **keys: Any)
     A dict sets the keys below its name, as `sampling={"top_p": 0.9}` does. So does a dotted name.
     """
     refuse_secrets(keys)
-    options = {name: keys.pop(name) for name in GROUPS if isinstance(keys.get(name), str)}
+    groups = [name for name in GROUPS if name not in _plain_keys(command)]
+    options = {name: keys.pop(name) for name in groups if isinstance(keys.get(name), str)}
+    for name in groups_of(command).keys() & keys.keys():
+        if isinstance(keys[name], dict) and (option := _option_meant(name, keys[name])):
+            options[name] = option
     if "task._target_" in dict(leaves(keys)):
         options.setdefault("task", "custom")
     with user_errors():
@@ -54,6 +59,18 @@ def make_config(command: str, config_dir: str | Path | None = None, **keys: Any)
         for name, value in keys.items():
             OmegaConf.update(composed, name, _escaped(value), force_add=True)
         return parse_config(command, composed)
+
+
+def _option_meant(group: str, keys: dict[str, Any]) -> str | None:
+    """Otherwise `model={"id": ...}` would run under the default model's name and settings."""
+    if keys.get("name") in options_of(group):
+        return str(keys["name"])
+    return "custom" if group == "model" and "id" in keys else None
+
+
+def _plain_keys(command: str) -> set[str]:
+    """The command's own keys that have the name of a group, as `model` of `retract` has."""
+    return (set(GROUPS) & CONFIGS[command].model_fields.keys()) - groups_of(command).keys()
 
 
 def parse_config(command: str, composed: DictConfig) -> Any:
@@ -89,6 +106,8 @@ class Composer:
         typed = dict(text.lstrip("+").partition("=")[::2] for text in arguments)
         # Only a sweep uses the launcher, and without it the job would run on the login node.
         sweep = sweep or "hydra/launcher" in typed
+        plain = {name: typed[name] for name in _plain_keys(command) & typed.keys()}
+        arguments = [text for text in arguments if text.lstrip("+").partition("=")[0] not in plain]
         self._overrides = [to_override(text, sweep) for text in arguments]
         if "task._target_" in typed and "task" not in typed:
             self._overrides.append("task=custom")
@@ -102,6 +121,10 @@ class Composer:
         loader = self._hydra.config_loader
         self._config = loader.load_configuration(command, self._overrides, RunMode.MULTIRUN)
         self.is_sweep = sweep or self._config.hydra.mode == RunMode.MULTIRUN
+        if plain and self.is_sweep:
+            raise UserError(f"{command} takes no sweep. Give a list: {min(plain)}=[A,B].")
+        for name, value in plain.items():
+            self._config[name] = _escaped(as_labels(value))
         parsed = OverridesParser.create().parse_overrides(self._overrides)
         self._swept = [override for override in parsed if override.is_sweep_override()]
         if self._swept and not self.is_sweep:
@@ -132,7 +155,18 @@ class Composer:
         return Path(str(study)).expanduser()
 
     def job_config(self) -> DictConfig:
-        return OmegaConf.masked_copy(self._config, [str(k) for k in self._config if k != "hydra"])
+        return _without_hydra(self._config)
+
+    def sweep_configs(self) -> Iterator[DictConfig]:
+        """The config of each job that a sweep will launch. Only a grid's are known beforehand."""
+        sweeper, loader = self._config.hydra.sweeper, self._hydra.config_loader
+        if not sweeper._target_.endswith(BasicSweeper.__name__):
+            return
+        params = [f"{key}={value}" for key, value in (sweeper.params or {}).items()]
+        parsed = OverridesParser.create(loader).parse_overrides([*params, *self._overrides])
+        for job in BasicSweeper.split_arguments(parsed, None)[0]:
+            composed = loader.load_configuration(self._command, job, RunMode.RUN)
+            yield _without_hydra(composed)
 
     def launch(self, job: Callable[[DictConfig], Any]) -> list[Any]:
         """What each job returned."""
@@ -163,6 +197,10 @@ class Composer:
         # No public function runs a sweep and returns its results.
         batches = self._hydra.multirun(self._command, job, overrides)
         return [ended.return_value for batch in batches for ended in batch]
+
+
+def _without_hydra(config: DictConfig) -> DictConfig:
+    return OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
 
 
 class _ConfigDir(SearchPathPlugin):
@@ -231,7 +269,10 @@ def _escaped(value: Any) -> Any:
     """Text from Python is literal, but OmegaConf would expand `${...}` in it."""
     if isinstance(value, dict):
         return {key: _escaped(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    # As a cell or a column of a DataFrame is.
+    if hasattr(value, "tolist"):
+        return _escaped(value.tolist())
+    if isinstance(value, list | tuple | range):
         return [_escaped(item) for item in value]
     if isinstance(value, str | Path):
         return re.sub(r"(\\*)\$\{", r"\1\1\\${", str(value))

@@ -18,9 +18,11 @@ from omegaconf import DictConfig, OmegaConf
 from satdyn.cli.arguments import parse_arguments, show_help
 from satdyn.cli.composer import Composer, parse_config, user_errors
 from satdyn.errors import UserError, is_interrupt
+from satdyn.study.publishing import refuse_foreign_folder
+from satdyn.study.runs.queue import enqueue
 from satdyn.study.store import Store
 from satdyn.workflows.common.closing import analyze_now
-from satdyn.workflows.config import AppendConfig, StudyConfig
+from satdyn.workflows.config import CONFIGS, AppendConfig, StudyConfig
 
 _ERRORS = "errors.log"
 
@@ -52,6 +54,8 @@ def _run_jobs(command: str, arguments: argparse.Namespace) -> None:
     Store(composer.first_study())
     # Imported only now, so that `--help` does not wait for the command's libraries.
     workflow = resolve_name(f"satdyn.workflows.{command}:{command}")
+    if composer.logs is not None:
+        _enqueue_jobs(command, composer)
     jobs: list[_JobResult] = composer.launch(partial(_job, command, workflow, composer.logs))
     analysed = [
         _succeeds(partial(_analyse, config), composer.logs, "The closing analysis")
@@ -63,6 +67,20 @@ def _run_jobs(command: str, arguments: argparse.Namespace) -> None:
         raise UserError(f"{failed} of {len(jobs)} jobs failed; each one's error is above{where}.")
     if failed or not all(analysed):
         sys.exit(1)
+
+
+def _enqueue_jobs(command: str, composer: Composer) -> None:
+    """So that `status` knows of the jobs that a killed sweep never started."""
+    if not issubclass(CONFIGS[command], AppendConfig) or command == "retract":
+        return
+    # First all of them, since Hydra launches none if one cannot be composed.
+    for composed in list(composer.sweep_configs()):
+        # The job itself will report its mistake.
+        with suppress(UserError), user_errors():
+            config = parse_config(command, composed)
+            if not (composed.get("dry_run") or composed.get("prefetch")):
+                refuse_foreign_folder(Store(config.study).folder)
+                enqueue(config.study, config.as_run())
 
 
 def _analyse(config: StudyConfig) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from typing import TYPE_CHECKING
@@ -86,17 +87,23 @@ class _Rollouts(Work):
     def start(self, writer: Writer, made_with: dict[str, str]) -> None:
         super().start(writer, made_with)
         self._made_with = {"satdyn": version("satdyn"), **made_with}
-        plan = Plan(
-            task=self._first.task.name,
-            model=self._setup.model.name,
-            setup=self._setup,
-            ids=list(self.planned),
-            monitored=self._monitor is not None,
-            reruns=self._first.parent_id is not None and not self._branches,
-            branches=self._branches,
-        )
+        cells: dict[tuple[object, str], dict[str, RolloutSpec]] = defaultdict(dict)
+        for key, spec in self.planned.items():
+            level = spec.problem.size if spec.problem.level is None else spec.problem.level
+            cells[level, spec.condition][key] = spec
         # Only now, so that a model that never loaded leaves no unfinished run behind.
-        writer.append(plan)
+        for specs in cells.values():
+            plan = Plan(
+                task=self._first.task.name,
+                model=self._setup.model.name,
+                setup=self._setup,
+                ids=list(specs),
+                monitored=self._monitor is not None,
+                reruns=self._first.parent_id is not None and not self._branches,
+                branches=self._branches,
+                parents=[(s.parent_id, s.parent_hash) for s in specs.values() if s.parent_id],
+            )
+            writer.append(plan)
 
     def jobs(self) -> Iterator[Job]:
         return (self._job(key, spec) for key, spec in self._missing.items())

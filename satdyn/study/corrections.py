@@ -25,6 +25,15 @@ class Form(NamedTuple):
     problem: Problem
 
 
+class Asking(NamedTuple):
+    """The form in which a rollout was asked its problem."""
+
+    task: Task
+    problem_id: str
+    seed: int | None
+    problem_hash: int
+
+
 @dataclass(slots=True)
 class _Asked:
     """The rollouts of one form of a problem."""
@@ -53,19 +62,26 @@ class Histories:
     def __init__(self, read: Callable[[str], Rollout]) -> None:
         self._read = read
         self._by_task: dict[bytes, dict[str, History]] = defaultdict(dict)
+        self._tasks: dict[bytes, Task] = {}
 
-    def add(self, record: Rollout | Correction) -> None:
-        histories, problem = self._by_task[_key(record.task)], record.problem
-        if problem.problem_id not in histories:
-            shared = next(iter(histories.values())).task if histories else record.task
-            histories[problem.problem_id] = History(shared)
-        history = histories[problem.problem_id]
-        if isinstance(record, Correction):
-            history.corrections.append(_form(record))
-            return
-        asked = history.asked.setdefault((record.seed, _hash(problem)), _Asked(record.time, []))
-        asked.time = min(asked.time, record.time)
-        asked.ids.append(record.id)
+    def asking(self, record: Rollout) -> Asking:
+        task = self._tasks.setdefault(_key(record.task), record.task)
+        return Asking(task, record.problem.problem_id, record.seed, _hash(record.problem))
+
+    def add_rollout(self, rollout_id: str, time: float, asking: Asking) -> None:
+        history = self._history(asking.task, asking.problem_id)
+        asked = history.asked.setdefault((asking.seed, asking.problem_hash), _Asked(time, []))
+        asked.time = min(asked.time, time)
+        asked.ids.append(rollout_id)
+
+    def add_correction(self, record: Correction) -> None:
+        self._history(record.task, record.problem.problem_id).corrections.append(_form(record))
+
+    def _history(self, task: Task, problem_id: str) -> History:
+        histories = self._by_task[_key(task)]
+        if problem_id not in histories:
+            histories[problem_id] = History(task)
+        return histories[problem_id]
 
     def tasks(self) -> list[Task]:
         return [next(iter(each.values())).task for each in self._by_task.values() if each]

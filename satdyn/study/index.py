@@ -1,7 +1,7 @@
 """What a study holds, from one pass over its raw files that keeps no trace in memory."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,17 +19,21 @@ from satdyn.study.records import (
     Pin,
     Plan,
     QuestionList,
-    Record,
     Rollout,
     Run,
     UsedDetector,
 )
+from satdyn.study.runs.logs import Copy, Logs, copies_in, read_logs
+from satdyn.study.runs.retractions import without_retracted
 from satdyn.study.store import Store
-from satdyn.tasks.contract import Origin, Problem
+from satdyn.tasks.contract import Problem
 
 
 @dataclass
 class Index:
+    # By run id: all that is stored, and what the retractions leave. The rest holds only the latter.
+    logs: Logs = field(default_factory=dict, compare=False)
+    live: Logs = field(default_factory=dict, compare=False)
     # The record that counts for each rollout id, in order of id.
     places: dict[str, Place] = field(default_factory=dict)
     # For each rerun, its parent's id and the hash of the text that it was made for.
@@ -50,7 +54,7 @@ class Index:
     parse_settings: ParseSettings = field(default_factory=lambda: ParseSettings(time=0))
     # The latest settings that came with another study's raw files.
     other_settings: ParseSettings | None = None
-    # The keys of the detectors that watched a stored rollout, and the detectors' files by key.
+    # The keys of the detectors that watched a rollout, retracted too, and their files by key.
     monitors: set[str] = field(default_factory=set)
     detectors: dict[str, UsedDetector] = field(default_factory=dict)
     # The name and family of each task that has rollouts.
@@ -66,41 +70,18 @@ class Index:
     @classmethod
     def of(cls, store: Store) -> "Index":
         index = cls()
-        earliest: dict[str, tuple[float, Place]] = {}
-        revised: dict[str, tuple[float, Place]] = {}
-        others, settings = [], []
-        for record, place in store.scan(index.damage, store.files()):
-            index.format = max(index.format, record.format)
-            if place.run_id not in index.runs and (command := _command_of(record)):
-                index.runs[place.run_id] = Run(id=place.run_id, time=record.time, command=command)
-            if isinstance(record, Rollout) and record.revised:
-                found = (record.time, place)
-                revised[record.id] = max(found, revised.get(record.id, found))
-            elif isinstance(record, Rollout):
-                found = (record.time, place)
-                earliest[record.id] = min(found, earliest.get(record.id, found))
-                index.families.add((record.task.name, record.task.target))
-                if record.setup is not None and record.parent_id is None:
-                    index.histories.add(record)
-                if record.watch is not None:
-                    index.monitors.add(record.watch.key)
-                if record.parent_id is not None:
-                    index.parents[record.id] = (record.parent_id, record.parent_hash)
-            elif isinstance(record, ParseSettings):
-                settings.append((record, place.path))
-            else:
-                others.append(record.model_copy(update={"run_id": place.run_id}))
+        index.logs = read_logs(store.scan(index.damage, store.files()), index.histories)
+        index.live = without_retracted(index.logs)
+        for run, log in index.live.items():
+            index.format = max(index.format, log.format)
+            index.monitors |= log.monitors
+            if log.run is not None and (log.has_work() or not index.logs[run].has_work()):
+                index.runs[run] = log.run
+        others = [record for log in index.live.values() for record in log.records]
         index.withdrawn = {r.replaces for r in others if isinstance(r, Failure) and r.replaces}
-        earliest = {key: found for key, found in earliest.items() if key not in index.withdrawn}
-        # A revision that is older than the rollout was made for one that has been retracted.
-        index.places = {
-            key: max(found, revised.get(key, found))[1]._replace(run_id=found[1].run_id)
-            for key, found in sorted(earliest.items())
-        }
+        index._add_rollouts(copies_in(index.live))
         for record in sorted(others, key=lambda record: record.time):
             match record:
-                case Run():
-                    index.runs[record.id] = record
                 case Plan():
                     index.plans.append(record)
                 case Pin():
@@ -111,20 +92,40 @@ class Index:
                     index.labels[record.rollout_id].append(record)
                 case Judgement():
                     index.judgements[record.rollout_id].append(record)
-                case Failure() if record.id not in earliest:
+                case Failure() if record.id not in index.places:
                     index.failures[record.id] = record
                 case QuestionList():
                     index.question_lists.append(record)
                 case Correction():
-                    index.histories.add(record)
+                    index.histories.add_correction(record)
                 case UsedDetector():
                     index.detectors.setdefault(record.key, record)
+        settings = [each for log in index.live.values() for each in log.settings]
         if own := own_settings(store.folder, settings):
             index.parse_settings = own[-1]
         times = {record.time for record in own}
         merged = [record for record, _ in settings if record.time not in times]
         index.other_settings = max(merged, key=lambda record: record.time, default=None)
         return index
+
+    def _add_rollouts(self, copies: Iterable[Copy]) -> None:
+        earliest: dict[str, Copy] = {}
+        revised: dict[str, Copy] = {}
+        for copy in copies:
+            if copy.revised:
+                revised[copy.id] = max(copy, revised.get(copy.id, copy))
+                continue
+            earliest[copy.id] = min(copy, earliest.get(copy.id, copy))
+            self.families.add((copy.task, copy.target))
+            if copy.asking is not None:
+                self.histories.add_rollout(copy.id, copy.time, copy.asking)
+        for key, copy in sorted(earliest.items()):
+            if copy.parent is not None:
+                self.parents[key] = copy.parent
+            if key not in self.withdrawn:
+                # A revision that is older than the rollout was made for one that is retracted.
+                latest = max(copy, revised.get(key, copy))
+                self.places[key] = latest.place._replace(run_id=copy.place.run_id)
 
     @cached_property
     def corrected(self) -> dict[str, Problem | None]:
@@ -147,17 +148,3 @@ class Index:
 
     def rollouts(self) -> Iterator[Rollout]:
         return map(self.rollout, self.places)
-
-
-def _command_of(record: Record) -> str | None:
-    """The command that wrote a record, for a run that left no record of itself, as in format 1."""
-    match record:
-        case Rollout(setup=None):
-            return "ingest"
-        case Rollout() | Plan():
-            return {Origin.RERUN: "intervene", Origin.BRANCH: "branch"}.get(record.origin, "run")
-        case Labels() | Judgement():
-            return "annotate"
-        case Failure():
-            return "run"
-    return None

@@ -66,6 +66,15 @@ def staging(folder: Path) -> Iterator[Path]:
     _move_into_place(folder)
 
 
+def remove_tables(folder: Path) -> None:
+    """Delete the last analysis, but for the detectors, which a run may name. Needs the lock."""
+    listed = _listed(folder)
+    for name in _names(folder):
+        is_ours = not _is_foreign(folder, name, None) if listed is None else name in listed
+        if is_ours and not name.startswith("detectors/"):
+            (folder / name).unlink()
+
+
 def remove_if_unused(folder: Path) -> None:
     """So that a command that was refused leaves no folder behind."""
     with suppress(OSError):

@@ -45,6 +45,10 @@ class Run(Stamped):
     command: str
     # The keys that say what was asked for. None of them can hold a secret or an address.
     keys: dict[str, Any] = {}
+    # A hash of all that it asks for, which a repeat of the same job shares.
+    job: str | None = None
+    # The rollouts that its keys ask for, where they tell.
+    n_asked: int | None = None
 
 
 class Task(Frozen):
@@ -188,7 +192,7 @@ class Rollout(Stamped):
 
 
 class Plan(Stamped):
-    """Rollouts that were asked for. Until all exist, their model's results are provisional."""
+    """What a run asked for, at one level and condition. Format 1 has one plan for them all."""
 
     kind: Literal["plan"] = "plan"
     task: str
@@ -198,6 +202,8 @@ class Plan(Stamped):
     monitored: bool = False
     reruns: bool = False
     branches: bool = False
+    # For reruns and branches, beside each id: its parent's id and the hash of that one's text.
+    parents: list[tuple[str, str | None]] = []
 
     @property
     def origin(self) -> Origin:
@@ -324,6 +330,23 @@ class UsedDetector(Stamped):
     text: str
 
 
+class Retraction(Stamped):
+    """What its owner took out of every result."""
+
+    kind: Literal["retraction"] = "retraction"
+    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    # Runs that go whole.
+    runs: list[str] = []
+    # For `model=`: its value and, by run, the ids of the rollouts and requests that go.
+    model: str | None = None
+    ids: dict[str, list[str]] = {}
+
+
+class Undo(Stamped):
+    kind: Literal["undo"] = "undo"
+    retraction: str
+
+
 Record = Annotated[
     Run
     | Rollout
@@ -336,6 +359,8 @@ Record = Annotated[
     | ParseSettings
     | QuestionList
     | Correction
-    | UsedDetector,
+    | UsedDetector
+    | Retraction
+    | Undo,
     Field(discriminator="kind"),
 ]

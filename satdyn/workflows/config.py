@@ -8,10 +8,11 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
 
+from satdyn.hashing import digest
 from satdyn.report.viewer.options import Names, ViewerOptions
 from satdyn.rollout.plan import Shard
 from satdyn.settings import Frozen, Model, Sampling
-from satdyn.study.records import FIRST_SLIP, VERDICT, OnFlag
+from satdyn.study.records import FIRST_SLIP, VERDICT, OnFlag, Run
 from satdyn.tasks.contract import Selection
 from satdyn.tasks.inserts import NONE
 
@@ -116,10 +117,38 @@ class AppendConfig(StudyConfig):
     def command(self) -> str:
         return next(name for name, config in CONFIGS.items() if config is type(self))
 
+    def as_run(self) -> Run:
+        keys, n_asked = self.recorded_keys(), self.n_asked()
+        return Run(command=self.command(), keys=keys, job=self.job(), n_asked=n_asked)
+
+    def job(self) -> str:
+        """A hash of what it asks for, whichever server or engine is to answer."""
+        keys = dict(self)
+        left_out = {*StudyConfig.model_fields, "analyze", "backend", "input"} - {"seed"}
+        source = str(keys["input"]) if isinstance(keys.get("input"), Path) else None
+        extra = keys.get("backend", {}).get("extra_body")
+        return digest(self.model_dump(mode="json", exclude=left_out), source, extra)
+
+    def n_asked(self) -> int | None:
+        return None
+
     def recorded_keys(self) -> dict[str, Any]:
         """What the study keeps of the command line."""
         keys = self.model_dump(mode="json", include=_RECORDED, exclude_none=True)
         return keys | {name: keys[name].get("name") for name in ("model", "task") if name in keys}
+
+
+class RetractConfig(AppendConfig):
+    run: Names
+    model: Names
+    undo: bool
+
+    def recorded_keys(self) -> dict[str, Any]:
+        return {}
+
+
+class StatusConfig(Frozen):
+    study: UserPath
 
 
 class ProblemConfig(Frozen):
@@ -169,6 +198,12 @@ class RunConfig(ModelConfig, ProblemConfig):
     monitor: str | None
     on_flag: OnFlag
     insert: OneOrMore[str]
+
+    def n_asked(self) -> int | None:
+        levels = self.level or [None]
+        if type(self) is not RunConfig or self.problems is None or not isinstance(levels, list):
+            return None
+        return len(levels) * self.problems * len(self.conditions) * self.samples * len(self.insert)
 
     @model_validator(mode="after")
     def _something_to_insert(self) -> Self:
@@ -238,5 +273,7 @@ CONFIGS: dict[str, type[Frozen]] = {
     "ingest": IngestConfig,
     "annotate": AnnotateConfig,
     "analyze": AnalyzeConfig,
+    "status": StatusConfig,
+    "retract": RetractConfig,
     "score_tagger": ScoreTaggerConfig,
 }

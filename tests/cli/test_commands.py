@@ -17,6 +17,7 @@ from tests.commands import satdyn
 from tests.scripted import brute_force
 
 COMMANDS = ["run", "generate", "intervene", "branch", "ingest", "annotate", "analyze"]
+COMMANDS += ["status", "retract"]
 MODELS = sorted(
     path.name.removesuffix(".yaml") for path in (files("satdyn.conf") / "model").iterdir()
 )

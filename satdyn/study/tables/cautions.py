@@ -7,6 +7,7 @@ import pandas as pd
 
 from satdyn.study.index import Index
 from satdyn.study.notices import Notice
+from satdyn.study.records import Plan
 from satdyn.study.tables.naming import ROOTS
 from satdyn.study.tables.variants import variant_key, variant_name, variant_settings
 from satdyn.tasks.contract import Origin
@@ -20,27 +21,36 @@ _NOUNS = {
 
 
 def unfinished(rollouts: pd.DataFrame, index: Index) -> tuple[pd.Series, list[Notice]]:
-    """Which rows belong to a run that lacks planned rollouts, and a notice for each such run."""
-    planned: dict[tuple[str, str, str, str], set[str]] = defaultdict(set)
+    """The rows that an unfinished run touches, and a notice for each model that has such a run.
+
+    It touches the rows that it stored, and those that it planned at a level and condition where
+    some are missing.
+    """
+    plans: dict[tuple[str, str, str, str], list[Plan]] = defaultdict(list)
     for plan in index.plans:
         setup = variant_key(plan.model, plan.setup.variant())
-        planned[plan.task, plan.model, setup, _NOUNS[plan.origin]].update(plan.ids)
+        plans[plan.task, plan.model, setup, _NOUNS[plan.origin]].append(plan)
     nouns = rollouts["origin"].map(_NOUNS)
     provisional = pd.Series(False, index=rollouts.index)
     notices = []
-    for (task, model, setup, noun), ids in sorted(planned.items()):
-        missing = sorted(key for key in ids if key not in index.places)
-        if not missing:
+    for (task, model, setup, noun), own in sorted(plans.items()):
+        lacking = [plan for plan in own if any(key not in index.places for key in plan.ids)]
+        if not lacking:
             continue
+        runs = list(dict.fromkeys(str(plan.run_id) for plan in lacking))
+        ids = {key for plan in own if plan.run_id in runs for key in plan.ids}
+        missing = sorted(ids - index.places.keys())
         rows = (rollouts["_name"] == task) & (rollouts["_setup"] == setup) & (nouns == noun)
-        provisional |= rows
+        provisional |= rows & rollouts["run_id"].isin(runs)
+        provisional |= rollouts["rollout_id"].isin({key for plan in lacking for key in plan.ids})
         task, model = _labels(rollouts[rows], task, model)
         causes = Counter(index.failures[key].cause for key in missing if key in index.failures)
         failed = f", {causes.total():,} after failed requests" if causes else ""
         message = (
             f"{model} on {task} is unfinished: {len(missing):,} of {len(ids):,} planned {noun} "
-            f"are missing{failed}. Short traces finish first, so its results are provisional. "
-            "Repeat the command to finish it."
+            f"are missing{failed}. Short traces finish first, so the results that it touches are "
+            "provisional. Repeat the command to finish it, or find it with `status` and `retract` "
+            "it."
         )
         notices.append(Notice("provisional", model, message, task))
         if causes:

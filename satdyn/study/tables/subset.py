@@ -14,7 +14,7 @@ from satdyn.files import replacing
 from satdyn.study.notices import Notice
 from satdyn.study.tables.build import Tables
 from satdyn.study.tables.naming import ROOTS, root_ids
-from satdyn.study.tables.variants import matching
+from satdyn.study.tables.variants import labels_meant, no_match
 
 # Results call the stratum `level`.
 _COLUMNS = {"task": "task", "model": "model", "level": "stratum", "condition": "condition"}
@@ -27,7 +27,11 @@ def subset(tables: Tables, only: Mapping[str, Sequence[str]]) -> Tables:
     chosen = roots
     for key, values in only.items():
         labels = sorted(roots[_COLUMNS[key]].astype("str").unique())
-        wanted = {label for value in values for label in matching(f"only.{key}", value, labels)}
+        wanted = []
+        for value in values:
+            if not (meant := labels_meant(value, labels)):
+                raise no_match(f"only.{key}", value, labels)
+            wanted += meant
         chosen = chosen[chosen[_COLUMNS[key]].astype("str").isin(wanted)]
     keys = " ".join(f"only.{key}=[{','.join(values)}]" for key, values in only.items())
     if chosen.empty:

@@ -66,12 +66,13 @@ def name_variants(keys: Iterable[str], *, absence_differs: bool = True) -> dict[
     return names
 
 
-def matching(key: str, value: str, labels: Collection[str]) -> list[str]:
-    """The labels that the user's `key=value` means: that one, or else each variant of that name."""
-    found = [value] if value in labels else [x for x in labels if x.startswith(f"{value} (")]
-    if not found:
-        raise UserError(f"{key}={value} matches nothing. The study has: {'; '.join(labels)}.")
-    return found
+def labels_meant(value: str, labels: Collection[str]) -> list[str]:
+    """What a user means by a value: that label, or else each variant of that name."""
+    return [value] if value in labels else [x for x in labels if x.startswith(f"{value} (")]
+
+
+def no_match(key: str, value: str, labels: Iterable[str], what: str = "The study has") -> UserError:
+    return UserError(f"{key}={value} matches nothing. {what}: {'; '.join(labels) or 'none'}.")
 
 
 def _show(settings: Settings, setting: str) -> str:

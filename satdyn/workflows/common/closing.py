@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from satdyn.study.runs.queue import dequeue
 from satdyn.study.store import Store
 from satdyn.workflows.config import AppendConfig, StudyConfig
 
@@ -33,6 +34,7 @@ def then_analyze(work: Callable[[Any], None]) -> Callable[..., Analysis | None]:
     ) -> Analysis | None:
         if not config.ends_in_analysis():
             work(config)
+            dequeue(config.study, config.job())
             return None
         # The work stores what was chosen, and the study may have newer choices by its end. Only
         # an analysis can tell whether a scorer exists, so that is left to it.
@@ -46,6 +48,7 @@ def then_analyze(work: Callable[[Any], None]) -> Callable[..., Analysis | None]:
             if _has_rollouts(store, set(store.files()) - before):
                 analyze(closing)
             raise
+        dequeue(config.study, config.job())
         return analyze(closing)
 
     command.__name__, command.__doc__ = work.__name__, work.__doc__

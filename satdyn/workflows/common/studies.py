@@ -1,5 +1,6 @@
 """Opening the study that a command works on."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from satdyn.study.index import Index
 from satdyn.study.parsing import ANY_TASK, Reader
 from satdyn.study.publishing import refuse_foreign_folder
 from satdyn.study.raw import UNREAD_FILE
-from satdyn.study.records import ParseSettings, Run
+from satdyn.study.records import ParseSettings
 from satdyn.study.store import Store
 from satdyn.tasks.trust import trust, trust_in_this_process
 from satdyn.traces.roles.tagger import Tagger
@@ -23,7 +24,7 @@ _NOTICES_SHOWN = 20
 
 def open_study(config: AppendConfig, *, write: bool = True) -> tuple[Store, Index]:
     """For a command that adds to the study. All that it stores belongs to one run."""
-    store = Store(config.study, Run(command=config.command(), keys=config.recorded_keys()))
+    store = Store(config.study, config.as_run())
     refuse_foreign_folder(store.folder)
     index = Index.of(store)
     if unread := [notice.message for notice in index.damage if notice.kind == UNREAD_FILE]:
@@ -99,6 +100,11 @@ def options_of(index: Index) -> Options:
 def require_rollouts(store: Store, index: Index) -> None:
     if not index.places:
         print_notices([notice.message for notice in index.damage])
+        if any(log.rollouts for log in index.logs.values()) and index.live != index.logs:
+            raise UserError(
+                f"The study {store.folder} has no rollouts but retracted ones. Repeat a run, or "
+                "put one back: `python -m satdyn.retract run=ID undo=true`."
+            )
         raise UserError(
             f"The study {store.folder} has no rollouts. Check study=, or add some with "
             "`python -m satdyn.run` or `python -m satdyn.ingest`."
@@ -112,3 +118,8 @@ def print_notices(notices: list[str]) -> None:
         print(f"Note: {notice}", file=sys.stderr)
     if len(notices) > _NOTICES_SHOWN:
         print(f"Note: and {len(notices) - _NOTICES_SHOWN:,} more like these.", file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """With its control characters spelled out, so that a terminal obeys none."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)

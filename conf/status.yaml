@@ -1,0 +1,4 @@
+defaults:
+  - _self_
+
+study: outputs/main  # the folder that holds everything

@@ -5,9 +5,12 @@ import difflib
 import gc
 import math
 import os
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from importlib.metadata import version
+from multiprocessing import resource_tracker
 from typing import Any
+
+import psutil
 
 from satdyn.backends import weights
 from satdyn.backends.contract import Backend, Finish, Piece, Receiver, Request, RequestFailed
@@ -24,6 +27,7 @@ ENVIRONMENT = {
 }
 # By default vLLM kills its workers after five seconds, which leaks their shared memory.
 _SHUTDOWN_SECONDS = 30
+_KILL_SECONDS = 5
 _PARALLEL = ("tensor", "pipeline", "data")
 
 
@@ -33,6 +37,7 @@ class VllmBackend(Backend):
         self._arguments = arguments
         self._concurrency = concurrency
         self._engine: Any = None
+        self._processes: set[psutil.Process] = set()
 
     def describe(self) -> str:
         if not hardware.n_gpus():
@@ -46,8 +51,15 @@ class VllmBackend(Backend):
     async def start(self) -> None:
         for name, value in ENVIRONMENT.items():
             os.environ.setdefault(name, value)
-        with common.interruptible():
-            self._engine = self._load()
+        # Python's own helper outlives every engine, so it must not count as this one's.
+        resource_tracker.ensure_running()
+        before = _descendants()
+        try:
+            with common.interruptible():
+                self._engine = self._load()
+        finally:
+            # Noted now, since the workers of an engine that has died are no longer our descendants.
+            self._processes = _descendants() - before
         config = self._engine.vllm_config
         self._context = config.model_config.max_model_len
         self._dtype = str(config.model_config.dtype).removeprefix("torch.")
@@ -95,11 +107,15 @@ class VllmBackend(Backend):
         return prompt.finish(reason, n_tokens)
 
     async def close(self) -> None:
-        if self._engine is not None:
-            # The weights are in the engine's own processes, which this ends.
-            self._engine.shutdown(timeout=_SHUTDOWN_SECONDS)
-            self._engine = None
-            gc.collect()
+        engine, self._engine = self._engine, None
+        try:
+            if engine is not None:
+                # The weights are in the engine's own processes, which this ends.
+                engine.shutdown(timeout=_SHUTDOWN_SECONDS)
+        finally:
+            _kill(self._processes)
+        del engine
+        gc.collect()
 
     def made_with(self) -> dict[str, str]:
         import vllm
@@ -145,6 +161,18 @@ class VllmBackend(Backend):
             output_kind=RequestOutputKind.DELTA,
             structured_outputs=request.schema and StructuredOutputsParams(json=request.schema),
         )
+
+
+def _descendants() -> set[psutil.Process]:
+    return set(psutil.Process().children(recursive=True))
+
+
+def _kill(processes: set[psutil.Process]) -> None:
+    """End those that are left, and wait until their memory is free. psutil knows a reused id."""
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
+    psutil.wait_procs(processes, timeout=_KILL_SECONDS)
 
 
 def _check_names(given: dict[str, Any], known: list[str]) -> None:

@@ -1,6 +1,7 @@
 """The vLLM backend against a stand-in engine. test_real_vllm.py runs the real one."""
 
 import os
+import subprocess
 
 import pytest
 
@@ -135,3 +136,22 @@ def test_a_prefix_follows_the_prompt_and_uses_up_its_part_of_the_budget(start):
     assert TOKENIZER.decode(tokens) == "<s>[user]Hello[assistant]<think>\nab!"
     assert (job.reply.finish.kept, job.reply.response) == ("ab", "ccc")
     assert (spent.reply.finish.reason, spent.reply.response) == ("length", "")
+
+
+@pytest.mark.parametrize("fails_to_load", [None, RuntimeError("out of memory")])
+def test_no_worker_outlives_a_dead_engine(start, monkeypatch, fails_to_load):
+    backend, engine = start({"": [stand_in.EngineDeadError()]}, fails_to_load)
+    load, workers = engine.from_engine_args, []
+
+    def load_with_a_worker(*arguments, **options):
+        workers.append(subprocess.Popen(["sleep", "600"]))
+        return load(*arguments, **options)
+
+    monkeypatch.setattr(engine, "from_engine_args", load_with_a_worker)
+    with subprocess.Popen(["sleep", "600"]) as users_own:
+        with pytest.raises(UserError):
+            run(backend, Job())
+        alive = [process.poll() is None for process in (*workers, users_own)]
+        for process in (*workers, users_own):
+            process.kill()
+    assert alive == [False, True]

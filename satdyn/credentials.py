@@ -43,9 +43,21 @@ def refuse_secrets(values: Mapping[str, Any]) -> None:
 def without_secrets(extra: dict[str, Any]) -> dict[str, Any]:
     """A backend's stored settings. Those of format 1 may hold a key, which must go no further."""
     return {
-        name: f"hidden-{digest(value)[:6]}" if _holds_secret(f"backend.{name}", value) else value
+        name: f"hidden-{digest(value)[:6]}"
+        if not is_hidden(value) and _holds_secret(f"backend.{name}", value)
+        else value
         for name, value in extra.items()
     }
+
+
+def drop_secrets(settings: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: value for name, value in without_secrets(settings).items() if not is_hidden(value)
+    }
+
+
+def is_hidden(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch("hidden-[0-9a-f]{6}", value))
 
 
 def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:

@@ -136,10 +136,6 @@ class Backend(ABC):
         """After `connect`: raise UserError if a request cannot carry a prefix."""
         return
 
-    def budget(self, messages: list[Message], sampling: Sampling) -> int | None:
-        """After `connect`: the limit that a server would be sent with these messages."""
-        return sampling.max_tokens
-
     @abstractmethod
     async def generate(self, request: Request, receive: Receiver) -> Finish:
         """Stream one reply to `receive`. Cancelling the call frees its slot."""

@@ -1,14 +1,14 @@
 """A server's context decides where traces are cut, so it is part of their variant."""
 
-from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
 
-from satdyn.backends.contract import Backend, RequestFailed
+from satdyn.backends import weights
+from satdyn.backends.contract import Backend
+from satdyn.errors import UserError
 from satdyn.study.index import Index
-from satdyn.study.records import Pin, Rollout, Setup
+from satdyn.study.records import Pin, Plan, Rollout, Setup
 from satdyn.study.store import Store
-
-_LOOKED_AT_PER_PLAN = 20
+from satdyn.traces.tokens import estimate_tokens
 
 
 def last_served_context(index: Index, setup: Setup) -> int | None:
@@ -21,7 +21,7 @@ def served_context(store: Store, index: Index, setup: Setup, server: Backend) ->
     last, context = last_served_context(index, setup), server.served_context
     if server.told_nothing:
         return last
-    if within(setup, context) != setup and _continues_format_1(index, setup, server):
+    if context and within(setup, context) != setup and _goes_on(index, setup, context):
         return None
     if context != last:
         model = setup.model
@@ -29,6 +29,16 @@ def served_context(store: Store, index: Index, setup: Setup, server: Backend) ->
         store.add([pin])
         index.pins.append(pin)
     return context
+
+
+def as_begun_on_a_server(index: Index, setup: Setup) -> Setup:
+    """For weights that we load: a server's variant, if it had their whole context."""
+    served = within(setup, last_served_context(index, setup))
+    if setup.model.context is None and _plans(index, served) and not _plans(index, setup):
+        with suppress(UserError):
+            if served.model.context == weights.config(setup.model).get("max_position_embeddings"):
+                return served
+    return setup
 
 
 def within(setup: Setup, context: int | None) -> Setup:
@@ -39,19 +49,33 @@ def within(setup: Setup, context: int | None) -> Setup:
     return setup.model_copy(update={"model": model})
 
 
-def _continues_format_1(index: Index, setup: Setup, server: Backend) -> bool:
-    """Format 1 kept no server's context. Its runs go on while the server gives the same budget."""
-    for rollout in _some_rollouts(index, setup):
-        if rollout.made_with.get("backend") == "openai" and "context" not in rollout.made_with:
-            try:
-                return rollout.max_tokens == server.budget(rollout.messages, setup.sampling)
-            except RequestFailed:
-                return False
-    return False
+def _goes_on(index: Index, setup: Setup, context: int) -> bool:
+    """Whether rollouts whose ids name no server's context were made under this one, or as if.
+
+    They are those of format 1, and of a run that began in process or on a server that told none.
+    """
+    if _plans(index, within(setup, context)):
+        return False
+    ids = {key for plan in _plans(index, setup) for key in plan.ids if key in index.places}
+    all_fit = bool(ids)
+    for rollout in map(index.rollout, ids):
+        theirs, is_sure = rollout.context()
+        if theirs == context:
+            return True
+        all_fit = all_fit and not (theirs and is_sure) and _fits(rollout, setup, context)
+    return all_fit
 
 
-def _some_rollouts(index: Index, setup: Setup) -> Iterator[Rollout]:
-    for plan in index.plans:
-        if plan.setup.variant() == setup.variant():
-            stored = (key for key in plan.ids if key in index.places)
-            yield from map(index.rollout, islice(stored, _LOOKED_AT_PER_PLAN))
+def _fits(rollout: Rollout, setup: Setup, context: int) -> bool:
+    """Whether it would have ended as it did under this context."""
+    estimated, wanted = estimate_tokens(rollout.messages), setup.sampling.max_tokens
+    if wanted and estimated + wanted <= context:
+        return True
+    n_chars = len(rollout.response) + len(rollout.reasoning or "")
+    used = (rollout.n_prompt_tokens or estimated) + (rollout.n_tokens or n_chars // 3)
+    was_cut = rollout.finish_reason == "length" and rollout.n_tokens != (wanted or -1)
+    return context - 1 <= used <= context if was_cut else used <= context
+
+
+def _plans(index: Index, setup: Setup) -> list[Plan]:
+    return [plan for plan in index.plans if plan.setup.variant() == setup.variant()]

@@ -9,12 +9,14 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from satdyn.backends.contract import Request
+from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.rollout.branches.legs import Legs, Whole
 from satdyn.rollout.drive import Job, Reply
 from satdyn.rollout.plan import RolloutSpec
 from satdyn.rollout.runner import Runner, Work
 from satdyn.settings import Message
+from satdyn.study import old_keys
 from satdyn.study.records import Failure, Plan, Rollout, Setup
 from satdyn.study.store import Writer
 from satdyn.traces.thinking import default_markers, split_thinking
@@ -47,7 +49,7 @@ class _Rollouts(Work):
         self._branches = self._first.branch is not None
         self.noun = "branches" if self._branches else "rollouts"
         self.continues = self._branches or (monitor is not None and monitor.insert is not None)
-        made_by = digest(setup.variant(), monitor and monitor.identity())
+        made_by = digest(old_keys.identity(runner.store, setup), monitor and monitor.identity())
         self.planned = {spec.identity(made_by): spec for spec in specs}
         self._missing = {
             key: spec
@@ -171,9 +173,21 @@ class _Rollouts(Work):
         names = {self._index.rollout(key).model for key in one_per_problem.values()}
         name = self._setup.model.name
         if others := ", ".join(sorted(names - {name})):
+            self._refuse_to_split_a_run(name)
             log.warning(
                 f"Note: rollouts with these very settings are stored as {others}, and count for "
                 f"{name}. If it has other weights, say so with model.revision=."
+            )
+
+    def _refuse_to_split_a_run(self, name: str) -> None:
+        """Its short traces would stand under one name and its long ones under the other."""
+        lacking = self.planned.keys() - self._index.places.keys()
+        begun = {plan.model for plan in self._index.plans if not lacking.isdisjoint(plan.ids)}
+        if begun and name not in begun:
+            raise UserError(
+                f"A run with these very settings is unfinished under the name {min(begun)}. To "
+                f"finish it, give model.name={min(begun)}. If {name} has other weights, say so "
+                "with model.revision=."
             )
 
 

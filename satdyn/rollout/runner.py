@@ -16,6 +16,7 @@ from satdyn.rollout.revisions import known_revision, pin_revision
 from satdyn.rollout.screening import Screening
 from satdyn.rollout.tally import Tally
 from satdyn.settings import Message, Model
+from satdyn.study import old_keys
 from satdyn.study.index import Index
 from satdyn.study.records import Setup
 from satdyn.study.store import Store, Writer
@@ -72,7 +73,7 @@ class Runner:
     def known_setup(self, setup: Setup) -> Setup:
         """The setup as identities record it, as far as is known without asking a hub."""
         model = known_revision(self.index, setup.model, self.backend)
-        return setup.model_copy(update={"model": model})
+        return old_keys.as_stored(self.index, setup.model_copy(update={"model": model}))
 
     def served_setup(self, setup: Setup) -> Setup:
         """The setup with a server's context, where that is below the model's or the only one known.
@@ -80,7 +81,7 @@ class Runner:
         A dry run, or one whose server is away, goes by the context that the study last saw.
         """
         if not self.backend.is_server:
-            return setup
+            return context.as_begun_on_a_server(self.index, setup)
         served = context.last_served_context(self.index, setup)
         if not self.dry_run:
             server = self.backend.open(setup.model)

@@ -6,14 +6,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from satdyn.credentials import without_secrets
+from satdyn.credentials import drop_secrets, without_secrets
 from satdyn.hashing import digest
 from satdyn.settings import Frozen, Message, Model, Sampling
 from satdyn.tasks.contract import Family, Origin, Problem
 from satdyn.tasks.registry import path_of
+from satdyn.traces.tokens import estimate_tokens
 
 FORMAT = 2
 
+# A key decides no reply, and format 1 may hold one.
+Variant = Annotated[dict[str, Any], AfterValidator(drop_secrets)]
 OnFlag = Literal["stop", "log", "insert"]
 # The places of a branch that are no share of its parent.
 FIRST_SLIP, VERDICT = "first_slip", "verdict"
@@ -183,6 +186,24 @@ class Rollout(Stamped):
             return Origin.RERUN if self.branch is None else Origin.BRANCH
         return Origin.ORIGINAL if self.watch is None else Origin.MONITORED
 
+    def context(self) -> tuple[int | None, bool]:
+        """The context that it was made under, where the record shows it, and whether that is sure.
+
+        Format 1 kept only the budget, which took the model's context where a server told none.
+        """
+        if self.setup is None:
+            return None, True
+        if stated := self.made_with.get("context"):
+            return int(stated) if stated.isdecimal() else None, True
+        own, budget = self.setup.model.context, self.max_tokens
+        by_user = any(key.startswith("extra_body.max_") for key in self.setup.extra)
+        if by_user or budget == self.setup.sampling.max_tokens or self.branch or self.inserts:
+            budget = None
+        if self.made_with.get("backend") != "openai":
+            return own or (budget and self.n_prompt_tokens and budget + self.n_prompt_tokens), True
+        context = budget and budget + estimate_tokens(self.messages)
+        return context, context != own or self.made_with.get("server") == "vllm"
+
     def graded_by(self, problem: Problem | None) -> "Rollout":
         return self if problem is None else self.model_copy(update={"problem": problem})
 
@@ -260,7 +281,7 @@ class Labels(Stamped):
     text_hash: str
     labeller: str
     # What decides the labels. Labellers that differ in one of these are separate scorers.
-    variant: dict[str, Any]
+    variant: Variant
     # A hash of the segments' text, since other thinking markers give other segments.
     segments_hash: str
     indices: list[int]
@@ -277,7 +298,7 @@ class Judgement(Stamped):
     # A hash of the messages that the judge was sent.
     appeal_hash: str
     judge: str
-    variant: dict[str, Any]
+    variant: Variant
     reply: str
 
 

@@ -53,19 +53,111 @@ def test_a_context_above_the_models_is_no_variant(tmp_path):
         assert len(server.requests) == n_new
 
 
+def as_format_1(study, **changes):
+    """Strip the records of what only format 2 has."""
+    for file in study.glob("raw/*"):
+        records = [json.loads(line) for line in file.read_bytes().splitlines()]
+        for record in records:
+            record["format"] = 1
+            if record["kind"] == "rollout":
+                record["made_with"].pop("context", None)
+                record |= changes
+        file.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+@pytest.fixture
+def released(monkeypatch, tmp_path):
+    """Runs as version 0.1.0 did, which kept no server's context."""
+
+    def run_as_released(server, *keys, **changes):
+        with monkeypatch.context() as old, server:
+            old.setattr("satdyn.rollout.runner.Runner.served_setup", lambda self, setup: setup)
+            run(server, tmp_path, *keys)
+        as_format_1(tmp_path, **changes)
+
+    return run_as_released
+
+
+def ollama(context):
+    loaded = {"models": [{"name": "scripted", "context_length": context}]}
+    listed = [{"id": "scripted", "owned_by": "library"}]
+    return Server(perfect, listed, routes={"/api/ps": lambda body: loaded})
+
+
 @pytest.mark.parametrize(("context", "n_new"), [(8192, 2), (32768, 8)])
-def test_a_run_of_format_1_goes_on_while_its_server_is_the_same(
-    tmp_path, monkeypatch, context, n_new
-):
-    with monkeypatch.context() as old, vllm(8192) as server:
-        old.setattr("satdyn.rollout.runner.Runner.served_setup", lambda self, setup: setup)
-        made_with = "satdyn.backends.openai.backend.OpenAIBackend.made_with"
-        old.setattr(made_with, lambda self: {"backend": "openai"})
-        run(server, tmp_path)
+def test_a_run_of_format_1_goes_on_while_its_server_is_the_same(tmp_path, released, context, n_new):
+    released(vllm(8192))
     with vllm(context) as server:
         run(server, tmp_path, "problems=8")
         run(server, tmp_path, "problems=10")
     assert len(server.requests) == n_new + 2
+
+
+@pytest.mark.parametrize(
+    ("keys", "n_tokens", "n_new"), [([], 50, 2), (["model.context=32768"], 50, 2), ([], 5000, 8)]
+)
+def test_a_run_that_knew_no_context_goes_on_if_it_fits(tmp_path, released, keys, n_tokens, n_new):
+    released(Server(perfect), *keys, n_tokens=n_tokens)
+    with ollama(4096) as server:
+        run(server, tmp_path, "problems=8", *keys, analyze=n_new == 2)
+    assert len(server.requests) == n_new
+    assert n_new != 2 or set(load(tmp_path).rollouts["model"]) == {"scripted"}
+
+
+@pytest.mark.parametrize("by_release", [False, True])
+def test_what_a_small_server_cut_in_format_1_is_not_pooled(tmp_path, released, by_release):
+    keys = ["model.context=32768", "problems=8"]
+    released(vllm(2048), keys[0])
+    if by_release:
+        released(vllm(32768), *keys, made_with={"backend": "openai"})
+    with vllm(32768) as server:
+        run(server, tmp_path, *keys, analyze=True)
+    assert load(tmp_path).rollouts.value_counts(["model", "outcome"]).to_dict() == {
+        ("scripted (context=2048)", "truncated_or_looping"): 6,
+        ("scripted (context=32768)", "correct_complete"): 2,
+    }
+
+
+def test_a_run_passes_between_a_server_and_this_process(tmp_path, released):
+    in_process = {"made_with": {"backend": "vllm"}, "n_prompt_tokens": 92, "max_tokens": 8100}
+    released(vllm(8192), **in_process)
+    with vllm(8192) as server:
+        run(server, tmp_path, "problems=8")
+    assert len(server.requests) == 2
+
+    weights = tmp_path / "scripted"
+    weights.mkdir()
+    keys = ["model=custom", f"model.id={weights}", "level=1", "problems=6", "dry_run=true"]
+    with vllm(8192) as server, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("satdyn.backends.weights.revision", lambda model: None)
+        run(server, tmp_path / "other", model=weights)
+        for own, missing in ((8192, 0), (32768, 6)):
+            (weights / "config.json").write_text(json.dumps({"max_position_embeddings": own}))
+            ran = satdyn("run", f"study={tmp_path / 'other'}", "backend=transformers", *keys)
+            assert f" {missing} missing" in ran.output
+
+
+def test_a_run_of_format_1_that_had_a_key_goes_on_without_it(tmp_path, monkeypatch, released):
+    with monkeypatch.context() as old:
+        old.setattr("satdyn.credentials._is_secret", lambda name, value: False)
+        released(Server(perfect), "backend.extra_body.access_token=abc123")
+    before = set(tmp_path.glob("raw/*"))
+    with Server(perfect) as server:
+        run(server, tmp_path, "problems=8")
+        run(server, tmp_path, "problems=8", analyze=True)
+    assert len(server.requests) == 2 and "access_token" not in server.requests[0]
+    assert list(load(tmp_path).rollouts["model"]) == ["scripted"] * 8
+    files = {path for path in tmp_path.rglob("*") if path.is_file()} - before
+    assert not any(b"abc123" in path.read_bytes() for path in files)
+
+
+def test_an_unfinished_run_is_not_split_between_two_names(tmp_path):
+    with Server(lambda body: Reply(perfect(body), usage=HIDDEN)) as server:
+        run(server, tmp_path, "model.name=a", "backend.max_total_tokens=18000", ok=False)
+        assert "give model.name=a" in run(server, tmp_path, "model.name=b", ok=False)
+        run(server, tmp_path, "model.name=a")
+        run(server, tmp_path, "model.name=b", "problems=8")
+    assert len(server.requests) == 8
 
 
 @pytest.mark.parametrize("sent", [[], ["sampling.max_tokens=9000"]])

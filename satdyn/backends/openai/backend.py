@@ -25,11 +25,11 @@ from satdyn.backends.openai.continuation import Call, as_final_message, as_token
 from satdyn.backends.openai.discovery import discover
 from satdyn.backends.openai.hosts import Fields
 from satdyn.backends.openai.refusals import HttpError, Refusals
-from satdyn.backends.openai.requests import RequestWriter, estimate_tokens
+from satdyn.backends.openai.requests import RequestWriter
 from satdyn.backends.openai.sse import Completion, error_text
 from satdyn.backends.openai.tokenizer import Rendered, ServerTokenizer
 from satdyn.errors import UserError
-from satdyn.settings import Message, Model, Sampling
+from satdyn.settings import Message, Model
 
 log = logging.getLogger(__name__)
 
@@ -97,9 +97,6 @@ class OpenAIBackend(Backend):
                 "from a given text. backend=vllm and backend=transformers can, and so can the "
                 "servers of vLLM, SGLang and llama.cpp if their /tokenize route can be reached."
             )
-
-    def budget(self, messages: list[Message], sampling: Sampling) -> int | None:
-        return self._writer.budget(sampling.max_tokens, estimate_tokens(messages))
 
     async def generate(self, request: Request, receive: Receiver) -> Finish:
         completion = Completion()

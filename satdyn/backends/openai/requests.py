@@ -9,8 +9,9 @@ from satdyn.backends import weights
 from satdyn.backends.contract import NEUTRAL_SAMPLING, Request, RequestFailed
 from satdyn.backends.openai.hosts import HOSTS, Fields, Host
 from satdyn.errors import UserError
-from satdyn.settings import Message, Model, Sampling
+from satdyn.settings import Model, Sampling
 from satdyn.traces.thinking import default_markers
+from satdyn.traces.tokens import estimate_tokens
 
 log = logging.getLogger(__name__)
 
@@ -18,8 +19,6 @@ log = logging.getLogger(__name__)
 _OPTIONAL = ("stream_options", "response_format", "seed")
 _UNKNOWN = r"(?i)unknown|unrecogni[sz]ed|unexpected|unsupported|not (support|permitted|allowed)"
 _TOO_LONG = r"(?i)context|too long|prompt has|input tokens"
-_TOKEN = r"[A-Za-z]{1,5}|[!-~\n]"
-_TEMPLATE_TOKENS = 64
 _ASSUMED_CONTEXT = 32_768
 
 
@@ -174,13 +173,6 @@ class RequestWriter:
         if key in self._switch():
             return key not in self._extra_body
         return key in _OPTIONAL or (key in NEUTRAL_SAMPLING and value == NEUTRAL_SAMPLING[key])
-
-
-def estimate_tokens(messages: list[Message]) -> int:
-    """More tokens than the prompt is likely to have: we lack the server's tokenizer."""
-    text = "".join(message["content"] for message in messages)
-    non_ascii_bytes = len(text.encode()) - len(text.encode("ascii", "ignore"))
-    return len(re.findall(_TOKEN, text)) + non_ascii_bytes + _TEMPLATE_TOKENS
 
 
 def _named(body: Fields, complaint: str) -> list[str]:

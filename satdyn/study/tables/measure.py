@@ -105,6 +105,7 @@ def _sentences(traces: Sequence[OpenTrace]) -> pa.Table:
 def _identity(rollout: Rollout, place: Place) -> dict[str, Any]:
     problem, setup = rollout.problem, rollout.setup
     level = None if problem.level is None else str(problem.level)
+    context, is_sure = rollout.context()
     return {
         "rollout_id": rollout.id,
         "source_id": rollout.source_id,
@@ -129,6 +130,8 @@ def _identity(rollout: Rollout, place: Place) -> dict[str, Any]:
         "_target": rollout.task.target,
         "_task": variant_key(rollout.task.name, rollout.task.variant),
         "_setup": variant_key(rollout.model, setup.variant() if setup else None),
+        "_context": context if is_sure else None,
+        "_old_context": context if rollout.format == 1 else None,
         "_template": rollout.template,
         "_toy": setup is not None and setup.model.toy,
     }

@@ -57,15 +57,18 @@ def _names(keys: pd.Series, *, absence_differs: bool = True) -> pd.Series:
 
 
 def _setups_by_answerer(rows: pd.DataFrame) -> pd.Series:
-    """Each row's setup, with who answered where that differs within the setup.
+    """Each row's setup, with who answered and under what context, where those differ within it.
 
-    Rows that do not say who answered go with the others if those all agree.
+    Rows that do not say go with the others if those all agree.
     """
     keys = rows["_setup"].copy()
-    for column in ("answered_by", "snapshot"):
+    # A context that format 1 only assumed is believed where its other rollouts show a smaller one.
+    old = rows["_old_context"].where(rows["_old_context"].groupby(keys).transform("nunique") > 1)
+    rows = rows[["answered_by", "snapshot"]].assign(context=rows["_context"].fillna(old))
+    for column in ("context", "answered_by", "snapshot"):
         differs = rows[column].groupby(keys).transform("nunique") > 1
         parted = rows.loc[differs, column].dropna()
-        pairs = zip(keys[parted.index], parted, strict=True)
+        pairs = zip(keys[parted.index], parted.tolist(), strict=True)
         keys[parted.index] = [with_setting(key, column, value) for key, value in pairs]
     return keys
 

@@ -39,6 +39,7 @@ ROLLOUTS = {
     # What tells variants apart. These are dropped once the variants are named.
     **dict.fromkeys(["_name", "_target", "_task", "_setup", "_template", "_monitor"], "str"),
     **dict.fromkeys(["_data", "_key"], "str"),
+    **dict.fromkeys(["_context", "_old_context"], "Int64"),
     "_toy": "bool",
     "_insert": "str",
 }

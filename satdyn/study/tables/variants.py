@@ -30,7 +30,7 @@ def variant_settings(key: str) -> Settings | None:
     return settings
 
 
-def with_setting(key: str, setting: str, value: str) -> str:
+def with_setting(key: str, setting: str, value: str | int) -> str:
     name, settings = orjson.loads(key)
     return variant_key(name, {**(settings or {}), setting: value})
 

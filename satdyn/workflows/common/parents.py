@@ -7,6 +7,7 @@ import pandas as pd
 from satdyn.analysis.contract import Corpus
 from satdyn.analysis.early_warning import suite as early_warning
 from satdyn.analysis.early_warning.flags import with_flags
+from satdyn.credentials import drop_secrets
 from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.rollout.plan import RolloutSpec
@@ -100,7 +101,7 @@ def _nothing_picked(rows: pd.DataFrame, triggers: list[str], verb: str) -> str:
 
 def _check_reproducible(parent: Setup, runner: Runner, verb: str) -> None:
     """A parent's settings are inherited, and some of them are the backend's to give."""
-    if parent.extra != runner.backend.identity_settings():
+    if drop_secrets(parent.extra) != runner.backend.identity_settings():
         raise UserError(
             f"The rollouts to {verb} were made with the backend settings {parent.extra}, and this "
             f"command has {runner.backend.identity_settings()}. Give the same."

@@ -175,6 +175,8 @@ class Rollout(Stamped):
     given_claim: str | None = None
     # An ingested row's own grade, which is only compared with ours.
     given_correct: bool | None = None
+    # The sampling settings that a harness's log states. They part variants, but are in no identity.
+    logged_sampling: dict[str, int | float | str] | None = None
     # The cells of an ingested row that `model` spells out after the model's name.
     variant: dict[str, str] = {}
     # True where a later ingest described a stored row anew. Of these records, the latest counts.

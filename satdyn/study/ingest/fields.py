@@ -32,6 +32,10 @@ _FAILED = re.compile(
 )
 _UNKNOWN = ("unknown", "unspecified", "other", "none", "null", "nan", "na")
 _COUNTS = ("n_tokens", "n_prompt_tokens", "n_reasoning_tokens")
+_SAMPLING = (
+    *("temperature", "top_p", "top_k", "min_p", "presence_penalty", "repetition_penalty"),
+    *("reasoning_effort", "reasoning_tokens"),
+)
 _THOUSANDS = re.compile(r"[,\s](?=[0-9]{3}\b)")
 _NO_NUMBER = ("na", "n/a", "nan", "none", "null")
 # Inspect writes C, I and N for correct, incorrect and no answer.
@@ -81,6 +85,7 @@ def trace(values: Mapping[str, Any]) -> dict[str, Any]:
         "prompt": str(prompt) if isinstance(prompt, str) and not no_text(prompt) else None,
         "messages": messages(values.get("messages", prompt)),
         "line_scores": line_scores(values.get("line_scores")),
+        "logged_sampling": values.get("logged_sampling"),
         **{field: count(field, values[field]) for field in _COUNTS if field in values},
     }
 
@@ -236,6 +241,20 @@ def line_scores(value: Any) -> list[float | None] | None:
         if not (type(score) in (int, float) and 0 <= score <= 100) and not absent(score):
             raise UserError(f"line_scores holds {str(score)[:40]!r}. A score is 0 to 100, or null.")
     return [None if absent(score) else float(score) for score in scores]
+
+
+def logged_sampling(given: Any, budget: str | None = None) -> dict[str, float | str]:
+    """The settings in a log's request that change the text. `budget` names its token limit."""
+    given = given if isinstance(given, dict) else {}
+    found = {key: given.get(key) for key in _SAMPLING} | {"max_tokens": given.get(budget)}
+    if isinstance(given.get("reasoning"), dict):
+        found["reasoning_effort"] = given["reasoning"].get("effort")
+    # 1.0 and 1 are one setting.
+    return {
+        key: int(value) if isinstance(value, float) and value.is_integer() else value
+        for key, value in found.items()
+        if isinstance(value, int | float | str)
+    }
 
 
 def prompt_fields(prompt: Any) -> dict[str, Any]:

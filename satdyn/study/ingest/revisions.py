@@ -13,7 +13,7 @@ from satdyn.tasks.contract import Problem
 # The fields of a record that a row may give or correct. One that it leaves out stays as it is.
 _REVISED = (
     *("finish_reason", "n_tokens", "n_prompt_tokens", "n_reasoning_tokens", "line_scores"),
-    *("given_claim", "given_correct"),
+    *("given_claim", "given_correct", "logged_sampling"),
 )
 _CLEARED_BY = {"given_claim": "claim", "given_correct": "correct"}
 

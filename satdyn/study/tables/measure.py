@@ -106,6 +106,7 @@ def _identity(rollout: Rollout, place: Place) -> dict[str, Any]:
     problem, setup = rollout.problem, rollout.setup
     level = None if problem.level is None else str(problem.level)
     context, is_sure = rollout.context()
+    logged = rollout.logged_sampling
     return {
         "rollout_id": rollout.id,
         "source_id": rollout.source_id,
@@ -130,6 +131,7 @@ def _identity(rollout: Rollout, place: Place) -> dict[str, Any]:
         "_target": rollout.task.target,
         "_task": variant_key(rollout.task.name, rollout.task.variant),
         "_setup": variant_key(rollout.model, setup.variant() if setup else None),
+        "_logged_setup": None if logged is None else variant_key(rollout.model, logged),
         "_context": context if is_sure else None,
         "_old_context": context if rollout.format == 1 else None,
         "_template": rollout.template,

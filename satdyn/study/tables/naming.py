@@ -57,11 +57,12 @@ def _names(keys: pd.Series, *, absence_differs: bool = True) -> pd.Series:
 
 
 def _setups_by_answerer(rows: pd.DataFrame) -> pd.Series:
-    """Each row's setup, with who answered and under what context, where those differ within it.
+    """Each row's setup, with a log's sampling, the context and who answered, where those differ.
 
     Rows that do not say go with the others if those all agree.
     """
-    keys = rows["_setup"].copy()
+    keys, logged = rows["_setup"], rows["_logged_setup"]
+    keys = logged.where(logged.groupby(keys).transform("nunique") > 1).fillna(keys)
     # A context that format 1 only assumed is believed where its other rollouts show a smaller one.
     old = rows["_old_context"].where(rows["_old_context"].groupby(keys).transform("nunique") > 1)
     rows = rows[["answered_by", "snapshot"]].assign(context=rows["_context"].fillna(old))

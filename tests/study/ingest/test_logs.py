@@ -169,3 +169,23 @@ def test_real_lighteval_files(store, data):
     assert len({r.problem.problem_id for r in rollouts}) == 60
     assert all(READER.parts(r).closed == ("</think>" in r.response) for r in rollouts)
     assert all(1 < len(r.response) / r.n_tokens < 6 for r in rollouts)
+
+
+def test_runs_at_two_temperatures_are_not_pooled(study):
+    text = LM_EVAL_SUMS.read_text()
+    study.inputs.mkdir()
+    for file, temperature, answer in (("a", "0.0", "42"), ("b", "0", "43"), ("c", "0.6", "44")):
+        log = text.replace('"temperature": 0.0', f'"temperature": {temperature}')
+        (study.inputs / f"{file}.jsonl").write_text(log.replace("boxed{", "boxed{" + answer))
+        study.add(study.inputs / f"{file}.jsonl", MathFamily(), name="m")
+        assert file == "c" or set(study.tables.rollouts["model"]) == {"m"}
+    counts = study.tables.rollouts["model"].value_counts().to_dict()
+    assert counts == {"m (temperature=0)": 8, "m (temperature=0.6)": 4}
+
+
+def test_inspects_settings_are_the_tasks_over_the_models(study):
+    log = json.loads((LOGS / "inspect/sums.json").read_text())
+    log["eval"]["model_generate_config"] = {"temperature": 1.0, "top_p": 0.9, "timeout": 5}
+    log["plan"]["config"] = {"temperature": 0.6}
+    study.add([log], MathFamily(), "log.json")
+    assert study.rollouts[0].logged_sampling == {"temperature": 0.6, "top_p": 0.9}

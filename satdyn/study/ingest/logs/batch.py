@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from satdyn.errors import UserError
-from satdyn.study.ingest.fields import prompt_fields
+from satdyn.study.ingest.fields import logged_sampling, prompt_fields
 from satdyn.study.ingest.replies import question_in, replies
 from satdyn.tasks.rows import Row, Table, is_table, read_rows
 
@@ -150,6 +150,8 @@ def _rows(where: str, line: Line, request: Line, model: str | None) -> Iterator[
         "doc_id": line["custom_id"],
         "doc": (body.get("metadata") or {}) | (request.get("metadata") or {}) | request | line,
         "question": question_in(asked),
+        # Not the token limit, which people often fit to each prompt.
+        "logged_sampling": logged_sampling(body) if body else None,
         **prompt_fields(asked),
     }
     found = [{"error": _error(line)}] if _error(line) else replies(_body(line))

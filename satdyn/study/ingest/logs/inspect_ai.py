@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from satdyn.errors import UserError
-from satdyn.study.ingest.fields import blocks, messages
+from satdyn.study.ingest.fields import blocks, logged_sampling, messages
 from satdyn.tasks.rows import Row, Table, open_text, parse_json
 
 # A run that is still going, or was killed, has only the second.
@@ -34,20 +34,28 @@ def read(path: Table) -> Iterator[Row]:
         raise UserError("Inspect's samples do not name their model. Give the log's own file.")
     if path.suffix.lower() == ".eval" and not zipfile.is_zipfile(path):
         raise UserError(f"{path} is damaged, or no archive of Inspect's. Copy it again.")
-    for model, sample in (_archived if zipfile.is_zipfile(path) else _document)(path):
+    for header, sample in (_archived if zipfile.is_zipfile(path) else _document)(path):
         where = f"{path}, sample {sample['id']}, epoch {sample['epoch']}"
         for values in _rollouts(sample):
-            yield Row(where, values | {"model": model, "line": sample})
+            yield Row(where, values | _settings(header) | {"line": sample})
 
 
-def _document(path: Path) -> Iterator[tuple[str, Any]]:
+def _settings(header: dict[str, Any]) -> dict[str, Any]:
+    """A task's own settings override the model's."""
+    of_model = header["eval"].get("model_generate_config") or {}
+    of_task = (header.get("plan") or {}).get("config") or {}
+    sampling = logged_sampling(of_model, "max_tokens") | logged_sampling(of_task, "max_tokens")
+    return {"model": header["eval"]["model"], "logged_sampling": sampling}
+
+
+def _document(path: Path) -> Iterator[tuple[Any, Any]]:
     with open_text(path) as file:
         log = parse_json(file.read())
     for sample in log.get("samples") or ():
-        yield log["eval"]["model"], sample
+        yield log, sample
 
 
-def _archived(path: Path) -> Iterator[tuple[str, Any]]:
+def _archived(path: Path) -> Iterator[tuple[Any, Any]]:
     # Importing it teaches zipfile the compression that Inspect uses.
     import zipfile_zstd  # noqa: F401
     from zstandard import ZstdError
@@ -64,10 +72,10 @@ def _archived(path: Path) -> Iterator[tuple[str, Any]]:
 
         # A retried sample repeats its name, and reading by name gives the last.
         names = dict.fromkeys(archive.namelist())
-        model = member(next(name for name in _HEADERS if name in names))["eval"]["model"]
+        header = member(next(name for name in _HEADERS if name in names))
         for name in sorted(names, key=_by_epoch):
             if name.startswith("samples/") and name.endswith(".json"):
-                yield model, member(name)
+                yield header, member(name)
 
 
 def _by_epoch(name: str) -> tuple[int, str]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from satdyn.study.ingest.fields import prompt_fields
+from satdyn.study.ingest.fields import logged_sampling, prompt_fields
 from satdyn.tasks.rows import Row, Table, parse_json, read_rows
 
 
@@ -21,12 +21,14 @@ def read(table: Table) -> Iterator[Row]:
         document = (row["doc_id"], row.get("doc_hash"))
         if filters.setdefault(document, row.get("filter")) != row.get("filter"):
             continue
+        prompt, settings = _request(row["arguments"])
         shared = {
             "model": model,
             "line": row,
             "doc": row.get("doc") or {},
             "answer": row.get("target"),
-            **prompt_fields(_prompt(row["arguments"])),
+            "logged_sampling": logged_sampling(settings, "max_gen_toks"),
+            **prompt_fields(_prompt(prompt)),
         }
         texts = row["resps"][0]
         for position, text in enumerate(texts):
@@ -36,8 +38,14 @@ def read(table: Table) -> Iterator[Row]:
             yield Row(where, shared | own | {"position": (position, len(texts))})
 
 
-def _prompt(arguments: Any) -> Any:
-    prompt = arguments["gen_args_0"]["arg_0"] if isinstance(arguments, dict) else arguments[0][0]
+def _request(arguments: Any) -> tuple[Any, Any]:
+    """The prompt and the generation settings."""
+    if isinstance(arguments, dict):
+        return arguments["gen_args_0"]["arg_0"], arguments["gen_args_0"].get("arg_1")
+    return arguments[0][0], arguments[0][-1]
+
+
+def _prompt(prompt: Any) -> Any:
     # A chat that went to an API is JSON text in a list.
     if isinstance(prompt, list) and len(prompt) == 1 and isinstance(prompt[0], str):
         with suppress(ValueError):

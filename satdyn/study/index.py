@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from satdyn.study.corrections import Histories
 from satdyn.study.header import own_settings
@@ -63,13 +64,15 @@ class Index:
     damage: list[Notice] = field(default_factory=list)
     # Of the newest record.
     format: int = 1
+    # Of the study. Two that hold the same records have equal indexes.
+    folder: Path | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         self.histories = Histories(self._as_stored)
 
     @classmethod
     def of(cls, store: Store) -> "Index":
-        index = cls()
+        index = cls(folder=store.folder)
         index.logs = read_logs(store.scan(index.damage, store.files()), index.histories)
         index.live = without_retracted(index.logs)
         for run, log in index.live.items():

@@ -116,14 +116,17 @@ def _is_newer(line: bytes) -> bool:
 
 
 def read_rollouts(places: Sequence[Place]) -> list[Rollout]:
-    """Each file is opened once, since that is slow on a network's disk."""
-    found = {}
+    found = {place: Rollout.model_validate_json(line) for place, line in read_lines(places)}
+    return [found[place] for place in places]
+
+
+def read_lines(places: Sequence[Place]) -> Iterator[tuple[Place, bytes]]:
+    """File by file, so that each is opened once: that is slow on a network's disk."""
     for path, wanted in groupby(sorted(places, key=lambda p: str(p.path)), lambda p: p.path):
         with path.open("rb") as file:
             for place in wanted:
                 file.seek(place.offset)
-                found[place] = Rollout.model_validate_json(file.read(place.size))
-    return [found[place] for place in places]
+                yield place, file.read(place.size)
 
 
 @cache

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow.parquet as pq
 from threadpoolctl import threadpool_limits
 
-from satdyn.analysis import suite
 from satdyn.analysis.contract import Corpus, Findings
 from satdyn.errors import UserError
 from satdyn.files import writing_to
+from satdyn.study.cache.stamp import Stamp
 from satdyn.study.derived import write_result, write_table
 from satdyn.study.index import Index
 from satdyn.study.notices import as_frame
@@ -22,9 +22,9 @@ from satdyn.study.records import FORMAT, Run
 from satdyn.study.store import Store
 from satdyn.study.tables import readability
 from satdyn.study.tables.build import Tables, build_tables
+from satdyn.study.tables.measure import GRADER_FAULTS
 from satdyn.study.tables.schema import SENTENCES, STEPS, with_one_type
 from satdyn.study.tables.subset import keep_rows, subset
-from satdyn.workflows.common.detectors import write_detectors
 from satdyn.workflows.common.studies import (
     options_of,
     read_study,
@@ -68,6 +68,7 @@ def analyze(config: StudyConfig) -> Analysis:
         require_rollouts(store, Index())
     # The matrices are small, so further BLAS threads would only spin.
     with writing_to(store.folder), locked(store.folder), threadpool_limits(1):
+        stamp = Stamp(store)
         index = Index.of(store)
         require_rollouts(store, index)
         store.remove_leftovers()
@@ -75,12 +76,18 @@ def analyze(config: StudyConfig) -> Analysis:
             # Such files may have been copied into an older study, or into an empty folder.
             store.raise_format()
         changed = update_parse_settings(config, index)
+        viewer = config.viewer if config.report else None
+        if not changed and (results := stamp.results(index, viewer)) is not None:
+            return Analysis(store.folder, results, viewer and store.folder / "report.html")
         with staging(store.folder) as staged:
             derived = derive(store.folder, staged, index)
             # Only now, so that the study remembers no setting under which it cannot be analysed.
             if changed:
                 store.add([index.parse_settings])
-        return Analysis(store.folder, derived.results, _report(config, store.folder, derived))
+        page = _report(config, store.folder, derived)
+        if not any(each.rollouts["detail"].isin(GRADER_FAULTS).any() for each in derived.by_task):
+            stamp.write(index, list(derived.results), viewer)
+        return Analysis(store.folder, derived.results, page)
 
 
 def _analyze_into(config: AnalyzeConfig, output: Path) -> Analysis:
@@ -117,7 +124,14 @@ def _report(config: StudyConfig, folder: Path, derived: Derivation) -> Path | No
 
 
 def derive(study: Path, staged: Path, index: Index, only: Only | None = None) -> Derivation:
-    """Write the tables, results and detectors into `staged`, an empty folder."""
+    """Write the tables, results and detectors into `staged`, an empty folder.
+
+    With `only`, even one that leaves nothing out, nothing is written in the study.
+    """
+    # Imported here so that an unchanged study does not wait for SciPy.
+    from satdyn.analysis import suite
+    from satdyn.workflows.common.detectors import write_detectors
+
     reader, open_trace = Reader(index.parse_settings), opener(index)
     folder = staged / "tables"
     folder.mkdir()
@@ -125,7 +139,7 @@ def derive(study: Path, staged: Path, index: Index, only: Only | None = None) ->
         pq.ParquetWriter(folder / "sentences.parquet", SENTENCES, **_SENTENCE_OPTIONS) as sentences,
         pq.ParquetWriter(folder / "steps.parquet", STEPS, write_statistics=False) as steps,
     ):
-        tables = build_tables(index, sentences.write_table, steps.write_table)
+        tables = build_tables(index, sentences.write_table, steps.write_table, only is not None)
     if only is not None and only.given():
         tables = subset(tables, only.given())
         for name in ("sentences", "steps"):
@@ -136,7 +150,7 @@ def derive(study: Path, staged: Path, index: Index, only: Only | None = None) ->
     for corpus in by_task:
         notices += readability.notices(corpus.rollouts, corpus.family, open_trace)
     for task, found in findings.items():
-        notices += [replace(notice, task=task) for notice in getattr(found, "notices", ())]
+        notices += [replace(notice, task=task) for notice in found.notices]
     results, more_tables = suite.combine(findings)
     frames, results = with_one_type(
         {"rollouts": tables.rollouts, "segments": tables.segments} | more_tables,

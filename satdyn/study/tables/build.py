@@ -11,11 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pydantic_core import to_json
 
 from satdyn.errors import UserError
+from satdyn.study.cache.signer import Signer, families_of
+from satdyn.study.cache.traces import Slot, TraceCache
 from satdyn.study.index import Index
 from satdyn.study.notices import Notice
 from satdyn.study.parsing import Reader
+from satdyn.study.raw import read_lines
 from satdyn.study.records import Labels, Task
 from satdyn.study.tables.cautions import cautions, unfinished
 from satdyn.study.tables.measure import Measured, Scores, Stored, measure
@@ -30,6 +34,8 @@ _BATCH_BYTES = 2_000_000
 _BATCHES_PER_WORKER = 8
 # Each worker holds its own copy of the libraries.
 _MOST_WORKERS = 16
+
+Item = tuple[Stored, Slot]
 
 
 class StoredTask(NamedTuple):
@@ -56,8 +62,12 @@ def build_tables(
     index: Index,
     on_sentences: Callable[[pa.Table], None] = lambda _: None,
     on_steps: Callable[[pa.Table], None] = lambda _: None,
+    read_only: bool = False,
 ) -> Tables:
-    """Needs a study with at least one rollout. The order of storing leaves no mark."""
+    """Needs a study with at least one rollout. The order of storing leaves no mark.
+
+    The study's cache is used and, unless `read_only`, brought up to date.
+    """
     orphans = _orphans(index)
     if len(orphans) == len(index.places):
         raise UserError("The study holds only reruns or branches. Copy in their parents' files.")
@@ -65,7 +75,7 @@ def build_tables(
     if len(left_out) == len(index.places):
         raise UserError("Every question has been reworded since it was asked. Repeat the run.")
     rows, roles, claims, scored = [], [], [], []
-    for batch in _measure_all(index, left_out):
+    for batch in _measure_all(index, left_out, read_only):
         rows.append(batch.rollouts)
         on_sentences(batch.sentences)
         roles.append(_roles(batch.sentences))
@@ -102,43 +112,78 @@ def _orphans(index: Index) -> set[str]:
     return set(filter(orphaned, index.parents))
 
 
-def _measure_all(index: Index, left_out: set[str]) -> Iterator[Measured]:
-    batches = _batches(index, left_out)
-    work = partial(measure, index.parse_settings)
+def _measure_all(index: Index, left_out: set[str], read_only: bool) -> Iterator[Measured]:
+    stored, settings = list(_stored(index, left_out)), index.parse_settings
+    signer = Signer.of(index)
+    if signer is None or index.folder is None:
+        yield from _in_batches(index, None, [(each, Slot(b"")) for each in stored])
+        return
+    cache = TraceCache(index.folder, signer.within(settings.rules, settings.markers))
+    keys = list(_keys(stored, cache.signer))
+    offsets = cache.offsets(set(keys))
+    items = [(each, Slot(key, offsets.get(key))) for each, key in zip(stored, keys, strict=True)]
+    if read_only:
+        yield from _in_batches(index, cache, items)
+        return
+    # The code may be edited while it runs.
+    with cache.rewriting(lambda: Signer.of(index) == signer) as keep:
+        for batch in _in_batches(index, cache, items):
+            keep(batch.entries)
+            yield batch
+
+
+def _keys(stored: Sequence[Stored], signer: Signer) -> Iterator[bytes]:
+    """Of each rollout's record, and all that has been said of it since."""
+    keys = {}
+    by_place = {each.place: each for each in stored}
+    for place, line in read_lines(list(by_place)):
+        keys[place] = signer.sign(to_json(by_place[place][1:]) + line)
+    return (keys[each.place] for each in stored)
+
+
+def _in_batches(
+    index: Index, cache: TraceCache | None, items: Sequence[Item]
+) -> Iterator[Measured]:
+    batches, work = _batches(items), partial(measure, index.parse_settings, cache)
+    has_features = bool(index.parse_settings.features)
+    n_bytes = sum(each.place.size for each, slot in items if has_features or slot.offset is None)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(cores or 1, _MOST_WORKERS, len(batches) // _BATCHES_PER_WORKER)
+    workers = min(cores or 1, _MOST_WORKERS, n_bytes // (_BATCH_BYTES * _BATCHES_PER_WORKER))
     if workers < 2:
         yield from map(work, batches)
         return
     # Here, so that no worker starts for a study that names what it may not.
-    reader = Reader(index.parse_settings)
-    for name, target in sorted(index.families):
-        reader.family(Task(name=name, target=target))
-    reader.features  # noqa: B018
+    families_of(index)
+    Reader(index.parse_settings).features  # noqa: B018
     trusted = [*index.parse_settings.features, *(target for _, target in index.families)]
     yield from in_workers(work, batches, workers, trusted)
 
 
-def _batches(index: Index, left_out: set[str]) -> list[list[Stored]]:
+def _batches(items: Sequence[Item]) -> list[list[Item]]:
+    batches: list[list[Item]] = []
+    size = _BATCH_BYTES
+    for stored, slot in items:
+        if size >= _BATCH_BYTES:
+            batches.append([])
+            size = 0
+        batches[-1].append((stored, slot))
+        size += stored.place.size
+    return batches
+
+
+def _stored(index: Index, left_out: set[str]) -> Iterator[Stored]:
     def key_of(record: Labels) -> str:
         return variant_key(f"model:{record.labeller}", record.variant)
 
     scorers = name_variants(map(key_of, chain.from_iterable(index.labels.values())))
-    batches: list[list[Stored]] = []
-    size = _BATCH_BYTES
     for key, place in index.places.items():
         if key in left_out:
             continue
-        if size >= _BATCH_BYTES:
-            batches.append([])
-            size = 0
         labels = defaultdict(list)
         for record in index.labels.get(key, ()):
             labels[scorers[key_of(record)]].append(record)
         judgements = index.judgements.get(key, ())
-        batches[-1].append(Stored(place, labels, judgements, index.corrected.get(key)))
-        size += place.size
-    return batches
+        yield Stored(place, labels, judgements, index.corrected.get(key))
 
 
 def _roles(sentences: pa.Table) -> pa.Table:

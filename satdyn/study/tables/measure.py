@@ -13,11 +13,12 @@ import pyarrow as pa
 
 from satdyn.errors import UserError
 from satdyn.hashing import digest
+from satdyn.study.cache.traces import Slot, TraceCache
 from satdyn.study.parsing import LOOP, TOKEN_LIMIT, OpenTrace, Reader
 from satdyn.study.raw import Place, read_rollouts
 from satdyn.study.records import Judgement, Labels, ParseSettings, Rollout
 from satdyn.study.tables.schema import ROLLOUTS, SENTENCES, SOLUTION
-from satdyn.study.tables.steps import step_columns, steps_table
+from satdyn.study.tables.steps import Claims, claims_of, step_columns, steps_table
 from satdyn.study.tables.variants import variant_key
 from satdyn.tasks.contract import Origin, Outcome, Problem
 from satdyn.traces.cues import cue_scores
@@ -27,6 +28,9 @@ from satdyn.traces.segments import Segments, split_segments
 
 # With fewer sentences than this outside finalization, a rollout counts toward accuracy only.
 MIN_SENTENCES = 5
+# The details of grades that depend on the machine.
+GRADER_FAULTS = ("grader_failed", "grader_timeout")
+_JSON_TYPES = frozenset({type(None), bool, int, float, str, list})
 
 
 class Scores(NamedTuple):
@@ -55,50 +59,112 @@ class Measured:
     sentences: pa.Table
     steps: pa.Table
     segments: list[Scores]
+    # For the next cache.
+    entries: bytes
 
 
-def measure(settings: ParseSettings, batch: Sequence[Stored]) -> Measured:
+class Measurement(NamedTuple):
+    """What is costly to learn of one trace, as values that JSON can hold."""
+
+    row: dict[str, Any]
+    roles: list[str]
+    # As in `Offsets`.
+    fields: list[str]
+    starts: list[int]
+    ends: list[int]
+    claims: Claims
+    depths: list[int]
+    # By scorer.
+    scores: dict[str, Sequence[float | None]]
+
+
+def measure(
+    settings: ParseSettings, cache: TraceCache | None, batch: Sequence[tuple[Stored, Slot]]
+) -> Measured:
+    reader, (given, slots) = Reader(settings), zip(*batch, strict=True)
+    as_stored = read_rollouts([stored.place for stored in given])
+    rollouts = [r.graded_by(stored.problem) for r, stored in zip(as_stored, given, strict=True)]
+    kept = cache.read(slots) if cache else {}
+    new = [at for at, slot in enumerate(slots) if slot.key not in kept]
+    fresh = dict(zip(new, _measure(reader, [(rollouts[at], given[at]) for at in new]), strict=True))
+    found = [fresh.get(at) or Measurement(*kept[slot.key][1]) for at, slot in enumerate(slots)]
+    entries = [entry for entry, _ in kept.values()]
+    if cache:
+        entries += cache.entries((slots[at].key, m) for at, m in fresh.items() if _may_keep(m.row))
+
+    rows, sentences, scores = [], [], []
+    for rollout, stored, each in zip(rollouts, given, found, strict=True):
+        row = _identity(rollout, stored.place) | _problem(reader, rollout)
+        rows.append(row | _monitor(rollout) | _inserts(rollout) | each.row)
+        sentences.append(_texts(rollout, each))
+        _add_user_features(reader, rollout, sentences[-1], each.roles, rows[-1])
+        depths = np.array(each.depths, np.int32)
+        scores += [
+            Scores(rollout.id, scorer, depths, np.array(values, float))
+            for scorer, values in each.scores.items()
+        ]
+    ids = [rollout.id for rollout in rollouts]
+    columns = dict.fromkeys(chain.from_iterable(rows))
+    return Measured(
+        pa.table({column: [row.get(column) for row in rows] for column in columns}),
+        _sentences(ids, sentences, found),
+        steps_table(ids, [each.claims for each in found]),
+        scores,
+        b"".join(entries),
+    )
+
+
+def _measure(reader: Reader, batch: Sequence[tuple[Rollout, Stored]]) -> list[Measurement]:
     """One step at a time over the batch, which keeps its code in the processor's caches."""
-    reader = Reader(settings)
-    as_stored = read_rollouts([stored.place for stored in batch])
-    rollouts = [r.graded_by(stored.problem) for r, stored in zip(as_stored, batch, strict=True)]
-    traces = reader.open_all(rollouts, [stored.judgements for stored in batch])
+    if not batch:
+        return []
+    rollouts, given = zip(*batch, strict=True)
+    traces = reader.open_all(rollouts, [stored.judgements for stored in given])
     segments = [split_segments(trace.parts.work) for trace in traces]
-    rows = [
-        _identity(trace.rollout, stored.place)
-        | _problem(reader, trace.rollout)
-        | _monitor(trace.rollout)
-        | _inserts(trace.rollout)
-        | _result(reader, trace, lines)
-        for trace, lines, stored in zip(traces, segments, batch, strict=True)
-    ]
+    rows = [_result(reader, trace, lines) for trace, lines in zip(traces, segments, strict=True)]
     for trace, row in zip(traces, rows, strict=True):
         _add_family_features(reader, trace, row)
     for trace, row in zip(traces, rows, strict=True):
         row |= step_columns(trace)
-    for trace, row in zip(traces, rows, strict=True):
-        _add_user_features(reader, trace, row)
-    scores = [
-        Scores(rollout.id, scorer, np.array(lines.depths, np.int32), np.array(values, float))
-        for rollout, lines, stored in zip(rollouts, segments, batch, strict=True)
-        for scorer, values in _scores(rollout, lines, stored.labels)
+    return [
+        Measurement(
+            row,
+            trace.roles,
+            *trace.offsets,
+            claims_of(trace),
+            lines.depths,
+            dict(_scores(trace.rollout, lines, stored.labels)),
+        )
+        for trace, row, lines, stored in zip(traces, rows, segments, given, strict=True)
     ]
-    columns = dict.fromkeys(chain.from_iterable(rows))
-    table = pa.table({column: [row.get(column) for row in rows] for column in columns})
-    return Measured(table, _sentences(traces), steps_table(traces), scores)
 
 
-def _sentences(traces: Sequence[OpenTrace]) -> pa.Table:
+def _may_keep(row: Mapping[str, Any]) -> bool:
+    """Not if a family gave a value that JSON would change, or the grader broke down."""
+    values: list[Any] = list(row.values())
+    for value in values:
+        if type(value) is list:
+            values += value
+    return _JSON_TYPES.issuperset(map(type, values)) and row["detail"] not in GRADER_FAULTS
+
+
+def _texts(rollout: Rollout, found: Measurement) -> list[str]:
+    texts = {field: getattr(rollout, field) for field in set(found.fields)}
+    places = zip(found.fields, found.starts, found.ends, strict=True)
+    return [texts[field][start:end] for field, start, end in places]
+
+
+def _sentences(ids: list[str], texts: list[list[str]], found: list[Measurement]) -> pa.Table:
     columns: dict[str, list[Any]] = {name: [] for name in SENTENCES.names}
-    for trace in traces:
-        count = len(trace.sentences)
-        columns["rollout_id"] += [trace.rollout.id] * count
+    for key, sentences, each in zip(ids, texts, found, strict=True):
+        count = len(sentences)
+        columns["rollout_id"] += [key] * count
         columns["index"] += range(count)
-        columns["text"] += trace.sentences
-        columns["role"] += trace.roles or [None] * count
-        columns["field"] += trace.offsets.fields
-        columns["start"] += trace.offsets.starts
-        columns["end"] += trace.offsets.ends
+        columns["text"] += sentences
+        columns["role"] += each.roles or [None] * count
+        columns["field"] += each.fields
+        columns["start"] += each.starts
+        columns["end"] += each.ends
     return pa.table(columns, schema=SENTENCES)
 
 
@@ -226,13 +292,15 @@ def _add_family_features(reader: Reader, trace: OpenTrace, row: dict[str, Any]) 
     row |= {name: np.nan if value is None else value for name, value in {**of_roles, **own}.items()}
 
 
-def _add_user_features(reader: Reader, trace: OpenTrace, row: dict[str, Any]) -> None:
+def _add_user_features(
+    reader: Reader, rollout: Rollout, sentences: list[str], roles: list[str], row: dict[str, Any]
+) -> None:
+    """These are never kept, since a user's function may read anything."""
     if not reader.features:
         return
     _refuse_taken(reader.features, row, "The feature")
-    rollout, parts = trace.rollout, trace.parts
-    sentences, roles = tuple(trace.sentences), tuple(trace.roles)
-    shown = Trace(parts.trace, parts.thinking, parts.answer, sentences, roles, rollout.problem.data)
+    parts, data = reader.parts(rollout), rollout.problem.data
+    shown = Trace(parts.trace, parts.thinking, parts.answer, tuple(sentences), tuple(roles), data)
     for name, function in reader.features.items():
         try:
             value = function(shown)

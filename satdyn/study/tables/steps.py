@@ -10,6 +10,9 @@ from satdyn.study.checking import failed_column
 from satdyn.study.parsing import OpenTrace
 from satdyn.study.tables.schema import ROLLOUTS_OF_STEPS, STEPS
 
+# One trace's part of the steps table: its columns `index`, `kind`, `holds` and `why`.
+Claims = tuple[Sequence[int], Sequence[str], Sequence[bool], Sequence[str | None]]
+
 
 def step_columns(trace: OpenTrace) -> dict[str, Any]:
     """All are missing in a family without a checker."""
@@ -36,19 +39,24 @@ def step_columns(trace: OpenTrace) -> dict[str, Any]:
     return row
 
 
-def steps_table(traces: Sequence[OpenTrace]) -> pa.Table:
+def claims_of(trace: OpenTrace) -> Claims:
+    if trace.checked is None or not trace.checked.claims:
+        return (), (), (), ()
+    indices, claims = zip(*trace.checked.claims, strict=True)
+    kinds, holds, whys = zip(*claims, strict=True)
+    # A reason quotes the problem, even where the trace does not.
+    shown = [None] * len(claims) if trace.family.confidential else whys
+    return indices, kinds, list(map(bool, holds)), shown
+
+
+def steps_table(ids: Sequence[str], claims: Sequence[Claims]) -> pa.Table:
     columns: dict[str, list[Any]] = {name: [] for name in STEPS.names}
-    for trace in traces:
-        if trace.checked is None or not trace.checked.claims:
-            continue
-        indices, claims = zip(*trace.checked.claims, strict=True)
-        kinds, holds, whys = zip(*claims, strict=True)
-        columns["rollout_id"] += [trace.rollout.id] * len(claims)
+    for key, (indices, kinds, holds, whys) in zip(ids, claims, strict=True):
+        columns["rollout_id"] += [key] * len(indices)
         columns["index"] += indices
         columns["kind"] += kinds
-        columns["holds"] += map(bool, holds)
-        # A reason quotes the problem, even where the trace does not.
-        columns["why"] += [None] * len(claims) if trace.family.confidential else whys
+        columns["holds"] += holds
+        columns["why"] += whys
     return pa.table(columns, schema=STEPS)
 
 

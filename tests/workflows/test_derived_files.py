@@ -46,7 +46,8 @@ def test_a_kill_among_the_files_leaves_one_analysis(ingest, monkeypatch, where):
     assert load(study).sentences["rollout_id"].nunique() == 2
     analyze(study)
     assert models_in(earlier) == [{"m"}] * 2
-    assert sorted(path.name for path in study.glob(".*")) == [".analysis.lock", ".derived"]
+    hidden = {path.name for path in study.glob(".*")} - {".cache-analysis", ".cache-traces"}
+    assert hidden == {".analysis.lock", ".derived"}
 
 
 def test_a_full_disk_is_put_into_words_and_leaves_the_last_analysis(ingest, monkeypatch):

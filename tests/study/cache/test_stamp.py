@@ -1,12 +1,12 @@
 """An unchanged study is not analysed again, and any other is."""
 
-import shutil
-
 import pandas as pd
 import pytest
 
-from satdyn.report import page
-from satdyn.study.cache.stamp import NAME
+from satdyn.report.viewer.options import ViewerOptions
+from satdyn.study.cache.stamp import NAME, Stamp
+from satdyn.study.index import Index
+from satdyn.study.records import ParseSettings
 from satdyn.study.store import Store
 from satdyn.workflows import analyze
 from tests.commands import satdyn
@@ -14,67 +14,69 @@ from tests.study.records import rollout
 
 
 @pytest.fixture
-def analysed(tmp_path, monkeypatch):
-    """Runs `analyze` on a study that has been analysed, and says whether it did any work."""
-    calls, real = [], analyze._analyse
+def stamped(tmp_path):
+    """Stamps a study's files as they are, and gives a function that says whether that holds."""
+    store = Store(tmp_path)
+    store.add([rollout("a")])
+    for name in ("report.html", "figures/a.png", "results/a.csv", "tables/a.parquet"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("ours")
+    Stamp(store).write(Index.of(store), [], ViewerOptions())
+    return lambda report: Stamp(store).results(Index.of(store), report) is not None
 
-    def write_report(folder, *_, **options):
-        (folder / "figures").mkdir(exist_ok=True)
-        (folder / "figures" / "a.png").write_text("figure")
-        (folder / "report.html").write_text(repr(options["viewer"]))
 
-    def run(*keys):
-        calls.clear()
-        run.output = satdyn("analyze", f"study={tmp_path}", *keys).output
-        return bool(calls)
+CHANGES = {
+    "a rollout": lambda study, _: Store(study).add([rollout("b")]),
+    "a setting": lambda study, _: Store(study).add([ParseSettings(seed=1)]),
+    "a result": lambda study, _: (study / "results/a.csv").write_text("mine"),
+    "a table": lambda study, _: (study / "tables/a.parquet").unlink(),
+    "the stamp": lambda study, _: (study / NAME).write_bytes((study / NAME).read_bytes()[:-1]),
+    "the user": lambda study, patch: patch.setenv("XDG_CONFIG_HOME", str(study / "theirs")),
+    "the code": lambda _, patch: patch.setattr("sys.version", "another Python"),
+}
 
-    monkeypatch.setattr(analyze, "_analyse", lambda *given: calls.append(1) or real(*given))
-    monkeypatch.setattr(page, "write_report", write_report)
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_no_change_goes_unseen(stamped, tmp_path, monkeypatch, change):
+    assert stamped(None)
+    CHANGES[change](tmp_path, monkeypatch)
+    assert not stamped(None)
+
+
+@pytest.mark.parametrize("name", ["report.html", "figures/a.png"])
+def test_the_report_counts_only_where_it_is_wanted(stamped, tmp_path, name):
+    assert stamped(ViewerOptions())
+    assert not stamped(ViewerOptions(traces=1))
+    (tmp_path / name).write_text("mine")
+    assert not stamped(ViewerOptions())
+    assert stamped(None)
+
+
+def test_what_was_stored_during_an_analysis_is_not_stamped(tmp_path):
+    store = Store(tmp_path)
+    store.add([rollout("a")])
+    stamp = Stamp(store)
+    store.add([rollout("b")])
+    stamp.write(Index.of(store), [], None)
+    assert not (tmp_path / NAME).exists()
+
+
+def test_a_study_with_a_users_feature_is_not_stamped(tmp_path):
+    store = Store(tmp_path)
+    store.add([rollout("a"), ParseSettings(features=["mine.length"])])
+    Stamp(store).write(Index.of(store), [], None)
+    assert not (tmp_path / NAME).exists()
+
+
+def test_analyze_gives_the_same_results_without_the_work(tmp_path, monkeypatch):
     Store(tmp_path).add([rollout("a"), rollout("b", response="Hm.")])
-    assert run()
-    return run
-
-
-def test_the_results_are_those_of_the_analysis(analysed, monkeypatch):
     shown = []
     monkeypatch.setattr("satdyn.cli.summary.print_summary", shown.append)
-    assert analysed("viewer.traces=1")
-    assert not analysed("viewer.traces=1")
-    assert not analysed("report=false")
-    fresh, kept, _ = shown
-    assert (list(kept.results), kept.report) == (list(fresh.results), fresh.report)
+    satdyn("analyze", f"study={tmp_path}", "report=false")
+    assert Stamp(Store(tmp_path)).results(Index.of(Store(tmp_path)), ViewerOptions()) is None
+    monkeypatch.delattr(analyze, "build_tables")
+    satdyn("analyze", f"study={tmp_path}", "report=false")
+    fresh, kept = shown
+    assert list(kept.results) == list(fresh.results)
     for name, frame in fresh.results.items():
         pd.testing.assert_frame_equal(kept.results[name], frame, check_exact=True)
-
-
-def test_each_change_is_analysed(analysed, tmp_path, monkeypatch):
-    changes = [
-        lambda: Store(tmp_path).add([rollout("c")]),
-        lambda: (tmp_path / "results" / "outcomes.csv").write_text("task,edited"),
-        lambda: (tmp_path / "tables" / "steps.parquet").unlink(),
-        lambda: (tmp_path / "report.html").write_text("edited"),
-        lambda: shutil.rmtree(tmp_path / "figures"),
-        lambda: (tmp_path / NAME).write_bytes((tmp_path / NAME).read_bytes()[:-1]),
-        lambda: monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "another user")),
-        lambda: monkeypatch.setattr("sys.version", "another Python"),
-    ]
-    for change in changes:
-        assert not analysed()
-        change()
-        assert analysed()
-    assert analysed("false_alarm=0.2")
-
-
-def test_a_report_that_was_left_out_is_made_later(analysed, tmp_path):
-    Store(tmp_path).add([rollout("c")])
-    assert analysed("report=false")
-    assert analysed()
-
-
-def length(trace):
-    return len(trace.text)
-
-
-def test_a_study_with_a_users_feature_is_always_analysed(analysed):
-    assert analysed(f"features={__name__}.length")
-    assert [analysed(), analysed()] == [True, True]

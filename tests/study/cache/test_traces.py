@@ -8,8 +8,6 @@ import time
 from datetime import date
 from importlib import import_module, invalidate_caches
 
-import pandas as pd
-import pyarrow as pa
 import pytest
 
 from satdyn.hashing import digest
@@ -18,8 +16,7 @@ from satdyn.study.cache.traces import NAME
 from satdyn.study.index import Index
 from satdyn.study.records import Judgement, Labels, ParseSettings
 from satdyn.study.store import Store
-from satdyn.study.tables import measure
-from satdyn.study.tables.build import build_tables
+from satdyn.study.tables import build, measure
 from satdyn.tasks.math.family import MathFamily
 from satdyn.tasks.trust import trust_file, trust_in_this_process
 from tests.study.records import SAT, rollout
@@ -68,25 +65,30 @@ def measured(monkeypatch):
 @pytest.fixture
 def study(tmp_path):
     Store(tmp_path / "study").add(RECORDS)
-    frames(Index.of(Store(tmp_path / "study")))
+    measure_all(Index.of(Store(tmp_path / "study")))
     return tmp_path / "study"
 
 
-def frames(index):
-    sentences, steps = [], []
-    tables = build_tables(index, sentences.append, steps.append)
-    whole = [pa.concat_tables(batches).to_pandas() for batches in (sentences, steps)]
-    return [tables.rollouts, tables.segments, tables.sentences, tables.steps, *whole]
+def measure_all(index):
+    (batch,) = build._measure_all(index, set(), read_only=False)
+    return batch
+
+
+def contents(index):
+    batch = measure_all(index)
+    tables = (batch.rollouts, batch.sentences, batch.steps)
+    scores = [(*each[:2], each.depths.tolist(), each.scores.tolist()) for each in batch.segments]
+    # As text, since NaN does not equal itself.
+    return [table.schema for table in tables], repr([scores, *(t.to_pydict() for t in tables)])
 
 
 def remeasured(study, measured):
     """What a build measures anew. Its tables must be those of a build with no cache."""
     index = Index.of(Store(study))
     measured.clear()
-    cached, ids = frames(index), "".join(measured)
+    cached, ids = contents(index), "".join(measured)
     index.folder = None
-    for ours, fresh in zip(cached, frames(index), strict=True):
-        pd.testing.assert_frame_equal(ours, fresh, check_exact=True)
+    assert cached == contents(index)
     return ids
 
 
@@ -133,7 +135,7 @@ def test_only_what_a_change_touches_is_measured_again(study, measured, change):
 def test_a_corrected_answer_key_regrades_an_unchanged_record(study):
     index = Index.of(Store(study))
     index.corrected["d"] = math_rollout("d", "5").problem
-    assert frames(index)[0]["outcome"][3] == "wrong_complete"
+    assert measure_all(index).rollouts["outcome"][3].as_py() == "wrong_complete"
 
 
 def write_code(path, text, age=None):
@@ -189,7 +191,7 @@ def test_a_users_feature_runs_every_time(study, measured, code):
     Store(study).add([ParseSettings(features=[f"{name}.f"])])
     assert remeasured(study, measured) == ""
     import_module(name).K = 10
-    assert frames(Index.of(Store(study)))[0]["f"].tolist() == [50, 50, 0, 0, 0]
+    assert measure_all(Index.of(Store(study))).rollouts["f"].to_pylist() == [50, 50, 0, 0, 0]
 
 
 def test_our_code_and_the_libraries_count(study, measured, code, monkeypatch):
@@ -209,7 +211,7 @@ def test_another_users_cache_is_not_believed(study, measured, tmp_path, monkeypa
     with monkeypatch.context() as forger:
         forger.setenv("XDG_CONFIG_HOME", str(tmp_path / "theirs"))
         forger.setattr(measure, "cue_scores", lambda texts: [99] * len(texts))
-        frames(Index.of(Store(study)))
+        measure_all(Index.of(Store(study)))
     assert remeasured(study, measured) == "abcde"
     assert trust_file().with_name("cache-secret").stat().st_mode & 0o077 == 0
 

@@ -29,9 +29,10 @@ from satdyn.study.tables.steps import compact
 from satdyn.study.tables.variants import name_variants, variant_key
 from satdyn.study.tables.workers import in_workers
 
-_BATCH_BYTES = 2_000_000
-# Below this many batches, starting a process costs more than it saves.
-_BATCHES_PER_WORKER = 8
+# Few enough sentences for the caches that a family's grader, tagger and checker share.
+_BATCH_BYTES = 1_000_000
+# With less than this to measure, starting a process costs more than it saves.
+_BYTES_PER_WORKER = 16_000_000
 # Each worker holds its own copy of the libraries.
 _MOST_WORKERS = 16
 
@@ -148,7 +149,7 @@ def _in_batches(
     has_features = bool(index.parse_settings.features)
     n_bytes = sum(each.place.size for each, slot in items if has_features or slot.offset is None)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(cores or 1, _MOST_WORKERS, n_bytes // (_BATCH_BYTES * _BATCHES_PER_WORKER))
+    workers = min(cores or 1, _MOST_WORKERS, n_bytes // _BYTES_PER_WORKER)
     if workers < 2:
         yield from map(work, batches)
         return

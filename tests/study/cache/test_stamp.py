@@ -9,7 +9,9 @@ from satdyn.study.index import Index
 from satdyn.study.records import ParseSettings
 from satdyn.study.store import Store
 from satdyn.workflows import analyze
-from tests.commands import satdyn
+from tests.commands import satdyn, served
+from tests.scripted import perfect
+from tests.server import Server
 from tests.study.records import rollout
 
 
@@ -68,14 +70,15 @@ def test_a_study_with_a_users_feature_is_not_stamped(tmp_path):
     assert not (tmp_path / NAME).exists()
 
 
-def test_analyze_gives_the_same_results_without_the_work(tmp_path, monkeypatch):
-    Store(tmp_path).add([rollout("a"), rollout("b", response="Hm.")])
+def test_a_run_with_nothing_missing_gives_the_same_results_without_the_work(tmp_path, monkeypatch):
     shown = []
     monkeypatch.setattr("satdyn.cli.summary.print_summary", shown.append)
-    satdyn("analyze", f"study={tmp_path}", "report=false")
+    with Server(perfect) as server:
+        keys = [*served(server, tmp_path), "problems=2", "report=false"]
+        satdyn("run", *keys)
+        monkeypatch.delattr(analyze, "build_tables")
+        satdyn("run", *keys)
     assert Stamp(Store(tmp_path)).results(Index.of(Store(tmp_path)), ViewerOptions()) is None
-    monkeypatch.delattr(analyze, "build_tables")
-    satdyn("analyze", f"study={tmp_path}", "report=false")
     fresh, kept = shown
     assert list(kept.results) == list(fresh.results)
     for name, frame in fresh.results.items():

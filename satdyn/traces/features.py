@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from math import log
+from operator import contains, eq
 from typing import Any
 
 from satdyn.traces.roles.tagger import Tagger
@@ -64,13 +65,22 @@ def transition_matrix(roles: Sequence[str], order: Sequence[str]) -> list[list[f
 
 
 def _dynamics(roles: Sequence[str], order: Sequence[str], prefix: str) -> dict[str, float | None]:
-    running = RunningFeatures(order)
-    for role in roles:
-        running.add(role)
-    values = running.features()
-    if "transition_entropy" in values:
-        values["transition_entropy"] = running.exact_entropy()
-    return {prefix + name: values.get(name) for name in running.names}
+    """The features of `RunningFeatures`, counted all at once, and with no rounding of the entropy."""
+    n, counts, bigrams = len(roles), Counter(roles), list(pairwise(roles))
+    values = {f"{prefix}density_{role}": counts[role] / n if n else None for role in order}
+    stays = entropy = cycles = None
+    if n > 1:
+        stays = sum(map(eq, roles, roles[1:])) / (n - 1)
+        counts[roles[-1]] -= 1
+        entropy = sum(k * log(counts[i] / k) for (i, _), k in Counter(bigrams).items()) / (n - 1)
+    if n > 2:
+        before = zip(*([None] * lag + bigrams for lag in range(1, CYCLE_WINDOW + 1)), strict=False)
+        cycles = sum(map(contains, before, bigrams)) / (n - 2)
+    return values | {
+        f"{prefix}self_transition": stays,
+        f"{prefix}transition_entropy": entropy,
+        f"{prefix}cycle_rate": cycles,
+    }
 
 
 class RunningFeatures:
@@ -91,11 +101,6 @@ class RunningFeatures:
         self._last: str | None = None
         self._stays = self._cycles = self._entropy = 0
         self.length = 0
-
-    @property
-    def names(self) -> list[str]:
-        densities = [f"density_{role}" for role in self._counts]
-        return [*densities, "self_transition", "transition_entropy", "cycle_rate"]
 
     def add(self, role: str) -> None:
         if self._last is not None:
@@ -119,11 +124,6 @@ class RunningFeatures:
         if n > 2:
             values["cycle_rate"] = self._cycles / (n - 2)
         return values
-
-    def exact_entropy(self) -> float:
-        """The transition entropy without the rounding to ENTROPY_UNIT."""
-        leaving = {role: count - (role == self._last) for role, count in self._counts.items()}
-        return sum(n * log(leaving[i] / n) for (i, _), n in self._moves.items()) / (self.length - 1)
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, chain
 
 from satdyn.tasks.sat.formula import Formula
-from satdyn.tasks.sat.text.pieces import Kind
+from satdyn.tasks.sat.text.pieces import Kind, cut
 from satdyn.tasks.sat.text.reader import Reader
 
 _NUMBER, _CLAUSE = Kind.CLAUSE_NUMBER, Kind.CLAUSE
@@ -19,19 +19,21 @@ def clause_coverage(formula: Formula, sentences: Sequence[str]) -> float | None:
     n_clauses = len(formula.clauses)
     if not n_clauses or not sentences:
         return None
-    written = set()
+    texts = set(map(Reader(formula).spell, sentences))
+    written, numbered = set(), set()
+    for piece in chain.from_iterable(cut(text).pieces for text in texts):
+        if piece.kind is _CLAUSE and not piece.values:
+            written.add(piece.literals)
+        elif piece.kind is _NUMBER:
+            numbered.add(piece.numbers)
+    if not (written or numbered):
+        return 0.0
     # A range marks its two ends, so that its length costs nothing.
     steps = [0] * (n_clauses + 1)
-    for piece in chain.from_iterable(read.pieces for read in map(Reader(formula).read, sentences)):
-        if piece.kind is _CLAUSE and not piece.values:
-            written.add(frozenset(piece.literals))
-        elif piece.kind is _NUMBER:
-            first, last = max(piece.numbers.start, 1), min(piece.numbers.stop - 1, n_clauses)
-            if first <= last:
-                steps[first - 1] += 1
-                steps[last] -= 1
-    mentioned = sum(
-        times_numbered > 0 or frozenset(clause) in written
-        for clause, times_numbered in zip(formula.clauses, accumulate(steps), strict=False)
-    )
-    return mentioned / n_clauses
+    for numbers in numbered:
+        first, last = max(numbers.start, 1), min(numbers.stop - 1, n_clauses)
+        if first <= last:
+            steps[first - 1] += 1
+            steps[last] -= 1
+    is_written = map(set(map(frozenset, written)).__contains__, map(frozenset, formula.clauses))
+    return sum(map(any, zip(is_written, accumulate(steps), strict=False))) / n_clauses

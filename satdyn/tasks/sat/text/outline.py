@@ -5,9 +5,10 @@ trace are ones that the tagger has met before. docs/roles.md lists the capitals.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from satdyn.tasks.sat.formula import Formula
-from satdyn.tasks.sat.text.pieces import Kind, Piece, Sentence
+from satdyn.tasks.sat.text.pieces import N_CACHED, Kind, cut, piece_of
 from satdyn.tasks.sat.text.reader import Reader
 
 # Without the formula, a reader has only the usual width to tell a clause from another list.
@@ -15,34 +16,22 @@ _ANY_FORMULA = Formula(n_vars=1000, clauses=((998, 999, 1000),))
 _FORCING = {"must", "need", "needs", "forced", "cannot", "can't"}
 _OBLIGING = ("has to", "have to", "had to")
 _ALLOWING = {"can", "could", "may"}
-_CACHED = 1 << 15
-# By a piece's text. Hashing a whole piece for lru_cache would cost more than its mark.
-_MARKS: dict[str, str] = {}
 
 
 def outliner(formula: Formula | None) -> Callable[[str], str]:
     """A function that takes the sentences of one trace in turn, and gives each one's outline."""
-    read = Reader(formula or _ANY_FORMULA).read
-    return lambda sentence: _outline(read(sentence))
+    spell = Reader(formula or _ANY_FORMULA).spell
+    return lambda sentence: _outline(spell(sentence))
 
 
-def _outline(sentence: Sentence) -> str:
-    if not sentence.pieces:
-        return sentence.text
-    parts = [""] * (2 * len(sentence.words) - 1)
-    parts[::2] = sentence.words
-    parts[1::2] = [_MARKS.get(piece.text) or _remember(piece) for piece in sentence.pieces]
-    return "".join(parts)
+@lru_cache(maxsize=N_CACHED)
+def _outline(text: str) -> str:
+    return cut(text).marked(_mark)
 
 
-def _remember(piece: Piece) -> str:
-    if len(_MARKS) >= _CACHED:
-        _MARKS.clear()
-    mark = _MARKS[piece.text] = _mark(piece)
-    return mark
-
-
-def _mark(piece: Piece) -> str:
+@lru_cache(maxsize=N_CACHED)
+def _mark(text: str) -> str:
+    piece = piece_of(text)
     match piece.kind:
         case Kind.VALUE:
             return "T" if piece.values[0] else "F"

@@ -1,8 +1,10 @@
 """Cut a sentence, in its one spelling, into typed pieces and the words between them."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from functools import lru_cache
 from itertools import accumulate, chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from satdyn.tasks.sat.text.patterns import LINK_WORD, LITERAL, VALUE, Lazy
@@ -48,11 +50,20 @@ class Piece(NamedTuple):
 class Sentence(NamedTuple):
     # The one spelling: "c3: (x1 ∨ ¬x2) holds, as x1 = true."
     text: str
-    # The same with a capital for each piece: "N: C holds, as A."
-    shape: str
     pieces: tuple[Piece, ...]
     # words[i] stands before pieces[i], and the last after them all.
     words: tuple[str, ...]
+
+    @property
+    def shape(self) -> str:
+        """The text with a capital for each piece: "N: C holds, as A."."""
+        return self.marked(lambda text: piece_of(text).kind)
+
+    def marked(self, mark: Callable[[str], str]) -> str:
+        """The text with each piece replaced by the mark of its text."""
+        parts = [""] * (2 * len(self.words) - 1)
+        parts[::2], parts[1::2] = self.words, map(mark, map(_TEXT, self.pieces))
+        return "".join(parts)
 
     @property
     def spans(self) -> list[tuple[int, int]]:
@@ -81,21 +92,18 @@ _PIECE = Lazy(
     r"(?:\A|(?<=\A[#-] ))(?:\d{1,6}[.)](?!\d)|\(\d{1,6}\))|[✓✗])"
 )
 _ONE_TERM = Lazy(_TERM)
+_TEXT = attrgetter("text")
 _DIGITS = Lazy(r"\d+")
 
 
 @lru_cache(maxsize=N_CACHED)
 def cut(text: str) -> Sentence:
     parts = _PIECE.split(text)
-    if len(parts) == 1:
-        return Sentence(text, text, (), (text,))
-    pieces = tuple(map(_piece, parts[1::2]))
-    parts[1::2] = [piece.kind for piece in pieces]
-    return Sentence(text, "".join(parts), pieces, tuple(parts[::2]))
+    return Sentence(text, tuple(map(piece_of, parts[1::2])), tuple(parts[::2]))
 
 
 @lru_cache(maxsize=N_CACHED)
-def _piece(text: str) -> Piece:
+def piece_of(text: str) -> Piece:
     if text[0] == "c" or text.lstrip("(")[0].isdigit():
         numbers = list(map(int, _DIGITS.findall(text)))
         kind = Kind.CLAUSE_NUMBER if text[0] == "c" else Kind.ITEM

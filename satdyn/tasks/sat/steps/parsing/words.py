@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from satdyn.tasks.sat.text.patterns import Lazy
-from satdyn.tasks.sat.text.pieces import Kind, Piece, Sentence
+from satdyn.tasks.sat.text.pieces import N_CACHED, Kind, Sentence, piece_of
 
 _MUST = Lazy(r"must|need|ha(?:s|ve) to|forced|cannot|can't")
 _MAY = Lazy(r"can|could|may|would|should|was|were|had|not|n't")
@@ -202,8 +202,7 @@ def shape_of(sentence: Sentence) -> str:
     """Empty where there is nothing to read."""
     if not sentence.pieces:
         return sentence.text if _ANY_WORD.search(sentence.text) else ""
-    letters = (*map(_letter, sentence.pieces), "")
-    return "".join(map(str.__add__, sentence.words, letters))
+    return sentence.marked(_letter)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -237,7 +236,9 @@ def _by_first_word() -> dict[str, list[tuple[str, Lazy | None]]]:
     return by_first
 
 
-def _letter(piece: Piece) -> str:
+@lru_cache(maxsize=N_CACHED)
+def _letter(text: str) -> str:
+    piece = piece_of(text)
     kind = piece.kind
     if kind is Kind.ASSIGNMENT:
         return _modality(piece.link)
@@ -252,6 +253,5 @@ def _letter(piece: Piece) -> str:
     return kind
 
 
-@lru_cache(maxsize=1 << 10)
 def _modality(link: str) -> str:
     return "M" if _MUST.search(link) else "P" if _MAY.search(link) else "A"

@@ -65,7 +65,7 @@ def transition_matrix(roles: Sequence[str], order: Sequence[str]) -> list[list[f
 
 
 def _dynamics(roles: Sequence[str], order: Sequence[str], prefix: str) -> dict[str, float | None]:
-    """The features of `RunningFeatures`, counted all at once, and with no rounding of the entropy."""
+    """The features of `RunningFeatures`, counted at once, and with the entropy unrounded."""
     n, counts, bigrams = len(roles), Counter(roles), list(pairwise(roles))
     values = {f"{prefix}density_{role}": counts[role] / n if n else None for role in order}
     stays = entropy = cycles = None

@@ -4,13 +4,13 @@ import ast
 import hashlib
 import os
 import platform
-import site
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 
 import psutil
@@ -21,6 +21,8 @@ from satdyn.tasks.contract import Family
 _OURS = "satdyn"
 # A larger file is known by its size and time.
 _READ_BYTES = 1_000_000
+# Of the plugins. Reading more would take longer than the cache saves.
+_MAX_FILES = 500
 
 
 def fingerprint(families: Sequence[Family]) -> str | None:
@@ -34,7 +36,10 @@ def fingerprint(families: Sequence[Family]) -> str | None:
     own = {each.__module__.partition(".")[0] for each in classes if _is_a_plugins(each)}
     if "__main__" in own or not all(map(_places, own)):
         return None
-    files = {*_files_of(_OURS), *_imported_by(own), *(f.rules for f in families if f.rules)}
+    theirs = list(islice(_imported_by(own), _MAX_FILES))
+    if len(theirs) == _MAX_FILES:
+        return None
+    files = {*_files_of(_OURS), *theirs, *(f.rules for f in families if f.rules)}
     statuses = {path: path.stat() for path in sorted({*files, *_distributions()})}
     began = psutil.Process().create_time()
     if any(status.st_mtime > began for status in statuses.values()):
@@ -77,9 +82,9 @@ def _imports(source: bytes) -> set[str]:
 
 
 def _is_library(package: str) -> bool:
-    folders = [*site.getsitepackages(), site.getusersitepackages()]
+    """Whether an installer put it where it is, so that `_distributions` shows any change."""
     return package in sys.stdlib_module_names or all(
-        any(map(place.is_relative_to, folders)) for place in _places(package)
+        any(place.parent.glob("*.dist-info")) for place in _places(package)
     )
 
 

@@ -33,7 +33,7 @@ def annotate(config: AnnotateConfig) -> None:
 
 
 def _rollout_ids(config: AnnotateConfig, runner: Runner) -> list[str]:
-    tables = build_tables(runner.index)
+    tables = build_tables(runner.index, read_only=config.dry_run)
     models = selected_models(config, runner, tables)
     rollouts = tables.rollouts
     if not config.judge:

@@ -36,7 +36,8 @@ def follow_up(
     most: int | None = None,
 ) -> None:
     """Make what `plan` asks for the rows that the triggers pick, `most` for each trigger."""
-    tables, reader = build_tables(runner.index), Reader(runner.index.parse_settings)
+    tables = build_tables(runner.index, read_only=config.dry_run)
+    reader = Reader(runner.index.parse_settings)
     labels = selected_models(config, runner, tables)
     own = configured_setup(config, runner)
     groups: dict[str, tuple[Setup, list[RolloutSpec]]] = {}

@@ -44,7 +44,7 @@ DIGITS, SUBSCRIPTS = "0123456789", "₀₁₂₃₄₅₆₇₈₉"
 def by_problem(rows: list[Row]) -> list[list[Row]]:
     groups = defaultdict(list)
     for row in rows:
-        groups[row.get("formula") or row["problem_id"]].append(row)
+        groups[str(row.get("formula") or row["problem_id"])].append(row)
     return list(groups.values())
 
 

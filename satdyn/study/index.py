@@ -64,7 +64,7 @@ class Index:
     damage: list[Notice] = field(default_factory=list)
     # Of the newest record.
     format: int = 1
-    # Of the study. Two that hold the same records have equal indexes.
+    # Of the study, where its cache lies.
     folder: Path | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:

@@ -2,16 +2,31 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from satdyn.study.derived import Derived
+    from pathlib import Path
+
+    from satdyn.notebook.study import Study
+
+__all__ = ["Study", "load"]
 
 
-def load(study: str | Path) -> Derived:
+def load(study: str | Path) -> Study:
     """An analysed study: `.rollouts`, `.sentences`, `.steps`, `.segments` and `.results[NAME]`."""
-    # Imported here so that `--help` does not wait for pandas.
-    from satdyn.study.derived import Derived
+    from satdyn.notebook.study import Study
 
-    return Derived.open(Path(study))
+    return Study.analysed(study)
+
+
+def __getattr__(name: str) -> Any:
+    # Imported here so that `--help` does not wait for pandas.
+    if name == "Study":
+        from satdyn.notebook.study import Study
+
+        return Study
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,4 +1,4 @@
-"""The files that `analyze` derives: writing them, and `satdyn.load`."""
+"""The files that `analyze` derives: writing them, and reading them back."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -45,6 +45,11 @@ class Analysis:
     # None with `report=false`.
     report: Path | None
 
+    def __repr__(self) -> str:
+        """Short, since a notebook shows it after each call."""
+        report = "" if self.report is None else f"; report: {self.report}"
+        return f"<Analysis of {self.study}: {len(self.results)} results{report}>"
+
     @property
     def notices(self) -> list[str]:
         """What a reader must know before trusting the results."""

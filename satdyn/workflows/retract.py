@@ -85,32 +85,30 @@ def _of_runs(
 def _of_models(
     values: Sequence[str], runs: Mapping[str, Progress], index: Index
 ) -> Iterator[Retraction]:
-    roots = _roots_by_label(index)
-    in_tables = set().union(*roots.values())
+    # Imported here so that retracting a run does not wait for pandas.
+    import pandas as pd
+
+    from satdyn.study.tables.build import build_tables
+    from satdyn.study.tables.subset import rows_meant
+
+    empty = pd.DataFrame(columns=["rollout_id", "parent_id", "task", "model"])
+    rollouts = build_tables(index).rollouts if index.places else empty
+    roots = rollouts[rollouts["parent_id"].isna()]
     # These have no row, and so go by their label in `status`.
     idle = [r for r in runs.values() if r.state in (NOT_STARTED, UNFINISHED) and not r.done]
     failed = {failure.model for failure in index.failures.values() if failure.model}
     for value in dict.fromkeys(values):
-        labels = labels_meant(value, roots)
-        others = roots.keys() - labels
-        own = set().union(*(roots[label] for label in labels))
+        meant = rows_meant(roots, "model", value)
+        own, others = set(roots["rollout_id"][meant]), set(roots["model"][~meant])
         jobs = [r.run_id for r in idle if r.model not in others and labels_meant(value, [r.model])]
-        if labels or jobs or value in failed:
-            yield Retraction(model=value, runs=jobs, ids=_ids_of(value, own, in_tables, index))
+        if own or jobs or value in failed:
+            ids = _ids_of(value, own, set(roots["rollout_id"]), index)
+            yield Retraction(model=value, runs=jobs, ids=ids)
         elif value in {each.model for each in in_force(index.logs)}:
             print(f"{value} is retracted already.")
         else:
-            raise no_match("model", value, sorted({*roots, *failed, *(row.model for row in idle)}))
-
-
-def _roots_by_label(index: Index) -> dict[str, set[str]]:
-    if not index.places:
-        return {}
-    # Imported here so that retracting a run does not wait for pandas.
-    from satdyn.study.tables.build import build_tables
-
-    rollouts = build_tables(index).rollouts
-    return rollouts[rollouts["parent_id"].isna()].groupby("model")["rollout_id"].agg(set).to_dict()
+            known = {*roots["model"], *failed, *(row.model for row in idle)}
+            raise no_match("model", value, sorted(known))
 
 
 def _ids_of(label: str, own: set[str], in_tables: set[str], index: Index) -> dict[str, list[str]]:

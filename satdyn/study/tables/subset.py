@@ -26,13 +26,13 @@ def subset(tables: Tables, only: Mapping[str, Sequence[str]]) -> Tables:
     roots = whole[whole["origin"].isin(ROOTS)]
     chosen = roots
     for key, values in only.items():
-        labels = sorted(roots[_COLUMNS[key]].astype("str").unique())
-        wanted = []
+        wanted = pd.Series(False, index=roots.index)
         for value in values:
-            if not (meant := labels_meant(value, labels)):
+            if not (meant := rows_meant(roots, _COLUMNS[key], value)).any():
+                labels = sorted(roots[_COLUMNS[key]].astype("str").unique())
                 raise no_match(f"only.{key}", value, labels)
-            wanted += meant
-        chosen = chosen[chosen[_COLUMNS[key]].astype("str").isin(wanted)]
+            wanted |= meant
+        chosen = chosen[wanted[chosen.index]]
     keys = " ".join(f"only.{key}=[{','.join(values)}]" for key, values in only.items())
     if chosen.empty:
         raise UserError(f"No rollout matches all of {keys}, though each matches some.")
@@ -56,6 +56,15 @@ def subset(tables: Tables, only: Mapping[str, Sequence[str]]) -> Tables:
         },
         notices=[Notice("subset", None, message), *notices],
     )
+
+
+def rows_meant(rollouts: pd.DataFrame, column: str, value: str) -> pd.Series:
+    """Task by task, since a model may have variants on one and its bare name on another."""
+    labels = rollouts[column].astype("str")
+    meant = pd.Series(False, index=rollouts.index)
+    for _, own in labels.groupby(rollouts["task"]):
+        meant[own.index] = own.isin(labels_meant(value, list(own.unique())))
+    return meant
 
 
 def keep_rows(path: Path, rollouts: pd.DataFrame) -> None:

@@ -1,0 +1,1 @@
+"""A study from Python: `satdyn.Study`."""

@@ -8,6 +8,7 @@ from satdyn.tasks.math.notation import normalise
 from satdyn.tasks.math.statements import Candidate, Strength, find_statements
 
 _GLM_BOX = re.compile(r"<\|begin_of_box\|>([^<]*+(?:<(?!\|)[^<]*+)*+)<\|end_of_box\|>")
+_OTHER_TAG = re.compile(r"\[(/?)answer\]|<(/?)solution>", re.IGNORECASE)
 _ONE_LINE_TAG = re.compile(
     r"<(?:final_)?answer>\s*+((?:[^<\n]|<(?!/?(?:final_)?answer>))++)"
     r"\s*+(?:</(?:final_)?answer>|\Z)",
@@ -35,10 +36,27 @@ _EARLIER_TRY = re.compile(
 )
 _BUT = re.compile(r"[\\)\]$*, ]*+(?:but|however)\b")
 
+# These lead to a value that is denied, or only shown as an example.
+_DISOWNED = re.compile(
+    r"(?:\b(?:not|rather than|instead of|box like|formatted like|e\.g\.)|n't(?: be)?"
+    r"|\b(?:mistake|error|tempting|wrong|incorrect) (?:is |would be )?to \w+)[\\(\[$*, ]*+\Z",
+    re.IGNORECASE,
+)
+_UNREAL = re.compile(r"\b(?:would|might|'d)\b[^.,\n]*\Z")
+# Anywhere after an answer, these take it back, unless it is then given again.
+_CORRECTED = re.compile(
+    r"\bI(?: have|'ve)? (?:misread|misunderstood|miscounted|miscalculated"
+    r"|made an? (?:mistake|error)|(?:cannot|can't|could not|couldn't) (?:determine|solve|find) "
+    r"(?:it|th\w+ (?:answer|problem)))"
+    r"|\bcorrection[*_]*:|\bthe correct (?:value|result|total|count|number) (?:is|should be)\b",
+    re.IGNORECASE,
+)
+
 
 def find_answer(response: str, *, choice: bool = False) -> str:
     """The last box or stated answer. With `choice`, the last that speaks of the options."""
     text = _GLM_BOX.sub(r"\\boxed{\1}", response)
+    text = _OTHER_TAG.sub(r"<\1\2answer>", text).replace('"final_answer"', '"final answer"')
     text = _TAG.sub("\n", _ONE_LINE_TAG.sub(r"\nFinal answer: \1\n", text))
     candidates = _candidates(text)
     if choice:
@@ -50,7 +68,7 @@ def find_answer(response: str, *, choice: bool = False) -> str:
         raise NoAnswer("answer_too_long")
     if not normalise(chosen.value):
         raise NoAnswer("no_answer")
-    if _is_withdrawn(text, chosen):
+    if _is_withdrawn(text, chosen) or _is_corrected(text, chosen):
         raise NoAnswer("answer_withdrawn")
     if any(_contradicts(each, chosen) for each in candidates):
         raise NoAnswer("conflicting_answers")
@@ -83,16 +101,27 @@ def _without_emphasis(value: str) -> str:
 def _is_withdrawn(text: str, answer: Candidate) -> bool:
     before, after = text[max(0, answer.start - 80) : answer.start], text[answer.end :][:200]
     after = " ".join(after.split())
-    return bool(_TAKEN_BACK.match(after) or (_EARLIER_TRY.search(before) and _BUT.match(after)))
+    if _TAKEN_BACK.match(after) or _DISOWNED.search(before):
+        return True
+    return bool((_EARLIER_TRY.search(before) or _UNREAL.search(before)) and _BUT.match(after))
+
+
+def _is_corrected(text: str, answer: Candidate) -> bool:
+    correction = _CORRECTED.search(text, answer.end)
+    return correction is not None and not _repeats(text[correction.end() :], answer.value)
+
+
+def _repeats(text: str, value: str) -> bool:
+    words, value = normalise(text[-LONGEST_ANSWER:]), re.escape(normalise(value))
+    return re.search(rf"(?<![\d.]){value}(?!\.?\d)", words) is not None
 
 
 def _contradicts(later: Candidate, chosen: Candidate) -> bool:
     """Whether a later answer of a lower rank seems to give another value."""
     if not later.final or later.start <= chosen.start or later.strength >= chosen.strength:
         return False
-    words, value = normalise(later.value), re.escape(normalise(chosen.value))
-    repeats = re.search(rf"(?<![\d.]){value}(?!\.?\d)", words)
-    return not repeats and re.search(r"\d|\b(?:no|not|none)\b", words) is not None
+    gives_value = re.search(r"\d|\b(?:no|not|none)\b", normalise(later.value))
+    return gives_value is not None and not _repeats(later.value, chosen.value)
 
 
 def _with_its_option(text: str, chosen: Candidate, candidates: list[Candidate]) -> str:

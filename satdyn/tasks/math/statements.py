@@ -61,7 +61,8 @@ _SUPPOSED = re.compile(
 # A line of a list: after a bullet, or as in "x = 2".
 _ITEM = re.compile(r"[ \t]*(?:[-*•] +|(?=\$?[a-z](?:_\d)? ?= ?[-\d./]+[$, \r]*$))(.+)\n?", re.M)
 _EXPLANATION = re.compile(
-    r"(?:\.|!(?<!\d!))[* ]++[A-Z]| \([a-z]{2,}(?: |(?<=[a-z]{3})\))|。"
+    r"(?:\.|!(?<!\d!))[* ]++[A-Z]|。"
+    r"| \((?!(?:or )?(?:possibly|maybe|perhaps))[a-z]{2,}(?: |(?<=[a-z]{3})\))"
     r"|,? (?:since|because|which|as) |, not |(?:,? but|, and) (?=(?:I|[a-z]{2})\D*$)"
 )
 # Some models put a no-break or thin space around numbers.
@@ -71,6 +72,9 @@ _FORMULA = re.compile(r"\$\$?([^$]+)\$|\\[(\[](.+?)\\[)\]]")
 _NUMBER_IN_PROSE = re.compile(
     r"(?P<lead>[A-Za-z', ]+ |\D+ (?:is|equals) )?\\?\$?(?P<number>-?\d[\d,./:]*%?)"
     r"(?P<words> (?:an? )?[A-Za-z]{2}[A-Za-z /]*)?\.?"
+)
+_CLOSING_OPTION = re.compile(
+    r"\b(?:corresponds to|matches|which is|this is) \**(?i:option|choice) [*(]*([A-J])[*).\s]*\Z"
 )
 _ROUNDED = re.compile(r"\b(?:approx\w*|about|roughly|around)\b|≈")
 _WORD_ANSWER = re.compile(r"yes|no|true|false|none|no solutions?|impossible|undefined", re.I)
@@ -87,6 +91,8 @@ def find_statements(text: str) -> Iterator[Candidate]:
             yield statement
     if bare := _last_line(text):
         yield bare
+    if option := _CLOSING_OPTION.search(text, max(0, len(text) - 60)):
+        yield Candidate(Strength.IMPLIED, option.start(), len(text), option[1])
 
 
 def _read_statement(text: str, cue: re.Match[str]) -> Candidate | None:

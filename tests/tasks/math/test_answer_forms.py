@@ -227,6 +227,8 @@ WRONG = [
         ("x < 0.0000001", "x < 0.0000003"),
         ("0.0000001x", "0.0000003x"),
         ("0.07", "7e-3"),
+        (r"\$5", r"5 \text{ cents}"),
+        (r"30^\circ", r"30 \text{ radians}"),
         ("g(t)=3t", r"g(t)=2t \text{ for all } t"),
         ("g(x)=x", r"g(x)=x \ \forall x \text{ or } g(x)=0 \ \forall x"),
         ("101, 202", "101202"),
@@ -239,6 +241,12 @@ UNSURE = [
     ("5", r"At first I had $\boxed{5}$, but one pair repeats.", "answer_withdrawn"),
     ("5", "The answer is 5. Actually, I made a mistake.", "answer_withdrawn"),
     ("5", "\\boxed{5}\nFinal answer: 6 of the 12 tiles", "conflicting_answers"),
+    ("5", r"The answer is not $\boxed{5}$.", "answer_withdrawn"),
+    ("5", r"For even n we would get \boxed{5}, but n is odd.", "answer_withdrawn"),
+    ("5", r"A common mistake is to answer \boxed{5}.", "answer_withdrawn"),
+    ("5", r"\boxed{5}. Hm, I misread the question. It should be 6.", "answer_withdrawn"),
+    ("5", "\\boxed{5}\n\n**Correction:** the total is **6**.", "answer_withdrawn"),
+    ("5", "Final answer: 5 (or possibly 6)", "answer_in_prose"),
     ("5", "Answer: 5 of the 12 tiles", "answer_in_prose"),
     ("5", "The answer is not 5.", "no_answer"),
     ("5", "The answer is a multiple of 5.", "no_answer"),
@@ -346,3 +354,16 @@ def test_any_text_gets_a_grade(reference, response, in_a_box):
         patch.setattr(equivalence, "compare", lambda *_: "different")
         assert grade(f"7{reference}7", response).outcome is not Outcome.TRUNCATED
     assert grade_letter("B", response).claim in (None, *"ABCD")
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        '{"reasoning": "3 * 4", "final_answer": "12"}',
+        "<solution>12</solution>",
+        "[ANSWER]12[/ANSWER]",
+        r"\boxed{12}. I misread one line at first, but the count is still 12.",
+    ],
+)
+def test_other_wrappers_and_a_correction_that_changes_nothing(response):
+    assert grade("12", response).outcome is Outcome.CORRECT

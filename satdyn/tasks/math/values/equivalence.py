@@ -9,7 +9,7 @@ from satdyn.tasks.math.choices import option_letter, option_value
 from satdyn.tasks.math.notation import is_integer, is_math, normalise, without_sentence
 from satdyn.tasks.math.values.ratios import ratio_terms, read_time
 from satdyn.tasks.math.values.symbolic import compare
-from satdyn.tasks.math.values.units import parse_unit, split_unit
+from satdyn.tasks.math.values.units import parse_unit, split_unit, with_sign_named
 
 
 class Match(NamedTuple):
@@ -60,6 +60,7 @@ def match(gold: str, answer: str, *, about_ratios: bool = False) -> Match:
     # math-verify drops a numeral's base.
     if len({int(found[1]) for text in (claim, expected) if (found := _BASE.fullmatch(text))}) > 1:
         return Match(Outcome.WRONG, "other_base")
+    gold, answer = with_sign_named(gold, answer), with_sign_named(answer, gold)
     gold, answer = notation.without_delimiters(gold), notation.without_delimiters(answer)
     if (values := (without_sentence(gold), without_sentence(answer))) != (gold, answer):
         return match(*values, about_ratios=about_ratios)

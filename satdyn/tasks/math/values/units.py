@@ -73,6 +73,7 @@ _SPELLED = re.compile(
     r"(?P<value>-?[\d.,/ ]*\d|.*[})π]) (?P<unit>[A-Za-z][A-Za-z /.]*+(?:\^\{?\d\}?|[²³])?)"
 )
 _ATTACHED = re.compile(r"(?P<value>-?[\d.,]*\d)(?P<unit>(?:[ck]m|kg|ft|min|mph|hr)(?:\^\d|[²³])?)")
+_SIGNED = re.compile(r"\\?\$ ?([\d.,]+)|([\d.]+)(?:°|\^\{?\\circ\}?)")
 
 
 class Unit(NamedTuple):
@@ -95,6 +96,14 @@ def split_unit(latex: str) -> tuple[str, str]:
     if is_variable or is_factor or (CHANGES_A_NUMBER.search(unit) and not parse_unit(unit)):
         return latex, ""
     return found["value"], unit
+
+
+def with_sign_named(latex: str, other: str) -> str:
+    """$5 as 5 dollars if `other` is in cents, and 5° as 5 degrees if it is in radians."""
+    found = _SIGNED.fullmatch(latex)
+    if found is None or not re.search(r"\bcents?\b" if found[1] else r"\brad(?:ians?)?\b", other):
+        return latex
+    return rf"{found[1]} \text{{dollars}}" if found[1] else rf"{found[2]} \text{{degrees}}"
 
 
 def parse_unit(unit: str) -> Unit | None:

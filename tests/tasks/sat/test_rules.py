@@ -44,6 +44,8 @@ EXAMPLES = {
         <answer>UNSAT</answer>
     """,
     "backtracking": """
+        Now the other branch: x1 = 0.
+        My previous reasoning was flawed.
         Hmm, that's a problem, so maybe I need to change p2 to true.
         So the assumption that B is true must be wrong.
         That gives a conflict, so let's try p3 = false.
@@ -73,6 +75,9 @@ EXAMPLES = {
         Returning to x1, we take the second value.
     """,
     "unsat_proof": """
+        That covers all the cases.
+        There are no more options to try.
+        I keep running into contradictions.
         So whether x1 is true or false, we hit a contradiction.
         Both p4 = true and p4 = false end in a conflict.
         So x3 can't be true and it can't be false either.
@@ -99,6 +104,9 @@ EXAMPLES = {
         There is no way to satisfy all the clauses at once.
     """,
     "sat_commitment": """
+        So possibility 7 works.
+        So I think I've got it.
+        I can verify that this assignment satisfies all 59 clauses.
         Okay, all the conditions are met.
         So that should be a valid solution.
         Yes, that works!
@@ -117,6 +125,10 @@ EXAMPLES = {
         Looks like it's SAT.
     """,
     "contradiction_search": """
+        This rules out x1 = true.
+        But that would break clause 3.
+        Assign x5 = true (implied)
+        From (x1 ∨ x2) with x1 = false:
         Hmm, but then clause 4 needs p2 to be false.
         So [-1, 2, 4] leaves only variable 4 = True.
         Uh-oh, the third clause comes out false.
@@ -147,6 +159,8 @@ EXAMPLES = {
         So case 1 is impossible.
     """,
     "clause_check": r"""
+        (x1 ∨ x3) remains the same.
+        This one has ¬x2, so we're good.
         Since p3 is true, ¬p3 is false.
         [1, -2, 3] -> [True, False, False] -> satisfied
         (A ∨ ¬B ∨ C): A is true, okay.
@@ -166,6 +180,9 @@ EXAMPLES = {
         | C3 | (x1 OR x2) | True |
     """,
     "verification": """
+        Let me recheck all clauses with x1 = true.
+        Let me go clause by clause.
+        Let's see if this works.
         Wait, let me make sure I haven't missed a clause.
         Now, verifying that all clauses are satisfied:
         Let me plug these back in.
@@ -179,6 +196,8 @@ EXAMPLES = {
         Let me go through each clause once more.
     """,
     "assignment": """
+        That leaves x3, so let me make it false.
+        Let me recap what we have.
         Let's assume variable 3 is True.
         Okay, let me try A = 1 and B = 0.
         Maybe set x5 to false to satisfy clause 2.
@@ -198,6 +217,8 @@ EXAMPLES = {
         Let's try setting x1 to True.
     """,
     "planning": """
+        Let me check if there's another one.
+        The short clauses are a good place to begin.
         Hmm, where should I start?
         Alternatively, maybe I can use resolution.
         Let me think about which variable to pick.

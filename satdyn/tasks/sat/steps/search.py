@@ -1,7 +1,7 @@
 """Follow the trace's search: which values it gives, supposes and takes back."""
 
 from satdyn.tasks.sat.steps import evaluation, forcing
-from satdyn.tasks.sat.steps.parsing.acts import Give, GiveAll, How, Mention, Parsed
+from satdyn.tasks.sat.steps.parsing.acts import Evaluate, Give, GiveAll, How, Mention, Parsed
 from satdyn.tasks.sat.steps.state import State
 
 # The values that are remembered as reasons. A limit keeps the time linear.
@@ -64,6 +64,8 @@ def _adopt(state: State, literal: int, how: How) -> bool:
         evaluation.cite(state, literal)
         if state.complete:
             return False
+        # The trace may go on with either value.
+        state.tentative.append(literal)
     replaces = _put_in_force(state, literal, how)
     _follow_branch(state, literal, how, replaces)
     if state.parsed.supposes or state.offering or (is_drawn and state.supposing):
@@ -115,7 +117,10 @@ def _is_cited(state: State, how: How) -> bool:
     if state.parsed.supposes or state.in_trouble or not state.subjects:
         return False
     is_verifying = state.complete and not state.parsed.lists and state.subjects[0].certain
-    return how is How.CITED or (how is How.STATED and is_verifying)
+    # "C3: x5 is true, so it is satisfied" has no word for its reason, nor for a choice.
+    is_reason = state.subjects_at == state.index and state.subjects[0].certain
+    is_reason = is_reason and any(type(a) is Evaluate and a.satisfied for a in state.parsed.acts)
+    return how is How.CITED or (how is How.STATED and (is_verifying or is_reason))
 
 
 def _new_branch(state: State) -> None:

@@ -25,6 +25,9 @@ SLIPS = {
         "x1 = true, x2 = false.\nC2: F ∨ T",
         "x2 = true, x1 = true.\nC2 is satisfied by x1 = true.",
         "Set x1 = false.\nC2 is violated.",
+        "Set x1 = true, x2 = false.\nSecond clause: x2 is true, so that's okay.",
+        "Set x1 = true, x2 = false.\nC2: ¬x1 true, fine.",
+        "Set x1 = true, x2 = false.\nC2 ok.",
         "Set x1 = false.\nC2 simplifies to (x2).",
         "Set x1 = false.\nC1 becomes (x2 ∨ ¬x3).",
         "Set x1 = false.\nC6 is (x1 ∨ x4 ∨ x5). Since x1 is true, it is satisfied.",
@@ -165,3 +168,12 @@ def test_any_text_gets_claims_of_known_kinds_and_a_cause(clauses, lines):
     assert (checker.feedback() or "Wait").startswith("Wait")
     for answer in (Answer("UNSAT"), Answer("SAT", [1, 2, 3, 4, 5])):
         assert checker.cause(answer).name in {*SatChecker.causes, "unknown"}
+
+
+def test_a_value_that_was_cited_wrongly_convicts_no_later_claim():
+    trace = "Set x5 = false.\nC6: x5 is true, fine.\nC7: ¬x5 is true, good."
+    assert [line for line, _ in slips_of(trace)] == [1]
+
+
+def test_an_alternative_in_brackets_is_not_the_reason():
+    assert slips_of("Set x1 = true, x2 = true.\nC2 is satisfied by x2 (or ¬x1 is false).") == []

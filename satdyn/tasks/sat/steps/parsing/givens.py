@@ -36,7 +36,7 @@ def assignment(draft: Draft, word: Word) -> None:
 
 def _give(draft: Draft, word: Word, literals: tuple[int, ...], how: How | None = None) -> None:
     how = how or draft.how
-    is_option = draft.follows(word, " or ") or draft.precedes(word, " or ", ", or ")
+    is_option = draft.follows(word, " or ", "(or ") or draft.precedes(word, " or ", ", or ")
     if is_option or (draft.offers and how not in (How.CITED, How.CHOSEN)):
         draft.acts.append(Mention(literals, changes=False))
         draft.verdict, draft.supposes = None, True

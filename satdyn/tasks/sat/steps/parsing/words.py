@@ -82,8 +82,10 @@ _WORDS: dict[str, list[tuple[str, str]]] = {
     "satisfied": [
         ("satisfied", ""),
         ("holds", r"(?:(?<=[NCB] holds)|(?<=clause holds))"),
-        ("ok", r"(?:(?<=[-→:] ok)|(?<=\(ok))"),
-        ("so", r"(?: it's| that's)? (?:ok|okay|fine)"),
+        ("ok", r"(?:(?<=[-→:] ok)|(?<=\(ok)|(?<=[NCB] ok)|(?<=[AT], ok))"),
+        ("fine good okay", r"(?:(?<=[AT][,;] ....)|(?<=[-→] ....))(?=\.?\Z)"),
+        ("passes", r"(?<=[NCB] passes)"),
+        ("so", r"(?: (?:it|that)(?:'s| is))? (?:ok|okay|fine|good)"),
         ("is", r"(?<=[NCB] is) (?:ok|okay|fine)"),
     ],
     "purpose": [("to", r" satisfy")],

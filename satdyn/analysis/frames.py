@@ -41,6 +41,11 @@ def with_interval(*names: str) -> tuple[str, ...]:
     return tuple(column for name in names for column in stats.Estimate().prefixed(name))
 
 
+def claims(rollouts: pd.DataFrame) -> pd.Series:
+    """The claims that count. One that an unfinished rollout made before it broke off does not."""
+    return rollouts["claim"].mask(rollouts["outcome"] == Outcome.TRUNCATED.value)
+
+
 def solvable(corpus: Corpus) -> pd.DataFrame:
     """The original rollouts on problems with a solution: all, for a family without a decision."""
     decision, rollouts = corpus.family.decision, corpus.originals

@@ -46,4 +46,5 @@ def check_trace(
     cause = follower.cause(answer) if grade.outcome == Outcome.WRONG else None
     if hidden and cause is not None and cause.name in checker.omissions:
         cause = Cause(UNKNOWN, why=cause.why)
-    return Checked(steps, cause, None if grade.claim is None else follower.failures(answer))
+    answered = grade.claim is not None and grade.outcome != Outcome.TRUNCATED
+    return Checked(steps, cause, follower.failures(answer) if answered else None)

@@ -117,7 +117,10 @@ class Reader:
         elif not parts.answer.strip():
             return Grade(Outcome.TRUNCATED, "nothing_after_thinking")
         elif _broke_off(rollout, parts, family):
-            return Grade(Outcome.TRUNCATED, LOOP if has_loop(parts.trace) else "broke_off")
+            if has_loop(parts.trace):
+                return Grade(Outcome.TRUNCATED, LOOP)
+            claim, columns = family.committed(rollout.problem, parts.answer)
+            return Grade(Outcome.TRUNCATED, "broke_off", claim, columns=columns)
         elif rollout.given_claim is None:
             grade = family.grade(rollout.problem, parts.answer)
         else:

@@ -168,6 +168,13 @@ class Family(Frozen):
     def grade(self, problem: Problem, answer: str) -> Grade:
         """Grade the text outside the thinking of a rollout that ran to its end."""
 
+    def committed(self, problem: Problem, answer: str) -> tuple[str | None, Mapping[str, Any]]:
+        """The claim, and its columns, that an answer had firmly made before it broke off.
+
+        The rollout stays unfinished, and no result counts that claim.
+        """
+        return None, {}
+
     def variant(self, problem: Problem) -> dict[str, Any]:
         """The settings behind a problem. Rollouts that differ in one are never pooled."""
         return {}

@@ -42,6 +42,10 @@ def pick(
         raise UserError(f"trigger={name} is not one of {', '.join(trigger_names(family))}.")
     origins = [Origin.ORIGINAL, Origin.MONITORED] if name == MONITOR else [Origin.ORIGINAL]
     eligible = rollouts[rollouts["origin"].isin(origins)]
+    if "outcome" in eligible:
+        # What a rollout said before it broke off is no answer to act on.
+        unfinished = eligible["outcome"] == Outcome.TRUNCATED
+        eligible = eligible.assign(claim=eligible["claim"].mask(unfinished))
     if not trigger.needs_label:
         eligible = eligible.drop(columns=_TRUTH, errors="ignore")
     picked = trigger.pick(eligible, seed).astype("boolean").fillna(False).astype(bool)

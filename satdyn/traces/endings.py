@@ -13,7 +13,7 @@ _NEAR_END = 160
 _FENCE = re.compile(r"^[ \t]*+```(?!.*```)|```[ \t]*$", re.MULTILINE)
 # A full stop, a closing tag, a proof's end or an emoji, and any markup that closes around it.
 _FULL_STOP = re.compile(
-    r"(?:[.!?。！？…∎□■✓✔✅\U0001f300-\U0001faff]|</\w+>|<\|end_of_box\|>|\bQED)"
+    r"(?:[.!?。！？…∎□■✓✔✅\U0001f300-\U0001faff]|</\w+>|\[/\w+\]|<\|end_of_box\|>|\bQED)"
     r"(?:[*_`\"'”’)\]}$\s\ufe0f]|\\[)\]])*+\Z"
 )
 _CLOSING_LINE = re.compile(r"[-=*_]{3,}|```|\$\$|\\\]|\\end\{\w+\*?\}|[\]}]+")

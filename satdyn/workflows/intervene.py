@@ -6,6 +6,7 @@ from functools import partial
 
 import pandas as pd
 
+from satdyn.analysis import frames
 from satdyn.analysis.contract import Corpus
 from satdyn.errors import UserError
 from satdyn.rollout.plan import plan_reruns
@@ -49,7 +50,7 @@ def _plan(
 ) -> Iterator[Planned]:
     family = _family(config, corpus)
     arms = find_templates(family, config.arms or list(family.arms))
-    for key, claim in parents[["rollout_id", "claim"]].to_numpy():
+    for key, claim in zip(parents["rollout_id"], frames.claims(parents), strict=True):
         parent = index.rollout(key)
         earlier = claim if isinstance(claim, str) else None
         yield parent.setup, plan_reruns(family, parent, earlier, arms)

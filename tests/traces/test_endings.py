@@ -5,6 +5,9 @@ import re
 import pytest
 
 from satdyn import load
+from satdyn.analysis import frames
+from satdyn.tasks import triggers
+from satdyn.tasks.sat.family import Sat
 from satdyn.traces.endings import breaks_off
 from tests.commands import satdyn
 
@@ -112,3 +115,26 @@ def test_real_responses_whole_and_cut(data, source):
     print(f"{unfinished} of {len(texts)} unfinished; {sum(noticed)} of {len(noticed)} cuts noticed")
     assert unfinished <= 0.02 * len(texts)
     assert sum(noticed) >= 0.85 * len(noticed)
+
+
+def test_a_verdict_that_was_firm_before_the_break_is_kept_and_counts_nowhere(tmp_path):
+    found = "Final assignment: x1 = true, x2 = false\n\nSATISFIABLE\nx1 = true, x2 ="
+    responses = {
+        "whole": "UNSAT",
+        "firm": found,
+        "firm again": f"Here it is.\n{found}",
+        "doubted": "SATISFIABLE\nWait, the second clause is",
+        "broken verdict": "We set x1 = true.\nThe formula is satisfiable if",
+    }
+    shared = {"formula": [[1], [-2]], "problem_id": "p"}
+    path = tmp_path / "rows.json"
+    path.write_text(json.dumps([shared | {"id": k, "response": v} for k, v in responses.items()]))
+    satdyn("ingest", f"study={tmp_path / 'study'}", f"input={path}", "task=sat", "report=false")
+    rows = load(tmp_path / "study").rollouts.set_index("source_id").loc[list(responses)]
+    assert rows["claim"].fillna("").tolist() == ["UNSAT", "SAT", "SAT", "", ""]
+    assert list(rows.loc["firm", "assignment"]) == [1, -2]
+    assert rows["detail"].tolist()[1:] == ["broke_off"] * 4
+    assert rows[["witness_ok", "cause", "n_failed_clauses"]][1:].isna().all(axis=None)
+    assert not rows["wrong_sat"].any()
+    assert frames.claims(rows).dropna().tolist() == ["UNSAT"]
+    assert not triggers.pick(Sat(), "sat_claim", rows, seed=0).any()

@@ -73,7 +73,7 @@ def _branches(corpus: Corpus) -> pd.DataFrame:
         continued_by=rows["rerun_model"],
         parent_outcome=rows["parent_id"].map(outcomes),
         right=(rows["outcome"] == CORRECT).astype(float),
-        unsat=(rows["claim"] == decision.unsolvable).astype(float) if decision else np.nan,
+        unsat=(frames.claims(rows) == decision.unsolvable).astype(float) if decision else np.nan,
         unfinished=rows["outcome"] == Outcome.TRUNCATED.value,
         tokens=rows["n_tokens"],
     )

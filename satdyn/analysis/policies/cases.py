@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from satdyn.analysis import frames
 from satdyn.analysis.contract import Corpus
 from satdyn.tasks.contract import Origin, Outcome
 
@@ -32,7 +33,7 @@ def pair(corpus: Corpus) -> pd.DataFrame:
     measures = pd.DataFrame(
         {
             **{outcome.value: reruns["outcome"] == outcome.value for outcome in Outcome},
-            "claims_unsolvable": reruns["claim"] == decision.unsolvable if decision else None,
+            "claims_unsolvable": frames.claims(reruns) == decision.unsolvable if decision else None,
             "tokens": reruns["n_tokens"],
         },
         dtype=float,

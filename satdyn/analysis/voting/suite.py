@@ -74,7 +74,7 @@ def _samples(
 ) -> Samples:
     """A vote goes by the claim, which is read without the label, and never by the outcome."""
     decision, witness = corpus.family.decision, rollouts["witness_ok"]
-    answers = rollouts["claim"].map(cache(corpus.family.vote_key), na_action="ignore")
+    answers = frames.claims(rollouts).map(cache(corpus.family.vote_key), na_action="ignore")
     answer = pd.Series(pd.factorize(answers)[0]).where(lambda code: code >= 0)
     cost = rollouts[f"n_{unit}"].to_numpy(dtype=float)
     written = rollouts["rollout_id"].map(stops.written if stops else {}).to_numpy(dtype=float)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from satdyn.errors import UserError
 from satdyn.study.parsing import OpenTrace
 from satdyn.study.records import FIRST_SLIP, VERDICT
-from satdyn.tasks.contract import Family
+from satdyn.tasks.contract import Family, Outcome
 from satdyn.traces.roles.tagger import Tagger
 
 
@@ -30,7 +30,7 @@ def sentences_kept(at: str, family: Family, tagger: Tagger | None, trace: OpenTr
 
 def _before_verdict(family: Family, tagger: Tagger | None, trace: OpenTrace) -> int | None:
     """The first sentence that, read alone, makes the trace's final claim. It may be thinking."""
-    if trace.grade.claim is None:
+    if trace.grade.claim is None or trace.grade.outcome == Outcome.TRUNCATED:
         return None
     sentences = dict(enumerate(trace.sentences))
     if (decision := family.decision) and tagger:

@@ -10,6 +10,7 @@ from pydantic import Field
 from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.tasks.contract import Control, Decision, Family, Grade, Problem, Selection
+from satdyn.tasks.sat.answers.claim import read_unfinished_claim
 from satdyn.tasks.sat.coverage import clause_coverage
 from satdyn.tasks.sat.dimacs import read_dimacs_file, read_formula, write_dimacs
 from satdyn.tasks.sat.explain import explain_grade
@@ -172,6 +173,12 @@ class Sat(Family):
         assert problem.label is not None
         required = problem.data.get("require_assignment", True)
         return grade_answer(Formula.from_data(problem.data), problem.label, answer, required)
+
+    def committed(self, problem: Problem, answer: str) -> tuple[str | None, Mapping[str, Any]]:
+        verdict, assignment, _ = read_unfinished_claim(Formula.from_data(problem.data), answer)
+        if assignment is None or assignment.fault:
+            return verdict, {}
+        return verdict, {"assignment": assignment.literals}
 
     def outliner(self, problem: Problem | None) -> Callable[[str], str]:
         return outliner(None if problem is None else Formula.from_data(problem.data))

@@ -20,6 +20,7 @@ _PROGRAM = Lazy(
     r"^[ \t]*+(?:return\b|else:|(?:if|for|while)\b[^\n]{0,200}[:{][ \t]*+$)"
 )
 _CODE_COMMENT = Lazy(r"(?:#|//).*+")
+_PRINTS_A_NAME = Lazy(r"^print\(\w++\)\s*+\Z")
 # A dictionary, or what a solver prints.
 _RESULT = Lazy(r"\s*+(?:\{|(?:un)?sat$)")
 _PROGRAM_LINE = Lazy(r"^[^\n]{0,200}?\b(?:print\w{0,2}|console\.log)\([^\n]*")
@@ -29,6 +30,10 @@ _CHECKBOX = Lazy(r"\[ \][^\n\[]*+|\[[xX]\]")
 _STAR_VALUE = Lazy(r"= ?\*(?=[ ]?(?:[,;)]|$))")
 _MATRIX = Lazy(r"\\begin\{[pb]matrix\}((?:[^\\]|\\(?!begin|end))*+)\\end\S{9}")
 _WRAPPED_LIST = Lazy(r"\[\s*+((?:[-+\w]{1,8},\s*+)++[-+\w]{1,8}+),?\s*+\]")
+# Values by number, from 1 on: "1,True", "1. False", "| 1 | T |", "1T".
+_ROW = r" ?(?:[,;.:=|\t]|->|→)? ?(true|false|[tf]|(?<!\d)[01])\b"
+_ROWS = Lazy(rf"(?i)(?<![\w.-])1{_ROW}(?:[\s,|]{{1,8}}+\d{{1,7}}+{_ROW}){{2,}}+")
+_ONE_ROW = Lazy(rf"(?i)(\d++){_ROW}")
 _LINES_OF_NUMBERS = Lazy(r"^(?:-?[1-9]\d{0,6}+ *+)++(?:(?<!\b0)\n(?:-?\d{1,7}+ *+)++$)++")
 
 # In the one spelling.
@@ -47,7 +52,7 @@ def spell_answer(formula: Formula, answer: str) -> str:
     lines = [
         # By sentence, so that the work is shared with all else that reads the trace.
         " ".join(map(spell, split_sentences(line))) if ". " in line[4:] else spell(line.strip())
-        for line in _on_single_lines(without_programs(answer)).split("\n")
+        for line in _on_single_lines(without_programs(answer), formula).split("\n")
     ]
     text = "\n".join(lines).replace("# ", "")
     if BREAK in text:
@@ -74,12 +79,13 @@ def _fenced(block: str) -> str:
         # What looked like a language's name is all that there is.
         return block
     # Under a language's name, only a result or a bare listing of values is not a program.
-    body = _CODE_COMMENT.sub("", body)
-    speaks_of_sat = "sat" in body.lower() and not _RESULT.match(body.lower())
+    body = _PRINTS_A_NAME.sub("", _CODE_COMMENT.sub("", body))
+    speaks_of_sat = "sat" in body.lower().replace("satisfying", "")
+    speaks_of_sat = speaks_of_sat and not _RESULT.match(body.lower())
     return "" if speaks_of_sat or _PROGRAM.search(body) else body
 
 
-def _on_single_lines(text: str) -> str:
+def _on_single_lines(text: str, formula: Formula) -> str:
     text = text.replace("\r\n", "\n")
     if "[ ]" in text:
         text = _CHECKBOX.sub("", text)
@@ -89,9 +95,21 @@ def _on_single_lines(text: str) -> str:
         text = _MATRIX.sub(_as_tuple, text)
     if "[" in text:
         text = _WRAPPED_LIST.sub(_unwrapped, text)
+    text = _ROWS.sub(lambda rows: _named_rows(rows, formula), text)
     if "\n-" in text or " -" in text:
         text = _LINES_OF_NUMBERS.sub(_joined, text)
     return text
+
+
+def _named_rows(rows: re.Match[str], formula: Formula) -> str:
+    """They must be as many as the variables. A check of the clauses has as many as those."""
+    numbers, values = zip(*_ONE_ROW.findall(rows[0]), strict=True)
+    if len(numbers) != formula.n_vars or any(int(n) != at for at, n in enumerate(numbers, 1)):
+        return rows[0]
+    could_be_check = len(numbers) == len(formula.clauses) or len(set(values)) == 1
+    if could_be_check and rows[0][1] != ",":
+        return rows[0]
+    return ", ".join(f"x{number} = {value}" for number, value in zip(numbers, values, strict=True))
 
 
 def _as_tuple(matrix: re.Match[str]) -> str:

@@ -30,10 +30,11 @@ _TABLE_HEAD = Lazy(r"\n[ |]*(?:variables?|var|literal)[ |][^\n]*\n[^a-z]*\Z")
 
 _OFFER = Lazy(
     rf"\b(?:answer|final|satisfying|solution|model|witness|result|conclusion|correct\w*|actually|"
-    rf"revised|updated|fix\w*|satisfied (?:by|with|when))\b|{BOX}"
+    rf"revised|updated|fix\w*|satisfied (?:by|with|when)|output|string|certificate)\b|{BOX}"
 )
 _SOLUTION = Lazy(
-    rf"\b(?:answer|solution|witness|model|(?:satisfying|final) (?:\w+ )?assignment)\b|{BOX}"
+    r"\b(?:answer|solution|witness|model|output|string|certificate|"
+    rf"(?:satisfying|final) (?:\w+ )?assignment)\b|{BOX}"
 )
 _NO_SOLUTION = Lazy(r"\b(?:no|not|partial|format|such as|e\.g\.|like|template|if|would|might)\b")
 _TENTATIVE = Lazy(
@@ -68,6 +69,8 @@ _NO_FAILURE = Lazy(
 )
 _ATTEMPT = Lazy(r"\b(?:try|trying|attempt|suppose|assume|if|case|branch|candidate|about)\b")
 _PROSE = Lazy(r"\b(?:[a-z]{1,20} ){4}[^:\n]{0,100}(?:\n|\. )")
+_PARAGRAPH = Lazy(r"[.!✓] ?\n\n[^a-z]*+\Z")
+_THE_END = Lazy(r"[\s).|]*+\Z")
 _REST_OF_SENTENCE = Lazy(r"[^\n.!]*+")
 
 
@@ -145,9 +148,11 @@ def _runs(text: str, mentions: list[Mention]) -> list[list[Mention]]:
     for mention in mentions[1:]:
         last = runs[-1][-1]
         gap = text[last.end : mention.start]
+        # The rest of {x1, x3} may be given in any notation.
+        completes = last.ambiguous and [variable for variable, _ in mention.values] == [REST]
         if gap.startswith(" (") and _COMMENT.fullmatch(gap):
             continue
-        if last.ambiguous == mention.ambiguous and _is_glue(text, last, gap):
+        if (completes or last.ambiguous == mention.ambiguous) and _is_glue(text, last, gap):
             runs[-1].append(mention)
         else:
             runs.append([mention])
@@ -200,10 +205,12 @@ def _read_lead(text: str, listing: Listing, earliest: int, verdict: Verdict) -> 
     lead = _TABLE_HEAD.sub("\n", text[max(earliest, listing.start - _REACH) : listing.start])
     sentence = _LEAD.match(lead)
     lead = lead[sentence.end() :] if sentence else lead
+    # A last paragraph of values alone is the answer, whatever the sentence before it was about.
+    closes = listing.complete and _THE_END.match(text, listing.end) and _PARAGRAPH.search(lead)
     if _ASIDE.search(lead) and not _NO_ASIDE.search(lead):
         listing.aside = True
         return
-    listing.attempt = bool(_ATTEMPT.search(lead))
+    listing.attempt = bool(_ATTEMPT.search(lead)) and not closes
     cues = [match.end() for match in _OFFER.finditer(lead)]
     tentative = _TENTATIVE.search(lead, cues[-1] if cues else 0)
     follows = earliest <= verdict.end <= listing.start and (
@@ -214,7 +221,8 @@ def _read_lead(text: str, listing: Listing, earliest: int, verdict: Verdict) -> 
         follows = not _PROSE.search(text, verdict.end, listing.start)
     precedes = listing.end <= verdict.start <= listing.end + 8
     listing.offered = bool(
-        (not tentative and (cues or follows))
+        closes
+        or (not tentative and (cues or follows))
         or (listing.complete and (_SUCCESS.match(text, listing.end) or within))
         or (listing.complete and precedes and not tentative)
     )

@@ -25,8 +25,8 @@ _LINK = (
 _BITS = rf"(?:{BIT}(?:(?:,? and |,\s| ){BIT})++|(?:yes|no)(?:, (?:yes|no)\b)++)"
 _ANNOUNCED = Lazy(
     rf"(?:assignments?|solution|model|witness|answer|output|literals|values|{BOX}|\bx|sat|"
-    r"satisfiable)(?: vector| string|,? \(?in order\)?)?(?: is| are|,? with| by)?"
-    r"[\s:=(,—-]{0,8}\Z"
+    r"satisfiable|string|vector|certificate)(?: vector| string|,? \(?in order\)?)?"
+    r"(?: is| are|,? with| by)?[\s:=(,—-]{0,8}\Z"
 )
 _AS_SOLUTION = Lazy(rf"(?:assignment|solution|model|answer|{BOX})(?: is)?[\s:=(]{{0,8}}\Z")
 
@@ -203,6 +203,7 @@ def _by_number(match: Match[str], n_vars: int) -> Mention | None:
 _NUMBER = r"[+-]?\d{1,7}+(?!\d|\.\d)"
 _NAMELESS = (
     r"^(?:true|false)(?:\n(?:true|false)$)++|"
+    r"[01]{4,}+(?: [01]++\b)++|"
     rf"(?:{BIT}|{_NUMBER})(?:(?:[,;]\s| )(?:{BIT}|{_NUMBER}))++|[01tf]{{3,}}+\b|"
     r"(?:yes|no)(?:, (?:yes|no)\b)++"
 )

@@ -50,7 +50,7 @@ def find_offer(text: str, formula: Formula) -> Assignment | None:
     if amended := with_changes(text, listings, offer):
         return assignment_of(amended, formula.variables)
     withdrawn = offer.failed and phrases.CORRECTS.search(text, offer.end)
-    if withdrawn or _GIVES_UP.search(text, offer.end):
+    if withdrawn or gives_up(text, offer.end):
         return None
     return assignment_of(offer, formula.variables)
 
@@ -66,6 +66,10 @@ def find_offer_after(text: str, unsat: Verdict, formula: Formula) -> Assignment 
         return None
     goes_with_it = unsat.strength > Strength.LOOSE and offer.start - unsat.end < _NEAR
     return None if goes_with_it and not corrected else assignment_of(offer, formula.variables)
+
+
+def gives_up(text: str, start: int = 0) -> bool:
+    return _GIVES_UP.search(text, start) is not None
 
 
 def _listings(text: str, start: int, formula: Formula) -> list[Listing]:

@@ -8,7 +8,7 @@ from satdyn.tasks.sat.text.symbols import BOX
 
 # Every verdict holds one of these: the word itself, or the heart of another way to say it.
 KEY = Lazy(
-    r"sat(?:isfiable|isfiability|isfy|isfies|isfying)?\b|solution|assignment|model\b|"
+    r"sat(?:isfiable|isfiability|isfy|isfies|isfying)?\b|solution|assignment|models?\b|way to|"
     r"be (?:true|(?:\w+ly )?satisfied)|satisfied (?:by|with|when)|"
     r"contradict(?:ion|ory)\b|consistent\b|solvable|feasible|impossible|none\b"
 )
@@ -96,10 +96,10 @@ _SOLUTION = (
 )
 NO_SOLUTION = Lazy(
     rf"(?:\b(?:no|none of the(?: \S+)?)|(?:not|n't) (?:exist|have|admit) an?y?) {_SOLUTION}"
-    r"(?:(?<=solution)|(?<=solutions)|(?<=model)|(?<=satisfying assignment)s?|"
+    r"(?:(?<=solution)|(?<=solutions)|(?<=model)|(?<=models)|(?<=satisfying assignment)s?|"
     r"(?:[^,;:]|, (?=x\d|\.|and x)){0,60}? "
     r"(?:exists?|works?|satisf\w+|makes? (?:all|every|the formula)))\b"
-    rf"|\b(?:{_WHOLE}|all clauses|so it) (?:cannot|can't|can never|can not) (?:all )?be "
+    rf"|\b(?:{_WHOLE}|all clauses|so it|no, it) (?:cannot|can't|can never|can not) (?:all )?be "
     r"(?:true|(?:\w+ly )?satisfied)"
     r"|\b(?:impossible to|not possible to) (?:\w+ly )?satisfy (?:all|every|the formula)"
     r"|\ba (?:satisfying assignment|solution) (?:does not|doesn't|cannot) exist"
@@ -107,6 +107,8 @@ NO_SOLUTION = Lazy(
 )
 A_SOLUTION = Lazy(
     r"\b(?:(?:is|exists|found|have|has|here's) (?:a|one) satisfying (?:truth )?assignment|"
+    rf"(?:is|exists) an? {_SOLUTION} (?:that|which) makes "
+    r"(?:the formula|every clause|all clauses) true|"
     r"satisfying assignment(?: exists| is\b| found|:)(?!:?\s*(?:no|n/a|impossible))|"
     r"satisfies (?:all (?!these|those|such|other)(?:\w+ ){0,3}clauses|every clause|"
     r"the (?:\w+ )?formula)(?! (?:containing|involving|where|with [x¬]|that|in which|except|but))|"
@@ -202,6 +204,8 @@ RESTATED = Lazy(
 )
 CORRECTS = Lazy(r"\b(?:wait|actually|mistake|correction|oops|sorry|i was wrong|after all)\b")
 ENDS_IN_YES_OR_NO = Lazy(rf"(?:^|answer(?: is)?|{BOX})\W*(?:yes|no|true|false|[01])\W*\Z")
+# In the answer as written. Prompts that ask for a dictionary take an empty one for UNSAT.
+ENDS_EMPTY = Lazy(r"(?:^|[:=]) ?\{ ?\}[\s`*.]*+\Z")
 WITHDRAWN = Lazy(
     r"(?:wait|no|hmm|actually|oops|sorry|but)\W{1,3}(?:i was wrong[.,!]|"
     r"(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct)))|"

@@ -22,7 +22,7 @@ NAME = 32
 
 _PATTERNS = {
     NUMBER: r"(?<![\w.])\d",
-    LETTER: r"\A[(¬-]*(?:not\()?(?:[a-hj-z]|[abquwyz]\d+)(?![\w'.])|\A¬i\b",
+    LETTER: r"\A[(¬-]*(?:not\()?(?:[a-hj-z]|[abqsuwyz]\d+)(?![\w'.])|\A¬i\b|\Ai:",
     SHORT_VALUE: r"\A[(¬-]*(?:not\()?(?:[tf01yn✓✗]|yes|no|on|off)(?!\w)",
     OR: r"\A(?:or|[v+|])\Z",
     LIST: r"\((?:¬?x\d+|¬?true|¬?false),",
@@ -35,7 +35,8 @@ def cues_of(text: str) -> int:
     if text[:1].isdigit() and words[0][-1] == ".":
         # The number of a list's item.
         del words[0]
-    return reduce(or_, map(_cues_of_word, words), 0)
+    # "I" by itself is a word, unless it is given a value.
+    return reduce(or_, map(_cues_of_word, words), LETTER if "i = " in text else 0)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -4,7 +4,7 @@ import re
 
 from satdyn.tasks.sat.text.patterns import LINK_WORD, VALUE, Lazy
 
-_INDEXED = Lazy(r"(?<![\w'])(-(?<![\w)]-))?[abquwyz]([1-9]\d{0,6})\b")
+_INDEXED = Lazy(r"(?<![\w'])(-(?<![\w)]-))?[abqsuwyz]([1-9]\d{0,6})\b")
 
 _LETTER = r"(?<![\w'.])[a-z](?![\w'])"
 _TRUTH = rf"(?:{VALUE}|[tf01]\b)"

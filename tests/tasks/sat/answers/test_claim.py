@@ -210,3 +210,65 @@ def test_why_there_is_no_verdict(answer, fault):
 @pytest.mark.parametrize("answer", ['{"solution": [true, false]}', "Answer: x1 = 1, x2 = 0"])
 def test_a_short_solution_is_an_incomplete_one(answer):
     assert read_claim(FORMULA, answer) == ("SAT", ([1, -2], "assignment_incomplete"), None)
+
+
+FIVE = Formula(5, ((1, 2, 3), (1, -3, 4), (-2, -3, -4), (-1, -2, 5), (2, 4), (3, 5)))
+SEARCH = "Try the first way. Clause 3 fails.\n\nAfter checking, I have what I need.\n\n"
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "1,True\n2,False\n3,True\n4,True\n5,False",
+        "1,True 2,False 3,True 4,True 5,False",
+        "1 1\n2 0\n3 1\n4 1\n5 0",
+        "1. True\n2. False\n3. True\n4. True\n5. False",
+        "1T 2F 3T 4T 5F",
+        "| # | Value |\n|---|---|\n| 1 | T |\n| 2 | F |\n| 3 | T |\n| 4 | T |\n| 5 | F |",
+        "s1 = 1, s2 = 0, s3 = 1, s4 = 1, s5 = 0",
+        "**10110**",
+        "Answer: 1011 0",
+        'So the string is "10110".',
+        "One model is {x1, x3, x4} (all other variables false).",
+        "```python\nsatisfying_assignment = [True, False, True, True, False]\n```",
+        "```python\nsolution = [True, False, True, True, False]\nprint(solution)\n```",
+    ],
+)
+@pytest.mark.parametrize("before", ["", SEARCH])
+def test_the_formats_of_other_benchmarks(before, ending):
+    assert read_claim(FIVE, before + ending) == ("SAT", ([1, -2, 3, 4, -5], None), None)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["output: {1: False, 2: True, 3: True, 4: True}", "1,False\n2,True\n3,True\n4,True", "0111"],
+)
+def test_the_closing_values_count_and_not_those_of_the_working(ending):
+    claim = read_claim(FORMULA, f"{RIGHT} satisfies all clauses.\n\n{ending}")
+    assert claim.assignment == ([-1, 2, 3, 4], None)
+
+
+def test_a_numbered_check_of_the_clauses_gives_no_values():
+    check = "\n".join(f"{number}. True" for number in range(1, 5))
+    assert read_claim(FORMULA, f"SAT\n{RIGHT}\nAll hold.\n\n{check}").assignment == (VALUES, None)
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [
+        (f"I tried {OTHER}, but C3 fails.\n```python\noutput: {{}}\n```", "UNSAT"),
+        ("I cannot determine it.\n{}", None),
+        ("The formula has no models.", "UNSAT"),
+        ("There is no way to make every clause true.", "UNSAT"),
+        ("There is an assignment that makes the formula true.", "SAT"),
+    ],
+)
+def test_verdicts_without_the_word(answer, verdict):
+    assert read_claim(FORMULA, answer).verdict == verdict
+
+
+@pytest.mark.parametrize("line", ["- {}: {}", "{} = {}"])
+def test_the_ninth_letter_is_a_variable_on_a_line_of_its_own(line):
+    formula = Formula(10, tuple((variable,) for variable in range(1, 11)))
+    answer = "\n".join(line.format(letter, letter != "I") for letter in "ABCDEFGHIJ")
+    assert read_claim(formula, answer).assignment == ([*range(1, 9), -9, 10], None)

@@ -69,21 +69,24 @@ def regime(accuracy: float) -> str:
 
 
 def frontier(corpus: Corpus) -> pd.DataFrame:
-    """Each model and level's regime, from its accuracy on solvable problems in all conditions.
+    """Each model and level's regime, from its accuracy on solvable problems in all conditions."""
+    cells = frames.cells(frames.solvable(corpus), "model", "stratum")
+    return frames.table((key | placement(rollouts) for key, rollouts in cells), _FRONTIER_COLUMNS)
+
+
+def placement(rollouts: pd.DataFrame) -> frames.Row:
+    """The `tally` of one level's rollouts, and its regime.
 
     It is `budget_limited` where it would differ had every rollout cut by the token limit been
     right, and `settled` where the whole interval lies in it.
     """
-    rows = []
-    for key, rollouts in frames.cells(frames.solvable(corpus), "model", "stratum"):
-        row = key | tally(rollouts)
-        row["accuracy_if_uncut"] = (row[Outcome.CORRECT.value] + row["cut"]) / row["n"]
-        row["regime"] = regime(row["accuracy"])
-        if regime(row["accuracy_if_uncut"]) != row["regime"]:
-            row["regime"] = "budget_limited"
-        row["settled"] = regime(row["low"]) == row["regime"] == regime(row["high"])
-        rows.append(row)
-    return frames.table(rows, _FRONTIER_COLUMNS)
+    row = tally(rollouts)
+    row["accuracy_if_uncut"] = (row[Outcome.CORRECT.value] + row["cut"]) / row["n"]
+    row["regime"] = regime(row["accuracy"])
+    if regime(row["accuracy_if_uncut"]) != row["regime"]:
+        row["regime"] = "budget_limited"
+    row["settled"] = regime(row["low"]) == row["regime"] == regime(row["high"])
+    return row
 
 
 def _gaps(corpus: Corpus, outcomes: pd.DataFrame, placed: pd.DataFrame) -> list[Gap]:

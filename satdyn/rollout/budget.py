@@ -7,13 +7,16 @@ from satdyn.rollout.drive import Reply
 # reply has shown whether the model thinks at length.
 _DEFAULT_COST = 4096
 _FIRST_COST = 32_768
+# Where a server counts no tokens.
+CHARS_PER_TOKEN = 3
 
 
 def cost_of(request: Request, reply: Reply) -> int:
-    """Tokens in and out. Where a server counts none, three characters make one."""
+    """Tokens in and out."""
     sent = sum(len(message["content"]) for message in request.messages)
     received = len(reply.response) + len(reply.reasoning or "")
-    return (reply.finish.n_prompt_tokens or sent // 3) + (reply.finish.n_tokens or received // 3)
+    n_prompt_tokens = reply.finish.n_prompt_tokens or sent // CHARS_PER_TOKEN
+    return n_prompt_tokens + (reply.finish.n_tokens or received // CHARS_PER_TOKEN)
 
 
 class TokenBudget:

@@ -42,16 +42,15 @@ class Job(NamedTuple):
 
 def drive(
     backend: Backend,
-    jobs: Iterable[Job],
-    started: Callable[[], None] = lambda: None,
+    rounds: Iterable[Iterable[Job]],
     *,
     continues: bool = False,
     charge: Callable[[int], None] = lambda tokens: None,
 ) -> None:
-    """Start the backend, call `started`, run the jobs, and close it. Jobs are drawn lazily.
+    """Start the backend, run each round of jobs to its end, and close it.
 
-    With `continues`, a backend that cannot take a prefix is refused first. `charge` gets the
-    tokens of each attempt that failed.
+    Rounds and jobs are drawn lazily, once the model has loaded. With `continues`, a backend that
+    cannot take a prefix is refused first. `charge` gets the tokens of each attempt that failed.
     """
 
     async def main() -> None:
@@ -61,8 +60,8 @@ def drive(
             if continues:
                 await backend.check_continuation()
             await backend.start()
-            started()
-            await _Pool(backend, iter(jobs), charge).run()
+            for jobs in rounds:
+                await _Pool(backend, iter(jobs), charge).run()
         finally:
             await backend.close()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from satdyn.backends.contract import Prefix
+from satdyn.errors import UserError
 from satdyn.hashing import digest, seed_from
 from satdyn.settings import Message
 from satdyn.study.records import Branch, Inserted, Rollout, Setup, Task, task_of
@@ -79,6 +80,14 @@ class Shard(NamedTuple):
     def holds(self, seed: int) -> bool:
         """By hash, not position, so that shards agree whatever else each one has planned."""
         return seed % self.of == self.number
+
+
+def check_size(n_rollouts: int) -> None:
+    if not 0 < n_rollouts <= MAX_ROLLOUTS:
+        raise UserError(
+            f"This asks for {n_rollouts:,} rollouts, and one job takes from 1 to {MAX_ROLLOUTS:,}. "
+            "Change problems= or samples=."
+        )
 
 
 def plan_rollouts(

@@ -32,55 +32,58 @@ _LEAST_SUMMARISED_TOKENS = 100
 
 def roll_out(
     runner: Runner, setup: Setup, specs: Sequence[RolloutSpec], monitor: Monitor | None = None
-) -> list[str]:
-    """Make this shard's missing rollouts or raise. Returns the ids of all shards' rollouts."""
-    work = runner.run(setup, lambda pinned: _Rollouts(runner, pinned, specs, monitor))
-    return list(work.planned)
+) -> Rollouts:
+    """Make this shard's missing rollouts or raise."""
+    return runner.run(setup, lambda pinned: Rollouts(runner, pinned, specs, monitor))
 
 
-class _Rollouts(Work):
+class Rollouts(Work):
+    """`planned` holds all shards' rollouts by id, and `missing` those that this one must make."""
+
     makes_traces = True
+    # False for one round of a pilot, which is not the run that will be analysed.
+    is_whole_run = True
 
     def __init__(
         self, runner: Runner, setup: Setup, specs: Sequence[RolloutSpec], monitor: Monitor | None
     ) -> None:
         self._index, self._shard = runner.index, runner.shard
-        self._setup, self._monitor, self._first = setup, monitor, specs[0]
+        self.setup, self.monitor, self._first = setup, monitor, specs[0]
         self._branches = self._first.branch is not None
         self.noun = "branches" if self._branches else "rollouts"
         self.continues = self._branches or (monitor is not None and monitor.insert is not None)
         made_by = digest(old_keys.identity(runner.store, setup), monitor and monitor.identity())
         self.planned = {spec.identity(made_by): spec for spec in specs}
-        self._missing = {
+        self.missing = {
             key: spec
             for key, spec in self.planned.items()
-            if key not in self._index.places and self._shard.holds(spec.request_seed())
+            if not self._has(key) and self._shard.holds(spec.request_seed())
         }
-        self.n_missing = len(self._missing)
+        self.n_missing = len(self.missing)
 
     def announce(self) -> None:
-        if self._monitor is not None:
-            self._monitor.check(spec.problem for spec in self._missing.values())
+        if self.monitor is not None:
+            self.monitor.check(spec.problem for spec in self.missing.values())
         specs, shard = self.planned.values(), self._shard
         problems = len({spec.problem.problem_id for spec in specs})
         conditions = ", ".join(dict.fromkeys(spec.condition for spec in specs))
         share = f" in shard {shard.number}/{shard.of}" if shard.of > 1 else ""
         print(
-            f"{self._setup.model.name} on {self._first.task.name}: {len(specs)} {self.noun} "
+            f"{self.setup.model.name} on {self._first.task.name}: {len(specs)} {self.noun} "
             f"planned ({problems} problems; {conditions}), {self.n_missing} missing{share}."
         )
         self._warn_of_other_names()
 
     def example(self) -> list[Message]:
-        specs = self._missing.values() or [self._first]
+        specs = self.missing.values() or [self._first]
         if not self._branches:
-            return next(iter(specs)).messages(self._setup)
+            return next(iter(specs)).messages(self.setup)
         # One with an insert and some kept text shows the most.
         prefixes = ((spec.branch.prefix, spec) for spec in specs if spec.branch)
         prefix, spec = max(prefixes, key=lambda each: (bool(each[0].insert), bool(each[0].cut)))
         before = prefix.reasoning if prefix.field == "response" else None
         kept = (f"{before}\n" if before else "") + getattr(prefix, prefix.field)[: prefix.cut]
-        asked = spec.messages(self._setup) or [{"role": "user", "content": prefix.prompt or ""}]
+        asked = spec.messages(self.setup) or [{"role": "user", "content": prefix.prompt or ""}]
         return [*asked, {"role": "assistant", "content": kept + prefix.insert}]
 
     def stored(self) -> list[str]:
@@ -97,10 +100,10 @@ class _Rollouts(Work):
         for specs in cells.values():
             plan = Plan(
                 task=self._first.task.name,
-                model=self._setup.model.name,
-                setup=self._setup,
+                model=self.setup.model.name,
+                setup=self.setup,
                 ids=list(specs),
-                monitored=self._monitor is not None,
+                monitored=self.monitor is not None,
                 reruns=self._first.parent_id is not None and not self._branches,
                 branches=self._branches,
                 parents=[(s.parent_id, s.parent_hash) for s in specs.values() if s.parent_id],
@@ -108,10 +111,10 @@ class _Rollouts(Work):
             writer.append(plan)
 
     def jobs(self) -> Iterator[Job]:
-        return (self._job(key, spec) for key, spec in self._missing.items())
+        return (self._job(key, spec) for key, spec in self.missing.items())
 
     def _job(self, key: str, spec: RolloutSpec) -> Job:
-        setup, monitor, branch = self._setup, self._monitor, spec.branch
+        setup, monitor, branch = self.setup, self.monitor, spec.branch
         request = Request(
             key,
             spec.messages(setup),
@@ -139,8 +142,8 @@ class _Rollouts(Work):
             id=request.id,
             task=spec.task,
             problem=spec.problem,
-            model=self._setup.model.name,
-            setup=self._setup,
+            model=self.setup.model.name,
+            setup=self.setup,
             condition=spec.condition,
             template=spec.template,
             sample=spec.sample,
@@ -164,14 +167,20 @@ class _Rollouts(Work):
             snapshot=finish.snapshot,
             made_with=self._made_with | finish.made_with,
         )
-        self.writer.append(rollout)
+        self._keep(rollout)
         return True
+
+    def _has(self, key: str) -> bool:
+        return key in self._index.places
+
+    def _keep(self, rollout: Rollout) -> None:
+        self.writer.append(rollout)
 
     def _warn_of_other_names(self) -> None:
         """A model's name is in no identity, so the stored one stays."""
         one_per_problem = {self.planned[key].problem.problem_id: key for key in self.stored()}
         names = {self._index.rollout(key).model for key in one_per_problem.values()}
-        name = self._setup.model.name
+        name = self.setup.model.name
         if others := ", ".join(sorted(names - {name})):
             self._refuse_to_split_a_run(name)
             log.warning(
@@ -181,7 +190,7 @@ class _Rollouts(Work):
 
     def _refuse_to_split_a_run(self, name: str) -> None:
         """Its short traces would stand under one name and its long ones under the other."""
-        lacking = self.planned.keys() - self._index.places.keys()
+        lacking = {key for key in self.planned if not self._has(key)}
         begun = {plan.model for plan in self._index.plans if not lacking.isdisjoint(plan.ids)}
         if begun and name not in begun:
             raise UserError(

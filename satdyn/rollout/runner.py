@@ -2,7 +2,8 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -57,6 +58,10 @@ class Work(ABC):
     def flush(self) -> None:
         """Store any replies that were held back."""
         return
+
+    def following(self) -> "Work | None":
+        """Once every reply is stored: the work that they call for, on the same loaded model."""
+        return None
 
 
 AnyWork = TypeVar("AnyWork", bound=Work)
@@ -129,21 +134,25 @@ class Runner:
         stored = work.stored()
         first = self.index.rollout(stored[0]) if stored else None
         screening = Screening(model, len(stored), first, not work.makes_traces)
-        jobs = map(screening.screen, work.jobs())
-        tally = Tally(jobs, work.n_missing, model.name, budget, backend)
-        with self.store.writer() as writer, tally:
 
-            def started() -> None:
+        def rounds(work: Work | None, writer: Writer) -> Generator[Tally, None, None]:
+            while work is not None and work.n_missing:
                 work.start(writer, backend.made_with())
-                tally.restart_clock()
+                jobs = map(screening.screen, work.jobs())
+                with Tally(jobs, work.n_missing, model.name, budget, backend) as tally:
+                    try:
+                        yield tally
+                    finally:
+                        screening.flush()
+                        work.flush()
+                screening.conclude()
+                tally.conclude(work.noun)
+                if (work := work.following()) is not None:
+                    work.announce()
+                    sys.stdout.flush()
 
-            try:
-                drive(backend, tally, started, continues=work.continues, charge=budget.charge)
-            finally:
-                screening.flush()
-                work.flush()
-        screening.conclude()
-        tally.conclude(work.noun)
+        with self.store.writer() as writer, closing(rounds(work, writer)) as each:
+            drive(backend, each, continues=work.continues, charge=budget.charge)
 
     def _show_request(self, setup: Setup, messages: list[Message]) -> None:
         settings = (f"{key}={value}" for key, value in setup.variant().items() if value is not None)

@@ -25,7 +25,7 @@ class Tally(Iterator[Job]):
         self, jobs: Iterator[Job], total: int, title: str, budget: TokenBudget, backend: Backend
     ) -> None:
         self._jobs, self._total, self._title, self._budget = jobs, total, title, budget
-        self._backend = backend
+        self._backend, self._earlier_tokens = backend, backend.tokens_made
         self._stored = self._unreadable = self._failed = 0
         self._causes: Counter[str] = Counter()
         self._terminal = sys.stderr.isatty()
@@ -42,10 +42,6 @@ class Tally(Iterator[Job]):
         self._ended.set()
         self._ticker.join()
         self._print(self._progress())
-
-    def restart_clock(self) -> None:
-        """So that loading the model does not count against the rate."""
-        self._start = time.monotonic()
 
     def __next__(self) -> Job:
         # This ends the worker that asked. One that asks later may find room again.
@@ -108,7 +104,7 @@ class Tally(Iterator[Job]):
         from tqdm import tqdm
 
         elapsed = time.monotonic() - self._start
-        tokens = self._backend.tokens_made
+        tokens = self._backend.tokens_made - self._earlier_tokens
         notes = [f"{tokens:,} tokens", f"{tokens / elapsed:,.0f} tokens/s"] if tokens else []
         notes += [f"{self._failed} failed"] if self._failed else []
         ended = self._stored + self._failed

@@ -34,6 +34,7 @@ from satdyn.stats.means import (
     influence_interval,
     mean_interval,
 )
+from satdyn.stats.power import POWER, least_difference
 from satdyn.stats.resampling import bootstrap, bootstrap_mean, expanded, rng_for
 from satdyn.stats.roc import (
     auroc,

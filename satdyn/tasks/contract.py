@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -174,6 +175,17 @@ class Family(Frozen):
         The rollout stays unfinished, and no result counts that claim.
         """
         return None, {}
+
+    def ordered_levels(self, seed: int) -> Iterator[int]:
+        """For `level=frontier`, the easiest first. By default, 1 to 100 where `problems` has it."""
+        if all(problem.level is None for problem in self.problems(Selection(None, 1, seed))):
+            return
+        for level in range(1, 101):
+            found = []
+            with suppress(UserError, LookupError, ValueError):
+                found = self.problems(Selection((level,), 1, seed))
+            if found and str(found[0].level) == str(level):
+                yield level
 
     def variant(self, problem: Problem) -> dict[str, Any]:
         """The settings behind a problem. Rollouts that differ in one are never pooled."""

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
 
+from satdyn.errors import UserError
 from satdyn.hashing import digest
 from satdyn.report.viewer.options import Names, ViewerOptions
 from satdyn.rollout.plan import Shard
@@ -17,6 +18,7 @@ from satdyn.tasks.contract import Selection
 from satdyn.tasks.inserts import NONE
 
 Item = TypeVar("Item")
+FRONTIER = "frontier"
 
 
 def _as_list(value: Any) -> Any:
@@ -39,6 +41,14 @@ def _parse_shard(value: Any) -> Shard:
     if match is None or int(match[1]) >= int(match[2]):
         raise ValueError(f"{value} is not i/n with i from 0 to n-1, such as 0/4.")
     return Shard(int(match[1]), int(match[2]))
+
+
+def _check_level(value: Any) -> Any:
+    """Left to itself, pydantic would complain once for each type that `level` can have."""
+    for item in () if value in (None, FRONTIER) else _as_list(value) or [value]:
+        if not re.fullmatch(r"-?[0-9]+(\.0)?", str(item)):
+            raise ValueError(f"{value} is not a whole number, a list of them, or {FRONTIER}.")
+    return value
 
 
 def _parse_place(value: Any) -> str:
@@ -153,11 +163,13 @@ class StatusConfig(Frozen):
 
 class ProblemConfig(Frozen):
     task: dict[str, Any]
-    level: OneOrMore[int] | None
+    level: Annotated[Literal["frontier"] | OneOrMore[int] | None, BeforeValidator(_check_level)]
     problems: int | None = Field(ge=1, le=1_000_000)
     seed: Seed
 
     def selection(self) -> Selection:
+        if isinstance(self.level, str):
+            raise UserError("level=frontier needs a model, so only `run` has it. Name the levels.")
         return Selection(tuple(self.level) if self.level else None, self.problems, self.seed)
 
 
@@ -216,6 +228,15 @@ class RunConfig(ModelConfig, ProblemConfig):
             raise ValueError(
                 "insert= needs monitor= and on_flag=insert. To insert into stored rollouts, use "
                 "`python -m satdyn.branch`."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _no_monitored_pilot(self) -> Self:
+        if self.level == FRONTIER and self.monitor is not None:
+            raise ValueError(
+                "Monitored rollouts place no frontier. Run level=frontier without monitor=, and "
+                "then give the levels that it chose."
             )
         return self
 

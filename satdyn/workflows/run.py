@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from satdyn.errors import UserError
 from satdyn.files import read_text
-from satdyn.rollout.plan import MAX_ROLLOUTS, plan_rollouts
-from satdyn.rollout.rollouts import roll_out
+from satdyn.rollout.plan import check_size, plan_rollouts
+from satdyn.rollout.rollouts import Rollouts, roll_out
 from satdyn.rollout.runner import Runner
 from satdyn.study.parsing import Reader
 from satdyn.study.records import UsedDetector
@@ -20,7 +20,8 @@ from satdyn.tasks.templates import Template, find_template
 from satdyn.workflows.common.closing import then_analyze
 from satdyn.workflows.common.models import configured_setup, open_runner, prefetch
 from satdyn.workflows.common.problems import choose_problems
-from satdyn.workflows.config import RunConfig
+from satdyn.workflows.config import FRONTIER, RunConfig
+from satdyn.workflows.planning.frontier import run_frontier
 
 if TYPE_CHECKING:
     from satdyn.monitor.live import Monitor
@@ -36,13 +37,22 @@ def run_problems(config: RunConfig, runner: Runner) -> list[str]:
     """Returns the ids of the planned rollouts."""
     family = make_family(config.task)
     templates = find_templates(family, config.conditions)
+    roll_out_levels = run_frontier if config.level == FRONTIER else _run_levels
+    works = roll_out_levels(config, runner, family, templates)
+    if config.dry_run and any(p.setup.model.id == config.model.id for p in runner.index.plans):
+        # Imported here so that a dry run with no pilot does not wait for pandas.
+        from satdyn.workflows.planning.forecast import print_forecast
+
+        for work in works:
+            print_forecast(runner.index, family, work)
+    return [key for work in works for key in work.planned]
+
+
+def _run_levels(
+    config: RunConfig, runner: Runner, family: Family, templates: list[Template]
+) -> list[Rollouts]:
     problems, records = choose_problems(family, config.selection(), runner.index)
-    total = len(problems) * len(templates) * config.samples
-    if not 0 < total <= MAX_ROLLOUTS:
-        raise UserError(
-            f"This asks for {total:,} rollouts, and one job takes from 1 to {MAX_ROLLOUTS:,}. "
-            "Change problems= or samples=."
-        )
+    check_size(len(problems) * len(templates) * config.samples)
     if config.prefetch:
         prefetch(config, runner)
         return []
@@ -55,7 +65,7 @@ def run_problems(config: RunConfig, runner: Runner) -> list[str]:
         runner.store.add(records)
     specs = plan_rollouts(family, problems, templates, config.samples, config.seed)
     setup = configured_setup(config, runner)
-    return [key for each in monitors for key in roll_out(runner, setup, specs, each)]
+    return [roll_out(runner, setup, specs, each) for each in monitors]
 
 
 def find_templates(family: Family, names: list[str]) -> list[Template]:

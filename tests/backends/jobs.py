@@ -49,7 +49,7 @@ class Job:
 
 
 def run(backend, *jobs):
-    drive(backend, jobs, continues=any(job.request.prefix for job in jobs))
+    drive(backend, [jobs], continues=any(job.request.prefix for job in jobs))
     return jobs
 
 
@@ -66,7 +66,11 @@ def check_that_continuations_retrace(backend):
             children[-1].request = replace(parent.request, prefix=Prefix(text, cut))
             yield children[-1]
 
-    drive(backend, jobs(), lambda: setattr(backend, "concurrency", 1), continues=True)
+    def rounds():
+        backend.concurrency = 1
+        yield jobs()
+
+    drive(backend, rounds(), continues=True)
     assert len(parent.reply.response) > 20
     for child in children:
         finish = child.reply.finish

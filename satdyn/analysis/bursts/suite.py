@@ -22,7 +22,7 @@ from satdyn.traces.bursts import GAPS, THRESHOLDS, burst_statistics
 
 log = logging.getLogger(__name__)
 
-_NEEDS = {
+NEEDS = {
     # A reference profile leaves out two questions, and must still have each class.
     "filters": Requirement("a learned filter", per_class=3, total=6),
     "burst_tests": Requirement(
@@ -59,7 +59,7 @@ class _Population:
         folds = holdout.folds_of(traces, seed)
         # For each fitted result, the depths that have the data. None stands for whole traces.
         units = {"filters": folds, "burst_tests": traces.group}
-        self.depths = {name: traces.depths_with(_NEEDS[name], units[name]) for name in units}
+        self.depths = {name: traces.depths_with(NEEDS[name], units[name]) for name in units}
         self.applied = list(filters.baselines(traces))
         for depth in self.depths["filters"]:
             specs = completed_filters(traces) if depth is None else prefix_filters(traces, depth)
@@ -138,7 +138,7 @@ class _Suite:
                 where = "the greater depths" if DEPTHS[0] in depths else "any depth"
                 lacks = f"enough long traces for a prefix at {where}"
             remedy, model = ("more `samples=` or `problems=`", "more traces"), keys["model"]
-            gap = requirements.gap(self.corpus, name, model, lacks, *remedy, needs=_NEEDS[name])
+            gap = requirements.gap(self.corpus, name, model, lacks, *remedy, needs=NEEDS[name])
             self.gaps.append(gap)
 
     def _fit_policies(self, found: _Population, model: str, scorer: str, traces: Traces) -> None:

@@ -25,7 +25,11 @@ from satdyn.traces.roles.tagger import Tagger
 
 TARGETS = (0.05, 0.1, 0.2)
 _PARTS = ("fit", "threshold", "held_out", "held_out")
-_HELD_OUT = requirements.Requirement("the held-out half")
+HELD_OUT = requirements.Requirement("the held-out half")
+DETECTOR_NEEDS = (
+    f"a detector needs about {4 * stats.MIN_PROBLEMS} problems with a correct trace "
+    f"and {2 * stats.MIN_PROBLEMS} with a wrong one"
+)
 _BREAKDOWNS = ("regime", "label", "condition")
 _COUNTS = ("n_wrong", "n_correct", "n_problems")
 _SUMMARY = (*_COUNTS, *metrics.RATES, *difficulty.AUROCS)
@@ -124,14 +128,11 @@ class _Evaluation:
         fitting = answered[answered["part"] == "fit"]
         needs: requirements.Requirement | str
         if not self.fits or not fitting["wrong"][fitting["length"] > 0].any():
-            needs = (
-                f"a detector needs about {4 * stats.MIN_PROBLEMS} problems with a correct trace "
-                f"and {2 * stats.MIN_PROBLEMS} with a wrong one"
-            )
+            needs = DETECTOR_NEEDS
         elif not any(self.fits["causal"].score.signs):
             needs = "the score needs a feature that varies in correct traces and differs in wrong"
-        elif not _HELD_OUT.met(self.held_out["wrong"], self.held_out["group"]):
-            needs = _HELD_OUT
+        elif not HELD_OUT.met(self.held_out["wrong"], self.held_out["group"]):
+            needs = HELD_OUT
         else:
             return None
         usable, n = answered[answered["length"] > 0], len(answered) + self.n_left_out

@@ -1,6 +1,6 @@
 """The SAT family: generated or given formulas, their prompts, and what reads the answers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -94,6 +94,9 @@ class Sat(Family):
         count = selection.per_level or _DEFAULT_PROBLEMS
         levels = selection.levels or (_DEFAULT_LEVEL,)
         return [p for level in levels for p in self._generate(level, count, selection.seed)]
+
+    def ordered_levels(self, seed: int) -> Iterator[int]:
+        return iter(sorted(self.levels) if self.path is None else ())
 
     def _generate(self, level: int, count: int, seed: int) -> list[Problem]:
         if level not in self.levels:

@@ -1,0 +1,1 @@
+"""What a pilot says of the run to come."""

@@ -1,0 +1,1 @@
+"""`level=frontier`, and the forecast of a dry run."""

@@ -1,0 +1,45 @@
+"""A few rollouts as rows, with the columns that the tables would give them, and nothing written."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from satdyn.study.index import Index
+from satdyn.study.parsing import TOKEN_LIMIT, Reader
+from satdyn.study.records import Rollout
+from satdyn.study.tables.measure import MIN_SENTENCES
+from satdyn.tasks.contract import Outcome, Problem
+
+Row = dict[str, Any]
+
+
+def asked(problem: Problem, condition: str) -> Row:
+    """What is known of a rollout before it is made."""
+    return {
+        "problem_id": problem.problem_id,
+        "group": problem.group or problem.problem_id,
+        "stratum": (problem.size or "all") if problem.level is None else str(problem.level),
+        "label": problem.label,
+        "condition": condition,
+    }
+
+
+def graded(index: Index, reader: Reader, rollouts: Sequence[Rollout]) -> list[Row]:
+    rows = []
+    for trace in reader.open_all(rollouts, [index.judgements.get(r.id, ()) for r in rollouts]):
+        rollout, grade, decision = trace.rollout, trace.grade, trace.family.decision
+        tagger = reader.tagger(rollout.task)
+        working = len(trace.roles) - trace.roles.count(tagger.final) if tagger else 0
+        claims = (grade.outcome, rollout.problem.label, grade.claim)
+        rows.append(
+            asked(rollout.problem, rollout.condition)
+            | {
+                "outcome": str(grade.outcome),
+                "cut": grade.detail == TOKEN_LIMIT,
+                "wrong_sat": decision is not None
+                and claims == (Outcome.WRONG, decision.unsolvable, decision.solvable),
+                "denies": decision is not None and grade.claim == decision.unsolvable,
+                "has_dynamics": working >= MIN_SENTENCES and not trace.hidden,
+                "hidden_reasoning": trace.hidden,
+            }
+        )
+    return rows

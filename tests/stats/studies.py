@@ -14,7 +14,8 @@ from satdyn import stats
 from satdyn.analysis import difficulty
 from satdyn.analysis.bursts import filters, holdout
 from satdyn.analysis.bursts.retained_accuracy import Questions
-from satdyn.analysis.policies import monitors
+from satdyn.analysis.policies.stopping import baselines
+from satdyn.analysis.policies.watched import Measures, own_row
 from satdyn.analysis.voting.draws import curves
 from satdyn.analysis.voting.methods import Samples
 from satdyn.analysis.voting.suite import gain_over
@@ -186,9 +187,8 @@ def monitor(rng, n, policy, flags):
     right, tokens = 1.0 - traces["wrong"].to_numpy(), 1000 * _scores(rng, traces, "length", 1)
     stopped = rng.random(len(right)) < flags / (1 + 2 * right)
     spent = np.where(stopped, 0.3 * tokens, tokens)
-    rows = monitors._compare(
-        right * ~stopped, spent, right, tokens, traces["group"].to_numpy(), rng
-    )
+    sides = Measures(right * ~stopped, spent), Measures(right, tokens), traces["group"].to_numpy()
+    rows = [own_row(*sides), *baselines(*sides, rng)]
     row = next(row for row in rows if row["policy"] == policy)
     name = "saved" if policy == "monitor" else "gain"
     return stats.Estimate(*(row[column] for column in stats.Estimate().prefixed(name)))

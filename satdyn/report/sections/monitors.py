@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from satdyn.analysis.policies.monitors import CAP, MONITOR, NONE, RANDOM, RESTART
+from satdyn.analysis.policies.watched import CAP, MONITOR, NONE, RANDOM, RESTART
 from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel
 from satdyn.report.contract import Analysed, Block, Headline, Plot, Section

@@ -43,13 +43,11 @@ def majority(drawn: Samples) -> Picked:
 
 
 def shortest(drawn: Samples) -> Picked:
-    """All k run side by side, and stop once a third of them have finished."""
+    """All k run side by side, and stop once a third have finished. They vote in that order."""
     n_finished = ceil(drawn.cost.shape[-1] / 3)
     first = drawn.cost.argsort(axis=-1, kind="stable")[..., :n_finished]
-    finished = np.zeros(drawn.cost.shape, dtype=bool)
-    np.put_along_axis(finished, first, True, axis=-1)
-    moment = np.take_along_axis(drawn.cost, first[..., -1:], axis=-1)
-    return _commonest(drawn, finished), np.minimum(drawn.cost, moment).sum(axis=-1)
+    finished = Samples(*(np.take_along_axis(values, first, axis=-1) for values in drawn))
+    return _commonest(finished, True), np.minimum(drawn.cost, finished.cost[..., -1:]).sum(axis=-1)
 
 
 def filtered(drawn: Samples) -> Picked:

@@ -54,7 +54,7 @@ def by_hand(method, drawn):
     if method == "shortest":
         first = sorted(range(len(drawn)), key=tokens.__getitem__)[: math.ceil(len(drawn) / 3)]
         spent = sum(min(n, tokens[first[-1]]) for n in tokens)
-        return commonest([drawn[place] for place in sorted(first)]), spent
+        return commonest([drawn[place] for place in first]), spent
     if method == "filtered":
         kept = [row for row in drawn if not row["stopped"]]
         spent = sum(row["n_tokens"] / (4 if row["stopped"] and kept else 1) for row in drawn)
@@ -104,6 +104,12 @@ def test_every_method_matches_a_plain_loop_over_all_draws():
         assert list(row[["accuracy", "tokens", "gain", "n_problems"]]) == pytest.approx(
             [accuracy, tokens, gain, len(among)]
         ), (method, k)
+
+
+def test_shortest_first_grades_the_first_winner_to_finish():
+    rows = [sample(0, "SAT", 100 * n, "SAT", label="SAT") for n in (1, 2, 3, 4)]
+    rows[1:] = [row | {"outcome": WRONG} for row in rows[1:]]
+    assert list(voting(rows, None).loc[("shortest", 4), ["accuracy", "tokens"]]) == [1, 700]
 
 
 def test_equal_answers_vote_together_and_no_answer_costs_but_has_no_vote():

@@ -61,10 +61,11 @@ def _parts(
 
 
 def _titled(rows: pd.DataFrame, makers: pd.Series) -> pd.DataFrame:
-    titles = [
-        f"{model}, continued by {maker}" if makers[model] > 1 else model
-        for model, maker in rows[["model", "continued_by"]].to_numpy()
-    ]
+    def title(model: str, maker: str) -> str:
+        is_own = makers[model] == 1 and f"{model} (".startswith(f"{maker} (")
+        return model if is_own else f"{model}, continued by {maker}"
+
+    titles = [title(*names) for names in rows[["model", "continued_by"]].to_numpy()]
     return rows.assign(title=titles, parent=rows["parent_outcome"].map(_PARENTS))
 
 

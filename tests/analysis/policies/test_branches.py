@@ -82,7 +82,7 @@ def test_an_insert_that_only_pushes_toward_unsat_is_called_that():
     assert "at least in part a push toward that answer" in headline
 
 
-@pytest.mark.parametrize("makers", [("m",), ("m", "other")])
+@pytest.mark.parametrize("makers", [("m",), ("other",), ("m", "other")])
 def test_a_family_without_labels_and_branches_by_several_models(makers):
     parents = [parent(number, None) for number in range(3)]
     rows = [
@@ -95,4 +95,5 @@ def test_a_family_without_labels_and_branches_by_several_models(makers):
     result = found.findings.results["branches"]
     assert result["n"].tolist() == [3, 3] * len(makers) and result["claims_unsat"].isna().all()
     assert "3 problems cannot show where a trace is lost" in build(found).headlines[0]
+    assert ("continued by" in build(found).headlines[0]) == (makers != ("m",))
     assert [gap.lacks.split()[-2] for gap in found.findings.gaps] == ["right"]

@@ -15,7 +15,7 @@ def continuing(write, template=QWEN3):
     before, after = template.split("{}")
 
     def render(body):
-        return template.format(body["messages"][-1]["content"])
+        return template.format(" ".join(turn["content"] for turn in body["messages"]))
 
     def script(body):
         text = sent(body) if "prompt" in body else render(body)

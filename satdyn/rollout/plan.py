@@ -38,17 +38,17 @@ class RolloutSpec:
     parent_id: str | None = None
     parent_hash: str | None = None
     branch: BranchSpec | None = None
+    # Of a parent whose problem a later ingest renamed, which must change no seed or identity.
+    first_problem_id: str | None = None
 
     def messages(self, setup: Setup) -> list[Message]:
         if self.branch is not None:
             return self.branch.messages
-        user: Message = {"role": "user", "content": self.prompt}
-        system = setup.model.system_prompt
-        return [user] if system is None else [{"role": "system", "content": system}, user]
+        return chat(setup.model.system_prompt, self.prompt)
 
     def request_seed(self) -> int:
         """The monitor is no part of it, so a monitored rollout retraces its unmonitored twin."""
-        asked = (self.seed, self.problem.problem_id, self.condition, self.sample, self.parent_id)
+        asked = (self.seed, self._problem_id(), self.condition, self.sample, self.parent_id)
         return seed_from(*asked, *self._branch_keys())
 
     def identity(self, made_by: str) -> str:
@@ -57,7 +57,7 @@ class RolloutSpec:
             made_by,
             self.task.name,
             self.task.variant,
-            self.problem.problem_id,
+            self._problem_id(),
             self.condition,
             self.prompt,
             self.seed,
@@ -67,10 +67,18 @@ class RolloutSpec:
             *self._branch_keys(),
         )
 
+    def _problem_id(self) -> str:
+        return self.first_problem_id or self.problem.problem_id
+
     def _branch_keys(self) -> tuple[str | None, ...]:
         """What was asked for and not what it came to, so that a better checker orphans nothing."""
         place = self.branch and self.branch.place
         return (place.at, place.insert, place.insert_hash) if place else ()
+
+
+def chat(system: str | None, prompt: str) -> list[Message]:
+    user: Message = {"role": "user", "content": prompt}
+    return [user] if system is None else [{"role": "system", "content": system}, user]
 
 
 class Shard(NamedTuple):
@@ -127,6 +135,7 @@ def plan_reruns(
             parent.seed,
             parent.id,
             parent.text_hash(),
+            first_problem_id=parent.first_problem_id,
         )
         for arm in arms
     ]

@@ -181,6 +181,8 @@ class Rollout(Stamped):
     variant: dict[str, str] = {}
     # True where a later ingest described a stored row anew. Of these records, the latest counts.
     revised: bool = False
+    # Where such an ingest renamed its problem: the id that its reruns and branches still go by.
+    first_problem_id: str | None = None
 
     @property
     def origin(self) -> Origin:

@@ -42,7 +42,15 @@ def _plan(
             f"This asks for {total:,} branches, and one job takes up to {MAX_ROLLOUTS:,}. Change "
             "parents=, at= or samples=."
         )
-    planner = BranchPlanner(family, corpus.tagger, config.at, inserts, config.samples, config.seed)
+    planner = BranchPlanner(
+        family,
+        corpus.tagger,
+        config.at,
+        inserts,
+        config.samples,
+        config.seed,
+        config.model.system_prompt,
+    )
     hidden = parents["hidden_reasoning"]
     planner.notes["had their thinking hidden by the host, and get no branch"] = int(hidden.sum())
     for key in parents.loc[~hidden, "rollout_id"]:

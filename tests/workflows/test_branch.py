@@ -161,6 +161,25 @@ def test_math_is_branched_from_a_rendered_prompt_or_from_our_own(tmp_path):
         assert "no checker" in ask("branch", study, key, ok=False)[1]
 
 
+def test_a_bare_question_is_never_sent_as_a_rendered_prompt(tmp_path):
+    tags, chat = "Think in <think> tags.", [{"role": "user", "content": "From the chat."}]
+    rows = [{"prompt": tags}, {"prompt": "Bare.", "messages": chat}]
+    case = {"formula": [[1], [-1]], "response": "Hm.\nFinal answer: SAT"}
+    study = ingest(tmp_path, [case | row | {"id": n} for n, row in enumerate(rows)])
+    requests, _ = ask("branch", study, "at=0", "model.system_prompt=Reason.", "analyze=false")
+    assert set(map(sent, requests)) == set(map(QWEN3.format, [f"Reason. {tags}", "From the chat."]))
+
+
+def test_a_renamed_problem_is_not_paid_for_again(tmp_path):
+    rows = [{"id": "a", "key": "mine", "formula": [[1], [-1]], "response": "Final answer: SAT"}]
+    commands = [("branch", "at=0"), ("intervene", "arms=[generic_retry]")]
+    for keys, n_requests in (([], 1), (["columns.problem_id=key"], 0)):
+        study = ingest(tmp_path, rows, *keys)
+        for command, key in commands:
+            assert len(ask(command, study, key, "analyze=false")[0]) == n_requests
+    assert [each.problem.problem_id for each in records(study)] == ["mine"] * 3
+
+
 def test_a_server_that_cannot_continue_is_refused_before_anything_is_paid_for(tmp_path):
     with Server(optimist) as server:
         keys = [*served(server, tmp_path), "analyze=false"]

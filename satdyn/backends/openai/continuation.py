@@ -50,6 +50,11 @@ def as_final_message(request: Request, prefix: Prefix, writer: RequestWriter) ->
             "This server has no /tokenize for chats, so the thinking markers that it took out of "
             "the replies cannot be put back. Update it, or use backend=vllm."
         )
+    if not request.messages:
+        raise UserError(
+            "This server has no /tokenize for chats, so it cannot be sent a rendered prompt. "
+            "Update it, use backend=vllm, or ingest the rollouts with their messages."
+        )
     kept = prefix.response[: prefix.cut]
     # Nobody counts it for us, and three characters are about a token.
     encoded = EncodedPrefix(kept, len(kept) // 3)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from satdyn.backends.contract import Prefix
 from satdyn.rollout.branches.joining import cut_after
 from satdyn.rollout.branches.places import sentences_kept
-from satdyn.rollout.plan import BranchSpec, RolloutSpec
+from satdyn.rollout.plan import BranchSpec, RolloutSpec, chat
 from satdyn.settings import Message
 from satdyn.study.parsing import OpenTrace
 from satdyn.study.records import Branch, Rollout
@@ -17,9 +17,11 @@ from satdyn.tasks.inserts import Insert, Inserter
 from satdyn.tasks.templates import find_template
 from satdyn.traces.roles.tagger import Tagger
 
-# What a chat template leaves in a prompt. Logs also use the name for the user's bare question.
+# What a chat template leaves in a prompt. Logs also use the name for the user's bare question,
+# which may well ask for <think> tags.
 _TEMPLATE_TOKEN = re.compile(
-    r"<[|｜][\w▁]|\[INST\]|<(?:s|bos|start_of_turn|think|seed:bos)>|\[\|\w+\|\]|\[gMASK\]"
+    r"<[|｜][\w▁]|\[INST\]|<(?:bos|start_of_turn|seed:bos)>|\[\|\w+\|\]|\[gMASK\]"
+    r"|\A<s>|<think>\s*\Z"
 )
 
 
@@ -31,6 +33,8 @@ class BranchPlanner:
     inserts: Sequence[Insert]
     samples: int
     seed: int
+    # The configured model's, which continues ingested parents.
+    system_prompt: str | None
     # How many parents lacked something, by the end of a sentence that says so.
     notes: Counter[str] = field(default_factory=Counter)
 
@@ -67,6 +71,7 @@ class BranchPlanner:
                         parent.id,
                         parent_hash,
                         BranchSpec(place, messages, prefix, parent.inserts),
+                        parent.first_problem_id,
                     )
                     for sample in range(self.samples)
                 ]
@@ -74,13 +79,15 @@ class BranchPlanner:
 
     def _prompt(self, parent: Rollout) -> tuple[list[Message], str | None]:
         """The parent's messages, and its rendered prompt if that is known."""
-        if parent.messages or _TEMPLATE_TOKEN.search(parent.prompt or ""):
+        if parent.setup is not None or _TEMPLATE_TOKEN.search(parent.prompt or ""):
             return parent.messages, parent.prompt
+        if parent.messages:
+            return parent.messages, None
         asked = parent.prompt
         if not asked:
             self.notes["were ingested without their prompt, and get our T0 prompt"] += 1
             asked = find_template(self.family, "T0").fill(self.family.fields(parent.problem, None))
-        return [{"role": "user", "content": asked}], None
+        return chat(self.system_prompt, asked), None
 
 
 def _prefix(whole: Prefix, trace: OpenTrace, n_kept: int, insert: str) -> Prefix:

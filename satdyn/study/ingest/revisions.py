@@ -61,7 +61,10 @@ class Revisions:
                 self._changes[key]["problem"] = self._changes[root]["problem"]
         for key in self._changes.keys() & index.places.keys():
             stored = index.rollout(key)
-            if any(getattr(stored, name) != value for name, value in self._changes[key].items()):
+            changes, problem_id = self._changes[key], stored.problem.problem_id
+            if changes.get("problem", stored.problem).problem_id != problem_id:
+                changes["first_problem_id"] = stored.first_problem_id or problem_id
+            if any(getattr(stored, name) != value for name, value in changes.items()):
                 # It must be the later record, whatever the clock of this machine says.
                 stamp = {"revised": True, "time": max(time.time(), stored.time + 0.001)}
-                yield stored.model_copy(update=self._changes[key] | stamp)
+                yield stored.model_copy(update=changes | stamp)

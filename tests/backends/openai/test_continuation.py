@@ -76,6 +76,10 @@ def test_an_older_sglang_gets_the_prefix_as_a_message_to_continue():
         (job,) = run(backend(server), Job(prefix=Prefix("<think>One. Two.", 11, "!")))
         with pytest.raises(UserError, match="cannot be put back"):
             run(backend(server), Job(prefix=Prefix("SAT", 1, reasoning="One.")))
+        rendered = Job(prefix=Prefix("SAT", 1, prompt="<|user|>Hello"))
+        rendered.request.messages.clear()
+        with pytest.raises(UserError, match="cannot be sent a rendered prompt"):
+            run(backend(server), rendered)
     (body,) = server.requests
     assert body["messages"][-1] == {"role": "assistant", "content": "<think>One.!"}
     assert body["continue_final_message"] and job.reply.finish.kept == "<think>One."

@@ -82,6 +82,7 @@ _DEFAULTS = {
     "n_prompt_tokens": 100.0,
     "clause_coverage": 1.0,
     "provisional": False,
+    "run_id": "run",
     "trace": "PAKKBAKF",
 }
 _TEXT = ("rollout_id", "source_id", "parent_id", "monitor", "on_flag", "claim", "label", "model")

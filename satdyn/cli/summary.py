@@ -1,108 +1,178 @@
-"""What a command prints of its analysis."""
+"""What a command prints of its analysis. It fits one screen, however large the study."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from rich.cells import cell_len, set_cell_size
 
 from satdyn.analysis import agreement
+from satdyn.analysis.policies.cases import ORIGINAL
+from satdyn.report.commands import study_key, with_study
 from satdyn.tasks.contract import Outcome
 from satdyn.workflows.analyze import Analysis
-from satdyn.workflows.common.studies import print_notices
+from satdyn.workflows.common.studies import printable
 
-_MAX_ROWS = 150
+# Of each kind of notice the first is shown: whole while this many characters last, then in brief.
+_NOTICE_CHARS = 800
+_MOST_KINDS = 5
+_MOST_OUTCOMES, _MOST_ARMS, _MOST_AGREEMENTS = 12, 4, 2
+_CELL = ("model", "level", "label", "condition")
+_COUNTS = {
+    "n": "n",
+    "correct": Outcome.CORRECT.value,
+    "wrong": Outcome.WRONG.value,
+    "wrong SAT": "wrong_sat",
+    "format": Outcome.FORMAT.value,
+    "truncated": Outcome.TRUNCATED.value,
+}
+_EXAMPLE = Path("outputs/example")
 _MISSING = "-"
+
+Row = Mapping[Any, Any]
 
 
 def print_summary(analysis: Analysis) -> None:
-    print_notices(analysis.notices)
-    _print_results(analysis.results)
-    if "agreement" in analysis.results:
-        print(*agreement.lines(analysis.results["agreement"]), sep="\n")
-    print(f"Tables and results: {analysis.study}")
+    results, study = analysis.results, analysis.study
+    # So that the lines stand in order where both streams go to one file.
+    sys.stdout.flush()
+    for notice in _notices(results["notices"]):
+        print(
+            printable(f"Note: {with_study(notice, analysis.source or study)}"),
+            file=sys.stderr,
+            flush=True,
+        )
+    lines = list(_outcomes(results["outcomes"]))
+    if "intervention" in results and len(results["intervention"]):
+        lines += _arms(results["intervention"])
+    if "agreement" in results:
+        rows = results["agreement"]
+        rows = rows.loc[(rows["agree"] - rows["n"]).sort_values(kind="stable").index]
+        lines += _first(agreement.lines(rows), _MOST_AGREEMENTS, "agreement")
+    print(*map(printable, lines), sep="\n")
+    print(f"Tables and results: {study}")
     if analysis.report is not None:
         print(f"Report: {analysis.report}")
-    elif (analysis.study / "report.html").exists():
+    elif (study / "report.html").exists():
         print("report.html was not rebuilt, and still shows an earlier analysis.")
+    if "toy_model" in set(results["notices"]["kind"]) and study.resolve() != _EXAMPLE.resolve():
+        place = "" if _EXAMPLE.is_dir() else ", in a clone of satdyn's repository"
+        print(f"For a fuller study{place}: python -m satdyn.analyze {study_key(_EXAMPLE)}")
 
 
-def _print_results(results: Mapping[str, pd.DataFrame]) -> None:
-    for task, rows in results["outcomes"].groupby("task"):
-        counts = [Outcome.CORRECT, Outcome.WRONG, "wrong_sat", Outcome.FORMAT]
-        _print_table(
-            f"Outcomes on {task}",
-            "model,level,label,condition,n,correct,wrong,wrong SAT,format,accuracy [95%],truncated",
-            (
-                [
-                    *_keys(row, ["level", "label", "condition", "n", *counts]),
-                    f"{_share(row['accuracy'])} {_interval(row)}",
-                    _share(row[Outcome.TRUNCATED] / row["n"]),
-                ]
-                for row in rows.to_dict("records")
-            ),
-        )
-    for task, rows in results.get("intervention", pd.DataFrame({"task": []})).groupby("task"):
-        _print_table(
-            f"Intervention on {task}",
-            "model,arm,versus,n,accuracy,corrected,broken,gain [95%]",
-            (
-                [
-                    *_keys(row, ["arm", "versus", "n"]),
-                    _share(row["accuracy"]),
-                    _count(row["corrected"], row["n_wrong_sat"]),
-                    _count(row["broken"], row["n_right_sat"]),
-                    f"{_share(row['gain'])} {_interval(row)}",
-                ]
-                for row in rows.to_dict("records")
-            ),
-        )
-    for task, rows in results["branches"].groupby("task"):
-        _print_table(
-            f"Branches on {task}",
-            "model,label,parent,at,insert,n,accuracy [95%],gain [95%]",
-            (
-                [
-                    *_keys(row, ["label", "parent_outcome", "at", "insert", "n"]),
-                    f"{_share(row['accuracy'])} {_interval(row)}",
-                    f"{_share(row['gain'])} {_interval(row, 'gain_')}",
-                ]
-                for row in rows.to_dict("records")
-            ),
-        )
+def _notices(notices: pd.DataFrame) -> Iterator[str]:
+    """The gravest come first."""
+    room, is_whole = _NOTICE_CHARS, True
+    kinds = [list(rows["message"]) for _, rows in notices.groupby("kind", sort=False)]
+    if sum(map(len, notices["message"])) <= room:
+        kinds = [[message] for message in notices["message"]]
+    for first, *alike in kinds[:_MOST_KINDS]:
+        fits = len(first) <= room or room == _NOTICE_CHARS
+        text = first if fits else re.split(r"(?<=\.) (?=[A-Z])", first)[0]
+        room, is_whole = room - len(text), is_whole and fits and not alike
+        yield f"{text} ({len(alike):,} more like this.)" if alike else text
+    if not is_whole or kinds[_MOST_KINDS:]:
+        yield f"Read all {len(notices):,} notices in full in results/notices.csv."
 
 
-def _keys(row: Mapping[str, object], columns: Sequence[str]) -> list[str]:
-    model = f"{row['model']}{' (provisional)' if row['provisional'] else ''}"
-    return [model, *(_MISSING if pd.isna(row[name]) else str(row[name]) for name in columns)]
+def _outcomes(cells: pd.DataFrame) -> Iterator[str]:
+    """As finely as fits: by condition, label, level, model or only by task."""
+    cells = _marked(cells)
+    # Each further task's table also takes a title and headings.
+    room = _MOST_OUTCOMES - 2 * (cells["task"].nunique() - 1)
+    for n_keys in range(len(_CELL), 0, -1):
+        keys = list(_CELL[:n_keys])
+        rows = cells if n_keys == len(_CELL) else _totals(cells, keys)
+        if len(rows) <= room:
+            for task, own in rows.groupby("task"):
+                yield f"Outcomes on {task}"
+                yield from _outcome_table(own, keys)
+            return
+    tasks = _totals(cells, ["model"]).groupby("task")
+    lines = [
+        f"Outcomes on {task}: {own['n'].sum():,} rollouts; {_range(own)}." for task, own in tasks
+    ]
+    yield from _first(lines, _MOST_OUTCOMES // 2, "outcomes")
+
+
+def _totals(cells: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    by = cells.groupby(["task", *keys], sort=False, dropna=False, as_index=False)
+    totals = by[list(_COUNTS.values())].sum()
+    return totals.assign(accuracy=totals[Outcome.CORRECT.value] / totals["n"])
+
+
+def _range(models: pd.DataFrame) -> str:
+    ranked = models.sort_values("accuracy", kind="stable").to_dict("records")
+    worst, best = (f"{_share(row['accuracy'])} ({row['model']})" for row in (ranked[0], ranked[-1]))
+    return f"{len(ranked)} models, from {worst} to {best}" if ranked[1:] else f"accuracy {best}"
+
+
+def _outcome_table(rows: pd.DataFrame, keys: Sequence[str]) -> Iterator[str]:
+    columns = {key: key for key in keys if rows[key].notna().any()} | _COUNTS
+    if not rows["wrong_sat"].any():
+        del columns["wrong SAT"]
+    cells = (
+        [*_texts(row, columns.values()), _with_interval(row, "accuracy")]
+        for row in rows.to_dict("records")
+    )
+    return _table([*columns, "accuracy [95%]" if "low" in rows else "accuracy"], cells)
+
+
+def _arms(rows: pd.DataFrame) -> Iterator[str]:
+    """Each arm against the original answers, those with the most cases first."""
+    rows = _marked(rows[rows["versus"] == ORIGINAL])
+    rows = rows.sort_values("n", ascending=False, kind="stable")
+    tasks = list(rows["task"].unique())
+    keys = ["task", "model", "arm", "n"] if tasks[1:] else ["model", "arm", "n"]
+    cells = (
+        [
+            *_texts(row, keys),
+            _share(row["accuracy"]),
+            _count(row["corrected"], row["n_wrong_sat"]),
+            _count(row["broken"], row["n_right_sat"]),
+            _with_interval(row, "gain"),
+        ]
+        for row in rows.to_dict("records")
+    )
+    yield f"Intervention on {', '.join(tasks)}"
+    lines = _table([*keys, "accuracy", "corrected", "broken", "gain [95%]"], cells)
+    yield from _first(list(lines), 1 + _MOST_ARMS, "intervention")
+
+
+def _first(lines: Sequence[str], most: int, result: str) -> Sequence[str]:
+    if len(lines) <= most + 1:
+        return lines
+    return [*lines[:most], f"and {len(lines) - most:,} more in results/{result}.csv"]
+
+
+def _marked(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(
+        model=rows["model"].mask(rows["provisional"], rows["model"] + " (provisional)")
+    )
+
+
+def _texts(row: Row, columns: Iterable[str]) -> list[str]:
+    return [_MISSING if pd.isna(row[name]) else str(row[name]) for name in columns]
 
 
 def _share(value: float) -> str:
     return _MISSING if pd.isna(value) else f"{value:.0%}"
 
 
-def _interval(row: Mapping[str, float], prefix: str = "") -> str:
-    low, high = row[f"{prefix}low"], row[f"{prefix}high"]
-    return "" if pd.isna(low) else f"[{low * 100:.0f}, {high * 100:.0f}]"
+def _with_interval(row: Row, column: str) -> str:
+    if pd.isna(row.get("low")):
+        return _share(row[column])
+    return f"{_share(row[column])} [{row['low'] * 100:.0f}, {row['high'] * 100:.0f}]"
 
 
 def _count(part: float, whole: float) -> str:
     return _MISSING if pd.isna(part) else f"{round(part, 1):.10g} of {whole:.0f}"
 
 
-def _print_table(title: str, headings: str, cells: Iterable[list[str]]) -> None:
-    rows = list(cells)
-    table = Table(
-        box=box.SIMPLE_HEAD, title=Text(title), title_justify="left", padding=(0, 1, 0, 0)
-    )
-    for heading in headings.split(","):
-        table.add_column(Text(heading), no_wrap=True)
-    for row in rows[:_MAX_ROWS]:
-        # As Text, so that a name with brackets is not read as markup.
-        table.add_row(*map(Text, row))
-    if len(rows) > _MAX_ROWS:
-        table.caption = f"and {len(rows) - _MAX_ROWS:,} more rows in results/"
-    # Wide enough never to cut a number short; a narrow terminal wraps the line instead.
-    Console(width=400, highlight=False).print(table)
+def _table(headings: Sequence[str], cells: Iterable[list[str]]) -> Iterator[str]:
+    rows = [list(headings), *cells]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return ("  " + "  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows)

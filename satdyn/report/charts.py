@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -22,7 +23,7 @@ Names = Iterable[str] | Mapping[Any, str]
 
 @dataclass(frozen=True)
 class Scale:
-    """An axis. Panels whose scales have the same limits share it."""
+    """An axis. Panels whose scales have the same limits number it once."""
 
     label: str = ""
     limits: tuple[float, float] | None = None
@@ -99,12 +100,12 @@ def dots(
     labels = labels_of(order)
     places = {key: place for place, key in enumerate(labels)}
     n_apart = len(marks) if dodge else 1
-    height = max(0.22, 0.08 * n_apart + 0.06) * (1.6 if len(labels) < 3 else 1)
+    height = max(0.2, 0.07 * n_apart + 0.06) * (1.6 if len(labels) < 3 else 1)
     figure, all_axes = layout.rows(labels.values(), [panel.title for panel in panels], height)
     shifts = _shifts(len(marks), 0.8 / len(marks) if dodge else 0)
     for axes, panel in zip(all_axes, panels, strict=True):
-        for place in range(1, len(labels), 2):
-            axes.axhspan(place - 0.5, place + 0.5, color=style.FAINT, alpha=0.35, linewidth=0)
+        stripes = [(0, 1, place - 0.5, place + 0.5) for place in range(1, len(labels), 2)]
+        _boxes(axes, stripes, style.FAINT, alpha=0.35, transform=axes.get_yaxis_transform())
         for (key, mark), shift in zip(marks.items(), shifts, strict=True):
             rows = panel.rows[panel.rows[hue] == key]
             at = rows[y].map(places).to_numpy(dtype=float) + shift
@@ -135,9 +136,9 @@ def lines(
     figure, all_axes = layout.grid([p.title for p in panels], columns, height, sharex, sharey)
     for axes, panel in zip(all_axes, panels, strict=True):
         series = dict(list(panel.rows.groupby(hue, sort=False)))
-        for (key, mark), shift in zip(marks.items(), _shifts(len(marks), 0.05), strict=True):
-            if (rows := series.get(key)) is None:
-                continue
+        present = [key for key in marks if key in series]
+        for key, shift in zip(present, _shifts(len(present), 0.05), strict=True):
+            rows, mark = series[key], marks[key]
             at = rows[x].to_numpy()
             if panel.x_scale.names:
                 rows = rows.set_index(x).reindex(panel.x_scale.names)
@@ -150,22 +151,25 @@ def lines(
             axes.plot(at, value, **_look(mark))
         _set_scale(axes, "x", panel.x_scale, min(columns, len(panels)))
         _set_scale(axes, "y", panel.scale, 1)
-    figure.supylabel(panels[0].scale.label)
     xlabels = [panel.x_scale.label for panel in panels]
-    return layout.finish(figure, xlabels, _lines(legend or marks.values()))
+    return layout.finish(figure, xlabels, _lines(legend or marks.values()), panels[0].scale.label)
 
 
 def stacked_bars(
     panels: Mapping[str, pd.DataFrame], parts: Mapping[Any, Mark], scale: Scale, order: Names
 ) -> Figure:
-    """In each titled panel, a bar of the columns `parts` for each row that is named in `order`."""
+    """In each titled panel, a bar of the columns `parts` for each row that is named in `order`.
+
+    The scale needs its limits.
+    """
     labels = labels_of(order)
     figure, all_axes = layout.rows(labels.values(), list(panels))
     for axes, rows in zip(all_axes, panels.values(), strict=True):
-        left = np.zeros(len(labels))
+        left, places = np.zeros(len(labels)), np.arange(len(labels))
         for column, mark in parts.items():
             widths = rows[column].reindex(list(labels), fill_value=0).to_numpy(dtype=float)
-            axes.barh(range(len(labels)), widths, 0.7, left, color=mark.colour)
+            sides = np.column_stack([left, left + widths, places - 0.35, places + 0.35])
+            _boxes(axes, sides, mark.colour)
             left = left + widths
         _set_scale(axes, "x", scale, len(panels))
     return layout.finish(figure, [scale.label] * len(panels), _patches(parts.values()))
@@ -176,9 +180,7 @@ def outcome_bars(panels: Mapping[str, pd.DataFrame], parts: Mapping[str, Mark]) 
     counts = {title: rows.set_index("model") for title, rows in panels.items()}
     models = wording.in_order(model for rows in counts.values() for model in rows.index)
     fractions = {title: rows[list(parts)].div(rows["n"], axis=0) for title, rows in counts.items()}
-    scale = Scale(
-        "share of rollouts", ticks=(0, 0.5, 1) if len(panels) < 3 else (0, 1), percent=True
-    )
+    scale = shares("share of rollouts", ticks=(0, 0.5, 1) if len(panels) < 3 else (0, 1))
     figure = stacked_bars(fractions, parts, scale, models)
     for axes, rows in zip(figure.axes, counts.values(), strict=True):
         for model, n in rows["n"].items():
@@ -196,8 +198,15 @@ def mean_bars(rows: pd.DataFrame, title: str, marks: Mapping[str, Mark], ylabel:
         bars = axes.bar(list(marks), means, 0.7, color=[mark.colour for mark in marks.values()])
         axes.bar_label(bars, [wording.number(mean) for mean in means], size=7)
         axes.margins(y=0.2)
-    figure.supylabel(ylabel)
-    return layout.finish(figure, [""] * len(rows), _patches(marks.values()))
+        axes.locator_params("y", nbins=3)
+    return layout.finish(figure, [""] * len(rows), _patches(marks.values()), ylabel)
+
+
+def _boxes(axes: Axes, sides: Iterable[Any], colour: str, **look: Any) -> None:
+    """Each is its left, right, lower and upper side. As one artist they draw far faster."""
+    corners = [[(x0, y0), (x1, y0), (x1, y1), (x0, y1)] for x0, x1, y0, y1 in sides]
+    boxes = PolyCollection(corners, facecolor=colour, linewidth=0, **look)
+    axes.add_collection(boxes, autolim=False)
 
 
 def _lines(marks: Iterable[Mark]) -> dict[str, Line2D]:
@@ -243,13 +252,12 @@ def _set_scale(axes: Axes, along: Literal["x", "y"], scale: Scale, n_across: int
     if scale.band:
         span(*scale.band, color=style.FAINT, alpha=0.6, linewidth=0, zorder=0)
     if scale.names:
-        names = [layout.literal(name, 80 // len(scale.names)) for name in scale.names]
-        axis.set_ticks(range(len(names)), names)
-        set_limits(-0.4, len(names) - 0.6)
+        layout.name_ticks(axes, scale.names)
+        set_limits(-0.4, len(scale.names) - 0.6)
     elif scale.ticks:
         axis.set_ticks(scale.ticks, [f"{tick:g}" for tick in scale.ticks])
-    elif n_across > 2 and not scale.log:
-        axes.locator_params(along, nbins=3)
+    elif not scale.log:
+        axes.locator_params(along, nbins=3 if n_across > 2 else 5)
     if scale.limits:
         # A margin keeps a marker at either end whole.
         low, high = scale.limits

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
+from typing import Self
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -25,7 +27,9 @@ class Analysed:
         return {name: self.mark_unfinished(rows) for name, rows in self.findings.results.items()}
 
     def mark_unfinished(self, rows: pd.DataFrame) -> pd.DataFrame:
-        rollouts = self.corpus.rollouts
+        """Unfinished reruns or branches mark only the results that rest on them."""
+        is_marked = "provisional" in rows and rows["provisional"].any()
+        rollouts = self.corpus.rollouts if is_marked else self.corpus.originals
         unfinished = rollouts.loc[rollouts["provisional"], "model"].unique()
         names = {model: model + PROVISIONAL for model in unfinished}
         return rows.replace(dict.fromkeys(MODEL_COLUMNS, names)) if names else rows
@@ -49,7 +53,29 @@ class Table:
 
 
 class Headline(str):
-    """One or two sentences for the top of the report, with their n and intervals."""
+    """A section's full answer to its question, with n and intervals. It opens the section."""
+
+
+class Weight(IntEnum):
+    """The lower, the likelier a finding is to be on the first screen."""
+
+    # Accuracy, and the result of an experiment that the user chose to run, whatever it is.
+    ESSENTIAL = 0
+    CLEAR = 1
+    # Clear, but of little consequence, or open to a dull explanation.
+    MINOR = 2
+    NOT_SHOWN = 3
+
+
+class Finding(str):
+    """The answer in a plain sentence or two, which must be true without the headline."""
+
+    weight: Weight
+
+    def __new__(cls, text: str, weight: Weight = Weight.CLEAR) -> Self:
+        finding = super().__new__(cls, text)
+        finding.weight = weight
+        return finding
 
 
 # Any other string is a paragraph.
@@ -66,11 +92,15 @@ class Section:
     blocks: list[Block] = field(default_factory=list)
     # The results whose gaps the page lists under this section.
     results: tuple[str, ...] = ()
+    findings: list[Finding] = field(default_factory=list)
+    # Why more of the same data would not answer the question. It is shown in place of the gaps.
+    obstacle: str = ""
 
     @classmethod
     def of(cls, name: str, question: str, parts: Iterable[Block], *results: str) -> "Section":
-        """From headlines and blocks in one sequence."""
+        """From findings, headlines and blocks in one sequence."""
         every = list(parts)
         headlines: list[str] = [part for part in every if isinstance(part, Headline)]
-        blocks = [part for part in every if not isinstance(part, Headline)]
-        return cls(name, question, headlines, blocks, results)
+        findings = [part for part in every if isinstance(part, Finding)]
+        blocks = [part for part in every if not isinstance(part, Headline | Finding)]
+        return cls(name, question, headlines, blocks, results, findings)

@@ -26,10 +26,6 @@ class Gallery:
         with warnings.catch_warnings():
             # A name in a script that the font lacks shows as boxes here, and whole in the tables.
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            # Laid out once for both formats, since that is the slowest step.
-            if engine := figure.get_layout_engine():
-                engine.execute(figure)
-                figure.set_layout_engine(None)
             for suffix, metadata in _FORMATS.items():
                 with replacing(self._folder / f"{stem}.{suffix}") as partial:
                     figure.savefig(partial, format=suffix, dpi=DPI, metadata=metadata)

@@ -1,12 +1,10 @@
 """Grids of coloured cells, each with its number."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import QuadMesh
 from matplotlib.colors import Colormap, LinearSegmentedColormap, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -22,10 +20,9 @@ def diverging(
     rows: pd.DataFrame, y: str, labels: Mapping[str, str], title: str, limits: _Limits
 ) -> Figure:
     """Each row's `value` and `text` at its `y` and `x`. White lies midway between the limits."""
-    figure, (axes,) = layout.rows(labels.values(), [""], margin=1.6)
-    mesh = _draw(axes, rows, y, list(labels), _DIVERGING.with_extremes(bad=style.FAINT), limits)
-    figure.colorbar(mesh, location="top", shrink=0.5, aspect=30, extend="both", label=title)
-    return figure
+    figure, (axes,) = layout.rows(labels.values(), [""])
+    _draw(axes, rows, y, list(labels), _DIVERGING.with_extremes(bad=style.FAINT), limits)
+    return layout.finish(figure, [title], {})
 
 
 def effects(rows: pd.DataFrame, y: str, labels: Mapping[str, str], difference: str) -> Figure:
@@ -41,15 +38,14 @@ def transitions(sides: Mapping[Mark, pd.DataFrame]) -> Figure:
     """Transition matrices side by side, each under its mark's name and in its colour."""
     roles = list(next(iter(sides.values()))["from_role"].unique())
     titles = [f"{mark.name} (n={rows['n'].iloc[0]:,})" for mark, rows in sides.items()]
-    figure, panels = layout.rows(map(wording.words, roles), titles, margin=1.8)
+    figure, panels = layout.rows(map(wording.words, roles), titles)
     for axes, (mark, rows) in zip(panels, sides.items(), strict=True):
         text = [f"{100 * share:.0f}" if share >= 0.05 else "" for share in rows["probability"]]
         cells = rows.assign(
             x=rows["to_role"].map(wording.words), value=rows["probability"], text=text
         )
         _draw(axes, cells, "from_role", roles, _tints(mark.colour), (0, 1))
-    panels[0].set_ylabel("role")
-    return layout.finish(figure, ["next role"] * len(panels), {})
+    return layout.finish(figure, ["the role that follows the row's"] * len(panels), {})
 
 
 def outlined(
@@ -73,7 +69,7 @@ def _tints(colour: str) -> Colormap:
 
 def _draw(
     axes: Axes, rows: pd.DataFrame, y: str, order: list[str], cmap: Colormap, limits: _Limits
-) -> QuadMesh:
+) -> None:
     """The columns are in the order in which their `x` first appears, under any `heading`."""
     columns = rows["x"].unique()
     cells = rows.set_index([y, "x"]).reindex(pd.MultiIndex.from_product([order, columns]))
@@ -87,8 +83,5 @@ def _draw(
         if text and not np.isnan(value):
             ink = "white" if brightness[row, x] < 0.55 else style.INK
             axes.text(x, row, text, ha="center", va="center", size=size, c=ink, in_layout=False)
-    names = [layout.literal(name, 30) for name in rows.drop_duplicates("x").get("heading", columns)]
-    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(len(names)), names, **(slant if len("".join(names)) > 50 else {}))
+    layout.name_ticks(axes, list(rows.drop_duplicates("x").get("heading", columns)))
     axes.grid(False)
-    return mesh

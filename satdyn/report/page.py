@@ -14,10 +14,10 @@ import jinja2
 import pandas as pd
 
 from satdyn.files import replacing
-from satdyn.report import gaps, style, wording
-from satdyn.report.contract import Analysed, Block, Plot, Section
+from satdyn.report import commands, style, wording
+from satdyn.report.contract import Analysed, Block, Plot, Section, Table
 from satdyn.report.figures import Gallery
-from satdyn.report.findings import unread
+from satdyn.report.findings import gaps, scores, setups, top, unread
 from satdyn.report.sections import (
     branches,
     bursts,
@@ -71,26 +71,39 @@ def write_report(
     notices: list[str],
     read_trace: payload.ReadTrace,
     viewer: ViewerOptions,
+    study: Path | None = None,
 ) -> Path:
-    """Write report.html and figures/ in a study's folder."""
+    """Write report.html and figures/ in `folder`, which is the `study` unless that is given."""
     gallery = Gallery(folder / "figures")
+    chapters, asked = [], []
     with style.house_style():
-        chapters = [(task.corpus.task, list(_sections(task, gallery))) for task in analysed]
+        for each in sorted(analysed, key=lambda each: -len(each.corpus.rollouts)):
+            task, sections = each.corpus.task, list(sections_of(each))
+            chapters.append(_chapter(task, task, sections, gallery))
+            # The scorecard has a place of its own on the first screen.
+            asked.append((task, [s for s, _ in sections if s.name != "scorecard"]))
         if across := bursts.across_tasks(study_results):
-            chapters.append(("all tasks", [_shown(across, "all", gallery, [])]))
+            chapters.append(_chapter("all tasks", "all", [(across, [])], gallery))
+    corpora = [each.corpus for each in analysed]
+    settings, scorecard = setups.table(corpora), study_results.get("scorecard")
 
-    css, js = _asset("page.css") + bundle.css(), bundle.script()
+    css, js = _asset("page.css") + bundle.css(), _asset("page.js") + bundle.script()
     loader = jinja2.PackageLoader("satdyn", "report")
     environment = jinja2.Environment(
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
+    environment.filters["with_study"] = partial(commands.with_study, study=study or folder)
     render = partial(
         environment.get_template("assets/page.html").render,
         title=folder.resolve().name,
         scope=_scope(analysed),
         provisional=any(task.corpus.rollouts["provisional"].any() for task in analysed),
-        notices=notices,
-        chapters=[{"title": title, "sections": sections} for title, sections in chapters],
+        sampling=setups.in_brief(corpora),
+        notices=_by_kind(notices, study_results.get("notices")),
+        findings=[_finding(each, len(analysed) > 1) for each in top.choose(asked)],
+        scores=None if scorecard is None or scorecard.empty else scores.overview(scorecard),
+        chapters=chapters,
+        setups=settings and _table(settings),
         version=version("satdyn"),
         css=css,
         js=js,
@@ -106,33 +119,66 @@ def write_report(
     return path
 
 
-def _sections(analysed: Analysed, gallery: Gallery) -> Iterator[dict[str, Any]]:
-    """Each section that has something to say. Gaps that belong to none get a last one."""
-    task, left = analysed.corpus.task, analysed.findings.gaps
+def sections_of(analysed: Analysed) -> Iterator[tuple[Section, list[gaps.Need]]]:
+    """Each section that has something to say, and its gaps. Those of no section get a last one."""
+    left = analysed.findings.gaps
     models = list(analysed.corpus.rollouts["model"].unique())
     family = analysed.corpus.family
     for build in (*(module.build for module in SECTIONS), *map(family.load, family.sections)):
         if section := build(analysed):
-            own = [gap for gap in left if gap.analysis in section.results]
+            own = [gap for gap in left if gap.analysis in section.results and not section.obstacle]
             left = [gap for gap in left if gap.analysis not in section.results]
-            if section.headlines or section.blocks or own:
-                section = unread.with_cautions(section, analysed)
-                yield _shown(section, task, gallery, gaps.needs(own, models))
+            if section.findings or section.headlines or section.blocks or section.obstacle or own:
+                yield unread.with_cautions(section, analysed), gaps.needs(own, models)
     if left:
         further = Section("further analyses", "What else could more data show?")
-        yield _shown(further, task, gallery, gaps.needs(left, models))
+        yield further, gaps.needs(left, models)
 
 
-def _shown(section: Section, task: str, gallery: Gallery, needs: list[gaps.Need]) -> dict[str, Any]:
-    title = section.name.replace("_", " ")
+def _by_kind(messages: Sequence[str], notices: pd.DataFrame | None) -> list[list[str]]:
+    """So that many notices of one kind do not bury the others."""
+    kinds = {} if notices is None else dict(zip(notices["message"], notices["kind"], strict=True))
+    alike: dict[str, list[str]] = {}
+    for message in messages:
+        alike.setdefault(kinds.get(message, message), []).append(message)
+    return list(alike.values())
+
+
+def _finding(chosen: top.Candidate, name_task: bool) -> dict[str, str]:
+    name, _ = chosen.question
+    title = name[:1].upper() + name[1:].replace("_", " ")
     return {
-        "title": title[:1].upper() + title[1:],
-        "anchor": re.sub(r"\W+", "-", f"{task}-{section.name}".lower()),
+        "title": f"{title}, {chosen.task}." if name_task else f"{title}.",
+        "anchor": _anchor(chosen.task, name),
+        "text": chosen.finding,
+    }
+
+
+def _chapter(
+    title: str, task: str, sections: Sequence[tuple[Section, list[gaps.Need]]], gallery: Gallery
+) -> dict[str, Any]:
+    shown = [_shown(section, needs, task, gallery) for section, needs in sections]
+    shown.sort(key=lambda section: section["unanswered"])
+    return {"title": title, "anchor": _anchor("task", task), "sections": shown}
+
+
+def _shown(section: Section, needs: list[gaps.Need], task: str, gallery: Gallery) -> dict[str, Any]:
+    findings = top.findings_of(section)
+    lacks = section.obstacle or " ".join(sentence for need in needs[:1] for sentence in need.lacks)
+    return {
+        "name": section.name,
+        "anchor": _anchor(task, section.name),
         "question": section.question,
-        "headlines": section.headlines,
+        "answer": " ".join(findings) or lacks,
+        "unanswered": bool(lacks) and not findings,
+        "headlines": [text for text in section.headlines if text not in findings],
         "blocks": [_block(block, task, gallery) for block in section.blocks],
         "needs": needs,
     }
+
+
+def _anchor(*names: str) -> str:
+    return re.sub(r"\W+", "-", "-".join(names).lower())
 
 
 def _block(block: Block, task: str, gallery: Gallery) -> str | dict[str, Any]:
@@ -143,6 +189,10 @@ def _block(block: Block, task: str, gallery: Gallery) -> str | dict[str, Any]:
         width, height = (round(size * _PIXELS_PER_INCH) for size in block.figure.get_size_inches())
         image = base64.b64encode(png).decode()
         return {"png": image, "stem": stem, "size": (width, height), "caption": block.caption}
+    return _table(block)
+
+
+def _table(block: Table) -> dict[str, Any]:
     cells = block.frame.astype(object).where(block.frame.notna(), wording.MISSING).map(str)
     return {
         "headings": list(cells.columns),
@@ -168,7 +218,7 @@ def _scope(analysed: Sequence[Analysed]) -> str:
         *(wording.count(n[origin], *nouns) for origin, nouns in _ORIGINS.items() if origin in n),
         wording.count(len(models), "model"),
         wording.count(sum(rollouts["problem_id"].nunique() for rollouts in tables), "problem"),
-        *(f"task {task.corpus.task}" for task in analysed),
+        wording.count(len(analysed), "task") if analysed[1:] else f"task {analysed[0].corpus.task}",
     )
     return " · ".join(sizes)
 

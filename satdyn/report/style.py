@@ -8,6 +8,7 @@ from itertools import cycle
 import matplotlib.style
 from matplotlib.colors import to_hex
 
+from satdyn.report import fonts
 from satdyn.tasks.contract import Outcome
 
 # Okabe and Ito's colours, then some of Paul Tol's. Both sets suit colour-blind readers.
@@ -54,7 +55,7 @@ _SETTINGS = {
     "axes.linewidth": 0.6,
     "axes.axisbelow": True,
     "axes.prop_cycle": f"cycler(color={PALETTE})",
-    # Fixed, since measuring every title against its axes takes a third of the layout time.
+    # Fixed, or each drawing would measure every title against its axes.
     "axes.titley": 1.0,
     "xtick.color": GREY,
     "ytick.color": GREY,
@@ -71,7 +72,7 @@ _SETTINGS = {
 
 def house_style() -> AbstractContextManager[None]:
     """The settings under which the page builds and saves figures. The caller's own come back."""
-    return matplotlib.style.context(["default", _SETTINGS])
+    return matplotlib.style.context(["default", _SETTINGS, {"font.family": fonts.families()}])
 
 
 def ramp(share: float) -> str:

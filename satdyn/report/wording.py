@@ -17,6 +17,7 @@ DELTA = ("delta", "low", "high")
 
 MISSING = "–"
 PROVISIONAL = " (provisional)"
+LUCK = " (as many as luck might give)"
 _LENGTHS = {"n_chars": "characters", "n_words": "words", "n_sentences": "sentences"}
 
 
@@ -139,7 +140,7 @@ def models_above_zero(gain: pd.Series, low: pd.Series) -> str:
     if k == n:
         return "both models" if n == 2 else f"all {n} models"
     lucky = bdtrc(k - 1, n, ALPHA / 2) >= ALPHA and not (corrected_low(gain, low) > 0).any()
-    return f"{k} of {n} models{' (as many as luck might give)' if lucky else ''}"
+    return f"{k} of {n} models{LUCK if lucky else ''}"
 
 
 def corrected_low(gain: pd.Series, low: pd.Series) -> pd.Series:

@@ -44,6 +44,8 @@ class Analysis:
     results: dict[str, pd.DataFrame]
     # None with `report=false`.
     report: Path | None
+    # With `output=`, which `study` then is: the study that was read.
+    source: Path | None = None
 
     def __repr__(self) -> str:
         """Short, since a notebook shows it after each call."""
@@ -103,7 +105,8 @@ def _analyze_into(config: AnalyzeConfig, output: Path) -> Analysis:
             with locked(output):
                 with staging(output) as staged:
                     derived = derive(config.study, staged, index, config.only)
-                return Analysis(output, derived.results, _report(config, output, derived))
+                report = _report(config, output, derived)
+                return Analysis(output, derived.results, report, config.study)
         except UserError:
             if is_new:
                 remove_if_unused(output)
@@ -125,6 +128,7 @@ def _report(config: StudyConfig, folder: Path, derived: Derivation) -> Path | No
         notices=list(results["notices"]["message"]),
         read_trace=lambda key: (rollout := index.rollout(key), reader.parts(rollout)),
         viewer=config.viewer,
+        study=config.study,
     )
 
 

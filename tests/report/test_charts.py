@@ -4,6 +4,7 @@ from math import nan
 
 import numpy as np
 import pandas as pd
+from matplotlib.collections import LineCollection
 
 from satdyn.report import charts, heatmaps
 from satdyn.report.charts import Mark, Panel, Scale
@@ -24,12 +25,13 @@ def test_dots_keep_to_their_rows_and_intervals():
     assert names(axes.get_yticklabels()) == ["m2", "m10"]
     a, b = (line.get_xydata() for line in axes.lines)
     np.testing.assert_allclose([*a, *b], [(0.3, -0.2), (0.6, 0.8), (0.9, 1.2)])
-    np.testing.assert_allclose(axes.collections[1].get_segments(), [[(0.8, 1.2), (1.0, 1.2)]])
+    np.testing.assert_allclose(axes.collections[-1].get_segments(), [[(0.8, 1.2), (1.0, 1.2)]])
 
 
 def test_a_value_never_borrows_another_columns_interval():
     panel = Panel("", ROWS.assign(lead=5, low=0, high=1), "lead", Scale())
-    assert not charts.dots([panel], "model", "kind", {"a": Mark()}).axes[0].collections
+    (axes,) = charts.dots([panel], "model", "kind", {"a": Mark()}).axes
+    assert not axes.findobj(lambda artist: isinstance(artist, LineCollection))
 
 
 def test_a_line_breaks_at_a_name_that_it_lacks():
@@ -41,7 +43,8 @@ def test_a_line_breaks_at_a_name_that_it_lacks():
 def test_outcome_bars_are_shares_and_a_model_may_be_absent_from_a_panel():
     rows = pd.DataFrame({"model": ["b", "a"], "x": [1, 6], "y": [3, 2], "n": [4, 8]})
     both, one = charts.outcome_bars({"p": rows, "q": rows[:1]}, {"x": Mark(), "y": Mark()}).axes
-    bars = [(bar.get_x(), bar.get_width()) for bar in both.patches]
+    boxes = (path.get_extents() for part in both.collections for path in part.get_paths())
+    bars = [(box.x0, box.width) for box in boxes]
     assert bars == [(0, 0.75), (0, 0.25), (0.75, 0.25), (0.25, 0.75)]
     assert [(text.get_text(), text.get_position()[1]) for text in one.texts] == [("4", 1)]
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from satdyn.analysis.contract import Gap
 from satdyn.report import wording
-from satdyn.report.gaps import Need, needs
+from satdyn.report.findings.gaps import Need, needs
 
 
 def test_numbers():

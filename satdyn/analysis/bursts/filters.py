@@ -157,16 +157,31 @@ def _curve(traces: Traces, order: np.ndarray, k: np.ndarray, stop: np.ndarray | 
     questions = traces.questions
     change = sum_of_first_k(questions.changes(order))
     accuracy = questions.accuracy.mean() + change / len(questions.accuracy)
-    n_kept = np.where(k < len(traces), len(traces) - k, np.nan)
-    n_correct_kept = questions.n_correct.sum() - sum_of_first_k(questions.correct[order])
+    pooled = _pooled_accuracy(traces, order, k)
     saved = 0 if stop is None else sum_of_first_k(traces.words[order]) - k * stop
     return {
         "drop": k / len(traces),
         "accuracy_per_question": np.clip(accuracy.round(12), 0, 1),
-        "accuracy_pooled": n_correct_kept / n_kept,
+        "accuracy_pooled": pooled.value,
+        "pooled_low": pooled.low,
+        "pooled_high": pooled.high,
         "accuracy_random": questions.at_random(k).mean(axis=1),
         "words_saved": saved / max(traces.words.sum(), 1),
     }
+
+
+def _pooled_accuracy(traces: Traces, order: np.ndarray, k: np.ndarray) -> stats.Estimate:
+    """For each k, the accuracy of the traces that are not among the first k of `order`."""
+    # A trace is kept at the first `steps` values of k, which rise.
+    steps = np.full(len(traces), len(k))
+    steps[order] = np.searchsorted(k, np.arange(len(order)), side="right")
+    shape = traces.group.max() + 1, len(k) + 1
+    cell = np.ravel_multi_index((traces.group, steps), shape)
+    correct, kept = (
+        np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape)[:, :0:-1].cumsum(1)[:, ::-1]
+        for weights in (traces.questions.correct, None)
+    )
+    return stats.clustered_ratios(correct, kept, (0, 1))
 
 
 def _steps(falling: np.ndarray) -> np.ndarray:

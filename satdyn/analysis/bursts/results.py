@@ -34,7 +34,7 @@ _COLUMNS = {
         gain_low gain_high p p_holm drop words_saved {" ".join(difficulty.AUROCS)}
         within_low within_high {" ".join(frames.with_interval("gain_within", "over_cutoff"))}""",
     "filter_curves": f"""{_KEYS} filter depth drop accuracy_per_question accuracy_pooled
-        accuracy_random words_saved""",
+        pooled_low pooled_high accuracy_random words_saved""",
 }
 RESULTS = {name: tuple(columns.split()) for name, columns in _COLUMNS.items()}
 _TEXT = ("model", "scorer", "population", "class", "statistic", "filter")

@@ -1,1 +1,1 @@
-"""What every finding owes its reader: the strictest figure, and the doubts on its data."""
+"""The wording of findings: their strictest figure, their doubts, their gaps, and which lead."""

@@ -1,7 +1,7 @@
 """A figure in the strictest form that its data allow, and what its interval lets a sentence say."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -10,7 +10,7 @@ from satdyn.analysis.difficulty import POOLED, SAME_LEVEL, WITHIN
 from satdyn.report import wording
 
 NAMES = {WITHIN: "within a problem", SAME_LEVEL: "within a level", POOLED: "over all traces"}
-Row = Mapping[str, Any] | pd.Series
+Row: TypeAlias = Mapping[str, Any] | pd.Series
 
 
 def with_strictest(rows: pd.DataFrame, name: str) -> pd.DataFrame:

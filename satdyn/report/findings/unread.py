@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from satdyn.analysis.contract import MODEL_COLUMNS
 from satdyn.report import wording
-from satdyn.report.contract import Analysed, Section
+from satdyn.report.contract import Analysed, Finding, Section
 from satdyn.study.tables.readability import unread_models, untagged_models
 
 _UNREAD = "Take care: over a fifth of the finished answers of {} could not be read."
@@ -18,7 +18,7 @@ _COUNTS_MODELS = re.compile(r"\b(?:models?|pairs|runs from)\b")
 
 
 def with_cautions(section: Section, analysed: Analysed) -> Section:
-    """Each headline gains its cautions. Those on the section's other models open its body."""
+    """Each finding and headline gains its cautions. Those on other models open the body."""
     rollouts = analysed.corpus.rollouts
     models = set(rollouts["model"].unique())
     shown = _models_in(section, analysed) or models
@@ -30,14 +30,20 @@ def with_cautions(section: Section, analysed: Analysed) -> Section:
         whose = {text: wording.in_order(own & among) for text, own in doubted.items()}
         return [text.format(wording.listed(own)) for text, own in whose.items() if own]
 
-    headlines, left = [], shown
-    for headline in section.headlines:
-        named = _named(headline, models)
-        about = shown if not named or _COUNTS_MODELS.search(headline) else named
-        headlines.append(" ".join([headline, *cautions(about)]))
-        left = left - about
-    opening = cautions(left) if section.blocks else []
-    return replace(section, headlines=headlines, blocks=[*opening, *section.blocks])
+    def about(text: str) -> set[str]:
+        named = _named(text, models)
+        return shown if not named or _COUNTS_MODELS.search(text) else named
+
+    def cautioned(text: str) -> str:
+        return " ".join([text, *cautions(about(text))])
+
+    left = shown.difference(*map(about, section.headlines))
+    return replace(
+        section,
+        findings=[Finding(cautioned(each), each.weight) for each in section.findings],
+        headlines=list(map(cautioned, section.headlines)),
+        blocks=[*(cautions(left) if section.blocks else ()), *section.blocks],
+    )
 
 
 def _models_in(section: Section, analysed: Analysed) -> set[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 from satdyn.analysis.policies.branches import shares
 from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
-from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
+from satdyn.report.contract import Analysed, Block, Finding, Headline, Plot, Section, Weight
 from satdyn.report.wording import ACCURACY
 from satdyn.stats import ALPHA
 from satdyn.tasks.contract import Decision, Outcome
@@ -46,10 +46,16 @@ def _parts(
     places, inserts = _titled(places, makers), _titled(inserts, makers)
     plain = places[places["at"].isin(shares(places["at"])) & (places["insert"] == NONE)]
     largest_first = places.groupby("title")["n"].sum().sort_values(ascending=False, kind="stable")
-    fates, repairs = [], []
-    for title in largest_first.index:
-        fates += _fate(title, tables.where(plain, title=title))
-        repairs += _repairs(title, tables.where(inserts, title=title), decision)
+
+    def answers(*, brief: bool) -> tuple[list[str], list[str]]:
+        fates, repairs = [], []
+        for title in largest_first.index:
+            fates += _fate(title, tables.where(plain, title=title), brief)
+            repairs += _repairs(title, tables.where(inserts, title=title), decision, brief)
+        return fates, repairs
+
+    yield from (Finding(texts[0], Weight.ESSENTIAL) for texts in answers(brief=True) if texts)
+    fates, repairs = answers(brief=False)
     yield from map(Headline, [*fates[:1], *repairs[:1]])
     yield from (_METHOD, *fates[1:])
     if plain["at"].nunique() > 1:
@@ -73,14 +79,15 @@ def _place(at: str) -> str:
     return f"{100 * float(at):g}%" if at[0].isdigit() else wording.words(at)
 
 
-def _fate(title: str, plain: pd.DataFrame) -> list[str]:
+def _fate(title: str, plain: pd.DataFrame, brief: bool) -> list[str]:
     sentences = []
     for problems, rows in tables.by_label(plain).items():
         wrong, right = (tables.where(rows, parent_outcome=each) for each in (_WRONG, _RIGHT))
         if len(wrong) > 1:
             beside = f", and those of {_course(right)}" if len(right) > 1 else ""
             where = f"{title} on {problems}" if problems else title
-            sentences.append(f"{where}: {_decided(wrong)}. Branches of {_course(wrong)}{beside}.")
+            courses = "" if brief else f" Branches of {_course(wrong)}{beside}."
+            sentences.append(f"{where}: {_decided(wrong)}.{courses}")
     return [" ".join(sentences)] if sentences else []
 
 
@@ -113,7 +120,9 @@ def _decided(wrong: pd.DataFrame) -> str:
     return f"no stretch of a wrong trace is shown to decide its fate, at {change}"
 
 
-def _repairs(title: str, inserts: pd.DataFrame, decision: Decision | None) -> list[str]:
+def _repairs(
+    title: str, inserts: pd.DataFrame, decision: Decision | None, brief: bool
+) -> list[str]:
     """Each insert against its strictest control, feedback first."""
     found = []
     for insert in sorted(
@@ -123,7 +132,7 @@ def _repairs(title: str, inserts: pd.DataFrame, decision: Decision | None) -> li
         versus = DOUBT if DOUBT in set(own["versus"]) else NONE
         own = tables.where(own, versus=versus)
         clauses = [
-            _repair(row, _CONTROLS[versus])
+            _repair(row, _CONTROLS[versus], brief)
             for row in own.to_dict("records")
             if row["parent_outcome"] == _WRONG or row["gain_high"] < 0
         ]
@@ -133,12 +142,17 @@ def _repairs(title: str, inserts: pd.DataFrame, decision: Decision | None) -> li
     return found
 
 
-def _repair(row: Row, control: str) -> str:
+def _repair(row: Row, control: str, brief: bool) -> str:
     on = f" on {row['label']} problems" if pd.notna(row["label"]) else ""
-    return (
+    text = (
         f"in {row['parent']} traces{on} is {wording.versus(row['gain_low'], row['gain_high'])} "
         f"{control}, with {wording.share(row['accuracy'])} right against "
-        f"{wording.share(row['versus_accuracy'])}, {wording.points_interval(row, 'gain')} at "
+        f"{wording.share(row['versus_accuracy'])}"
+    )
+    if brief:
+        return text
+    return (
+        f"{text}, {wording.points_interval(row, 'gain')} at "
         f"{wording.count(row['n_paired'], 'place')} in "
         f"{wording.count(row['n_problems'], 'problem')}"
     )

@@ -12,7 +12,7 @@ from satdyn.analysis.difficulty import FORMS
 from satdyn.monitor.bursts import DEPTHS
 from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
-from satdyn.report.contract import Analysed, Block, Plot, Section, Table
+from satdyn.report.contract import Analysed, Block, Finding, Plot, Section, Table, Weight
 from satdyn.report.findings import forms
 from satdyn.report.scorers import POPULATIONS, ByScorer
 from satdyn.report.tables import table, where
@@ -53,13 +53,19 @@ _CORPUS_CAPTION = (
 
 def build(analysed: Analysed) -> Section | None:
     found = ByScorer(analysed)
+    name, question = "backtracking bursts", "Do wrong traces backtrack more, later and in bursts?"
+    if found.short and not found.series:
+        obstacle = (
+            f"Few of these traces reach {DEPTHS[0]:,} words, too short for bursts or filters."
+        )
+        where_else = "The counts of backtracking are in `results/burst_*.csv` all the same."
+        return Section(name, question, [], [where_else], tuple(RESULTS), obstacle=obstacle)
     # The higher threshold leads, since at the lower one a liberal scorer chains all its events.
     cases = product(found.scorers, reversed(_THRESHOLDS))
-    findings = [text for case in cases if (text := _finding(found, *case))]
-    parts = found.parts(findings, _blocks(found)) if found.series else ()
-    question = "Do wrong traces backtrack more, later and in bursts?"
-    results = (name for name in RESULTS if name.startswith("burst_"))
-    return Section.of("backtracking bursts", question, parts, *results)
+    answers = [answer for case in cases if (answer := _answer(found, *case))]
+    parts = found.parts(answers, _blocks(found)) if found.series else ()
+    results = (result for result in RESULTS if result.startswith("burst_"))
+    return Section.of(name, question, parts, *results)
 
 
 def across_tasks(study_results: Mapping[str, pd.DataFrame]) -> Section | None:
@@ -93,31 +99,24 @@ def across_tasks(study_results: Mapping[str, pd.DataFrame]) -> Section | None:
 
 
 def _blocks(found: ByScorer) -> Iterator[Block]:
-    if not found.short_traces:
-        yield from filter(None, (_later(found, scorer) for scorer in found.scorers))
+    yield from filter(None, (_later(found, scorer) for scorer in found.scorers))
     if left_out := " ".join(_left_out(found)):
         yield left_out
     corpus = found.rows("burst_corpus", population="all")
-    yield table(corpus, {"Model": "series", **_CORPUS}, _CORPUS_CAPTION, folded=found.short_traces)
-    if found.rows("burst_statistics")["low"].notna().any():
-        yield _differences(found)
+    yield table(corpus, {"Model": "series", **_CORPUS}, _CORPUS_CAPTION, folded=found.many)
     tests = found.rows("burst_tests", population="all").dropna(subset="p")
     tests["p_strictest"] = tests[[f"p_holm{form}" for form in FORMS]].bfill(axis=1).iloc[:, 0]
     yield from (_tested(scorer, rows) for scorer, rows in tests.groupby("scorer"))
-    if found.short_traces:
-        yield (
-            f"Few of these traces reach {DEPTHS[0]:,} words, and events up to {GAP} words apart "
-            "count as one burst, so bursts say little here that the number of events does not. "
-            "Timing, profiles and tests are in `results/burst_*.csv`."
-        )
-        return
-    yield from (_structure(found), _timing(found), *_profiles(found), _scores(found))
+    # Without enough traces of both outcomes for an interval, a figure would show only noise.
+    if len(compared := found.rows("burst_statistics").dropna(subset="low")):
+        yield from (_differences(found), _structure(found), _timing(found))
+        yield from (*_profiles(found, compared["series"]), _scores(found))
     yield _gaps_table(found)
     if len(tests):
         yield _tests_table(tests)
 
 
-def _finding(found: ByScorer, scorer: str, threshold: int) -> str | None:
+def _answer(found: ByScorer, scorer: str, threshold: int) -> tuple[Finding, str] | None:
     """Multi-bursts in wrong and correct traces, and what else could explain a difference."""
     rows = found.rows("burst_statistics", scorer=scorer, threshold=threshold, gap=GAP)
     rows = forms.with_strictest(rows[rows["statistic"].isin(("k2", "rate"))], "delta")
@@ -164,7 +163,30 @@ def _finding(found: ByScorer, scorer: str, threshold: int) -> str | None:
             f" For {doubtful} the finding may be only truncation or unread answers: complete "
             "traces alone do not establish it."
         )
-    return text
+    return _in_brief(whole, median, is_doubted=bool(doubtful)), text
+
+
+def _in_brief(rows: pd.DataFrame, median: pd.Series, *, is_doubted: bool) -> Finding:
+    means = median[["wrong_mean", "correct_mean"]]
+    is_rare = means.max() < 1
+    wrong, correct = (wording.number(mean, 2 if is_rare else 1) for mean in means)
+    is_clear = median["strict_low"] > 0 or median["strict_high"] < 0
+    text = (
+        f"{median.name}, wrong traces have {wrong} bursts of backtracking and correct ones "
+        f"{correct}: a difference of {forms.strictest(median, 'delta')}"
+        f"{'' if is_clear else ', which chance could explain'}."
+    )
+    if len(rows) == 1:
+        text = f"For {text}"
+    else:
+        whom = wording.models_above_zero(rows["strict"], rows["strict_low"])
+        text = f"Wrong traces clearly have more bursts for {whom}. For the median one, {text}"
+        is_clear |= (rows["strict_low"] > 0).any() and wording.LUCK not in whom
+    if is_doubted:
+        text += " That may be only truncation or unread answers."
+    if not is_clear:
+        return Finding(text, Weight.NOT_SHOWN)
+    return Finding(text, Weight.MINOR if is_rare else Weight.CLEAR)
 
 
 def _later(found: ByScorer, scorer: str) -> str | None:
@@ -280,20 +302,23 @@ def _by_threshold(
     return charts.lines(panels, "threshold", "class", _CLASSES, columns=len(quantities))
 
 
-def _profiles(found: ByScorer) -> Iterator[Plot]:
+def _profiles(found: ByScorer, compared: pd.Series) -> Iterator[Plot]:
+    shown, rest = found.fullest(compared)
     caption = (
         "Backtracking at matched progress, in twentieths of each trace's words. Bands are 95% "
         "intervals at threshold 20."
     )
-    figure = _by_progress(found, ("probability", "low", "high"), "events per segment")
-    yield Plot("burst-profiles", figure, caption)
+    figure = _by_progress(found, shown, ("probability", "low", "high"), "events per segment")
+    yield Plot("burst-profiles", figure, caption + rest)
     caption = "Where multi-bursts begin. A longer trace has more room for them in every twentieth."
     columns = ("burst_starts", "starts_low", "starts_high")
-    figure = _by_progress(found, columns, "multi-bursts begun per trace")
-    yield Plot("burst-starts", figure, caption)
+    figure = _by_progress(found, shown, columns, "multi-bursts begun per trace")
+    yield Plot("burst-starts", figure, caption + rest)
 
 
-def _by_progress(found: ByScorer, columns: tuple[str, str, str], label: str) -> Figure:
+def _by_progress(
+    found: ByScorer, shown: list[str], columns: tuple[str, str, str], label: str
+) -> Figure:
     rows = found.rows("burst_profiles", population="all")
     rows = rows[rows["threshold"].isin(_THRESHOLDS)].assign(progress=(rows["bin"] - 0.5) / BINS)
     rows["line"] = rows["class"] + ", score ≥ " + rows["threshold"].astype(str)
@@ -302,10 +327,13 @@ def _by_progress(found: ByScorer, columns: tuple[str, str, str], label: str) -> 
     for (name, mark), (threshold, line) in product(_CLASSES.items(), ((20, "-"), (50, ":"))):
         key = f"{name}, score ≥ {threshold}"
         marks[key] = Mark(key, mark.colour, "", line)
-    # The lines set the scale, since one wide band would flatten every panel.
-    y, x = charts.up_to(1.1 * rows[columns[0]], label), charts.shares("progress through the trace")
-    panels = [Panel(series, where(rows, series=series), columns, y, x) for series in found.series]
-    return charts.lines(panels, "progress", "line", marks, height=1.4)
+    x, panels = charts.shares("progress through the trace", ticks=(0, 0.5, 1)), []
+    for series in shown:
+        own = where(rows, series=series)
+        # Each panel has its own scale, since one wide band would flatten all the others.
+        y = charts.up_to(own[list(columns)].max(), label)
+        panels.append(Panel(series, own, columns, y, x))
+    return charts.lines(panels, "progress", "line", marks, columns=3, height=1.2)
 
 
 def _scores(found: ByScorer) -> Plot:

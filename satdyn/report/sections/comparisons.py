@@ -7,7 +7,7 @@ import pandas as pd
 from satdyn.analysis.comparisons import ALL
 from satdyn.report import charts, tables, wording
 from satdyn.report.charts import Panel, Scale
-from satdyn.report.contract import Analysed, Block, Headline, Plot, Section, Table
+from satdyn.report.contract import Analysed, Block, Finding, Headline, Plot, Section, Table, Weight
 from satdyn.report.tables import table, where
 from satdyn.report.wording import DELTA
 from satdyn.stats import ALPHA
@@ -34,8 +34,10 @@ def build(analysed: Analysed) -> Section | None:
 def _parts(rows: pd.DataFrame) -> Iterator[Block]:
     rows = rows.assign(clear=(rows["p_holm"] < ALPHA) & ((rows["low"] > 0) | (rows["high"] < 0)))
     models, conditions = where(rows, by="model"), where(rows, by="condition")
+    if len(conditions):
+        yield Finding(_conditions_in_brief(conditions), Weight.ESSENTIAL)
     if len(models):
-        yield Headline(_models(models))
+        yield from (_models_in_brief(models), Headline(_models(models)))
     if len(conditions):
         yield Headline(_conditions(conditions))
     yield _METHOD
@@ -53,15 +55,81 @@ def _leading(rows: pd.DataFrame) -> pd.Series:
 
 def _difference(row: pd.Series) -> str:
     """D1 scores 50.0% against T0's 61.0% on 80 problems: ..."""
-    noun = "problem" if row["label"] == ALL else f"{row['label']} problem"
     left_out = f" ({row['n_left_out']:,} more are not shared)" if row["n_left_out"] else ""
     return (
         f"{row['first']} scores {wording.share(row['first_accuracy'])} and {row['second']} "
-        f"{wording.share(row['second_accuracy'])} on {wording.count(row['n_problems'], noun)}"
+        f"{wording.share(row['second_accuracy'])} on {_problems(row)}"
         f"{left_out}: a difference of {wording.points_interval(row, DELTA)}, "
         f"{'with' if row['clear'] else 'which is not clear, at'} corrected "
         f"{wording.p_phrase(row['p_holm'])}"
     )
+
+
+def _problems(row: pd.Series) -> str:
+    noun = "problem" if row["label"] == ALL else f"{row['label']} problem"
+    return wording.count(row["n_problems"], noun)
+
+
+def _models_in_brief(rows: pd.DataFrame) -> Finding:
+    clear, row = rows.groupby(["first", "second"])["clear"].any(), _leading(rows)
+    if len(clear) > 1:
+        text = (
+            f"On the problems that they share, {wording.out_of(clear.sum(), len(clear))} pairs of "
+            "models clearly differ in accuracy."
+        )
+    else:
+        text = (
+            f"On the same {_problems(row)}, {row['first']} scores "
+            f"{wording.share(row['first_accuracy'])} and {row['second']} "
+            f"{wording.share(row['second_accuracy'])}, which is "
+            f"{'a' if row['clear'] else 'no'} clear difference."
+        )
+    # A count of pairs tells little by itself.
+    return Finding(text, Weight.MINOR if clear.all() and len(clear) == 1 else Weight.NOT_SHOWN)
+
+
+def _conditions_in_brief(rows: pd.DataFrame) -> str:
+    """Every condition is named, whether or not it matters."""
+    sentences, models = [], rows["within"].unique()
+    for second, against in rows.groupby("second", sort=False):
+        clauses, idle = [], []
+        for first, own in against.groupby("first", sort=False):
+            if own["clear"].any():
+                clauses.append(f"{first} {_effect(own, several=len(models) > 1)}")
+            else:
+                idle.append(first if len(models) > 1 else f"{first} ({_change(_leading(own))})")
+        if idle:
+            verb = "makes" if len(idle) == 1 else "make"
+            clauses.append(f"{wording.listed(idle, None)} {verb} no clear change to accuracy")
+        n = against["within"].nunique()
+        whom = f"For {against['within'].iloc[0]}" if n == 1 else f"Over {n} models"
+        sentences.append(f"{whom}, against the prompt {second}, {'; '.join(clauses)}.")
+    return " ".join(sentences)
+
+
+def _change(row: pd.Series) -> str:
+    before, after = (wording.share(row[f"{side}_accuracy"]) for side in ("second", "first"))
+    return f"from {before} to {after} on {_problems(row)}"
+
+
+def _effect(rows: pd.DataFrame, *, several: bool) -> str:
+    """Of a condition with a clear difference. It may help on one label and harm on another."""
+    clear, clauses = rows[rows["clear"]], []
+    for verb, own in (("lowers", clear[clear["delta"] < 0]), ("raises", clear[clear["delta"] > 0])):
+        if len(own) and several:
+            labels = own["label"].unique()
+            on = f" on {labels[0]} problems" if len(labels) == 1 and labels[0] != ALL else ""
+            if (
+                len(labels) > 1
+                and where(own, label=ALL)["within"].nunique() < own["within"].nunique()
+            ):
+                on = " on some kind of problem"
+            clauses.append(f"{verb} accuracy{on} for {wording.listed(own['within'].unique(), 2)}")
+        elif len(own):
+            overall = where(own, label=ALL)
+            row = (overall if len(overall) else own).sort_values("p", kind="stable").iloc[0]
+            clauses.append(f"{verb} accuracy {_change(row)}")
+    return " and ".join(clauses)
 
 
 def _models(rows: pd.DataFrame) -> str:

@@ -9,7 +9,7 @@ from satdyn.analysis.frames import BASELINE
 from satdyn.analysis.roles.diagnosis import VERSIONS
 from satdyn.report import charts, heatmaps, style, tables, wording
 from satdyn.report.charts import Mark, Panel
-from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
+from satdyn.report.contract import Analysed, Block, Finding, Headline, Plot, Section, Weight
 from satdyn.report.findings import forms
 from satdyn.report.tables import table, where
 from satdyn.report.wording import ACCURACY, words
@@ -44,6 +44,7 @@ def _parts(results: Mapping[str, pd.DataFrame], decision: Decision, final: str) 
     if len(rows := results["sat_vs_unsat"]):
         yield from _on_the_frontier(rows, decision)
     if len(rows := results["unsat_diagnosis"]):
+        yield _finding(rows, decision)
         yield Headline(_headline(rows, results["unsat_contrasts"], decision))
         yield from _aurocs(rows, decision)
     if len(rows := results["unsat_contrasts"]):
@@ -51,6 +52,24 @@ def _parts(results: Mapping[str, pd.DataFrame], decision: Decision, final: str) 
         yield from _roles(results, decision, final)
     about = f"on {decision.unsolvable} problems that are right or claim {decision.solvable}"
     yield from tables.traces_used(results["unsat_used"], about)
+
+
+def _finding(rows: pd.DataFrame, decision: Decision) -> Finding:
+    control = forms.with_strictest(where(rows, features="dynamics_only"), "auroc")
+    if control.empty:
+        return Finding("Too little reasoning is left without the answer to tell.", Weight.NOT_SHOWN)
+    row = control.loc[control["strict_low"].idxmax()]
+    is_clear = row["strict_low"] > 0.5
+    text = (
+        f"With the answer removed, {row['model']}'s false {decision.solvable} claims "
+        f"{'still differ' if is_clear else 'are not shown to differ'} from its correct traces: "
+        f"AUROC {forms.strictest(row, 'auroc')}."
+    )
+    if len(control) > 1:
+        whom = wording.models_above_zero(control["strict"] - 0.5, control["strict_low"] - 0.5)
+        text += f" A difference shows for {whom}."
+    is_clear &= wording.LUCK not in text
+    return Finding(text, Weight.CLEAR if is_clear else Weight.NOT_SHOWN)
 
 
 def _headline(rows: pd.DataFrame, contrasts: pd.DataFrame, decision: Decision) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 from satdyn.analysis.early_warning.detectors import BASELINES, DETECTORS
 from satdyn.report import charts, heatmaps, tables, wording
 from satdyn.report.charts import AUROC, Panel, Scale
-from satdyn.report.contract import Analysed, Block, Headline, Plot, Section, Table
+from satdyn.report.contract import Analysed, Block, Finding, Headline, Plot, Section, Table, Weight
 from satdyn.report.findings import forms
 from satdyn.report.tables import table, where
 from satdyn.report.wording import DELTA, words
@@ -26,6 +26,7 @@ _POSITIONS = {
     "hindsight": "share of the reasoning written",
     "slips": "sentences written",
 }
+_ON_ROLES = "a score of sentence roles"
 _KEYS = {"Model": "model", "Detector": "detector"}
 _FIGURES: tables.Headings = {
     "Wrong": "n_wrong",
@@ -57,16 +58,16 @@ def build(analysed: Analysed) -> Section | None:
 def _parts(analysed: Analysed) -> Iterator[Block]:
     results = analysed.results
     if len(rows := where(results["early_warning"], target=analysed.options.false_alarm)):
-        yield Headline(_headline(rows, results["early_warning_baselines"]))
+        yield from _answers(rows, results["early_warning_baselines"])
         if len(slips := where(rows, detector="slips")):
-            yield _of_slips(slips, results["early_warning_baselines"])
+            yield from _of_slips(slips, results["early_warning_baselines"])
         yield _METHOD
         yield from _plots(rows, results)
         yield from _tables(rows, results)
     yield from tables.traces_used(results["early_warning_used"], "with a wrong or correct answer")
 
 
-def _headline(rows: pd.DataFrame, gains: pd.DataFrame) -> str:
+def _answers(rows: pd.DataFrame, gains: pd.DataFrame) -> tuple[Finding, Headline]:
     causal, length, level = (
         where(rows, detector=name).set_index("model") for name in ("causal", "length", "level")
     )
@@ -93,30 +94,30 @@ def _headline(rows: pd.DataFrame, gains: pd.DataFrame) -> str:
         f"{forms.strictest(over_length, 'delta')}."
     )
     if len(causal) == 1:
-        return text
+        return _finding(_ON_ROLES, row, over_length, ""), Headline(text)
     n_chance = wording.models_above_zero(causal["strict"] - 0.5, causal["strict_low"] - 0.5)
     # Length itself can fall below chance, so a gain over it alone counts for nothing.
     n_both = wording.models_above_zero(gain["strict"], gain["strict_low"].where(above_chance))
-    return (
+    return _finding(_ON_ROLES, row, over_length, n_chance), Headline(
         f"Where there are enough traces to try it, the live detector is shown to beat chance for "
         f"{n_chance}, and both chance and length for {n_both}. {text}"
     )
 
 
-def _of_slips(rows: pd.DataFrame, gains: pd.DataFrame) -> str:
+def _of_slips(rows: pd.DataFrame, gains: pd.DataFrame) -> tuple[Finding, str]:
     """Longer traces hold more slips, so the count must also beat length."""
     rows = forms.with_strictest(rows.set_index("model"), "auroc")
     gain = where(gains, detector="slips", versus="length").set_index("model")
     gain = forms.with_strictest(gain, "delta")
     best = rows["strict_low"].idxmax()
     row, over_length = rows.loc[best], gain.loc[best]
-    text = "The detector `slips` counts the false steps written so far. "
+    text, n_chance = "The detector `slips` counts the false steps written so far. ", ""
     if len(rows) > 1:
         n_chance = wording.models_above_zero(rows["strict"] - 0.5, rows["strict_low"] - 0.5)
         text += f"It is shown to beat chance for {n_chance}. At its best, it"
     else:
         text += "It"
-    return (
+    return _finding("counting false steps", row, over_length, n_chance), (
         f"{text} is {wording.versus(row['strict_low'], row['strict_high'], 0.5)} chance for "
         f"{best}, with AUROC {forms.with_pooled(row, 'auroc')}, and "
         f"{wording.versus(over_length['strict_low'], over_length['strict_high'])} length alone."
@@ -126,6 +127,30 @@ def _of_slips(rows: pd.DataFrame, gains: pd.DataFrame) -> str:
 
 def _marks(rows: pd.DataFrame, *names: str) -> dict[str, charts.Mark]:
     return charts.palette([name for name in names if name in set(rows["detector"])])
+
+
+def _finding(detector: str, best: pd.Series, over_length: pd.Series, n_chance: str) -> Finding:
+    """`n_chance` says for how many of several models the detector beats chance."""
+    auroc, beats_chance = forms.strictest(best, "auroc"), best["strict_low"] > 0.5
+    how = wording.versus(best["strict_low"], best["strict_high"], 0.5)
+    text = f"Before {best.name} answers, {detector} is {how} chance at spotting wrong traces"
+    if n_chance and not beats_chance:
+        text = (
+            f"Before the answer, {detector} is shown to spot wrong traces for {n_chance}. "
+            f"The nearest is {best.name}"
+        )
+    elif n_chance:
+        text = (
+            f"Before the answer, {detector} spots wrong traces better than chance for "
+            f"{n_chance}. It does best for {best.name}"
+        )
+    text += f": AUROC {auroc}"
+    if beats_chance:
+        length = wording.versus(over_length["strict_low"], over_length["strict_high"])
+        text += f", which is {length} length alone"
+    if not beats_chance or wording.LUCK in n_chance:
+        return Finding(f"{text}.", Weight.NOT_SHOWN)
+    return Finding(f"{text}.", Weight.CLEAR if over_length["strict_low"] > 0 else Weight.MINOR)
 
 
 def _flag_rates(row: pd.Series) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from satdyn.monitor.bursts import DEPTHS, BurstDetector
 from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
-from satdyn.report.contract import Analysed, Block, Plot, Section, Table
+from satdyn.report.contract import Analysed, Block, Finding, Plot, Section, Table, Weight
 from satdyn.report.findings import forms
 from satdyn.report.scorers import POPULATIONS, ByScorer
 from satdyn.report.tables import table, where
@@ -36,13 +36,14 @@ _SIGNALS = {
 _WHOLE_TRACE = ("hybrid", "burst_only", "rate_only", "count_only")
 _AT_DEPTH = dict(zip(DEPTHS, (style.SKY, style.PURPLE, style.OLIVE, style.WINE), strict=True))
 _ACCURACY = ("accuracy_per_question", "low", "high")
+_POOLED = ("accuracy_pooled", "pooled_low", "pooled_high")
 _WITHIN = "auroc_within"
 
 
 def build(analysed: Analysed) -> Section | None:
     found = ByScorer(analysed)
-    findings = [text for scorer in found.scorers if (text := _finding(found, scorer))]
-    parts = found.parts(findings, _blocks(analysed, found)) if findings else ()
+    answers = [answer for scorer in found.scorers if (answer := _answer(found, scorer))]
+    parts = found.parts(answers, _blocks(analysed, found)) if answers else ()
     question = "Does dropping traces by their backtracking beat a length limit, or chance?"
     return Section.of("filters", question, parts, "filters", "filter_curves")
 
@@ -51,11 +52,14 @@ def _blocks(analysed: Analysed, found: ByScorer) -> Iterator[Block]:
     yield from filter(None, (_ranking(found, scorer) for scorer in found.scorers))
     yield from _few_samples(found)
     yield from _saved_policies(analysed)
-    if found.short_traces:
-        yield _auroc_plot(found)
-    else:
+    if len(_ranked(found)):
         yield from (_words_spent(found), _auroc_plot(found), _kept_accuracy(found))
     yield from _tables(found)
+
+
+def _ranked(found: ByScorer) -> pd.Series:
+    """The series with enough traces of both outcomes for a figure to say anything."""
+    return found.rows("filters", population="all").dropna(subset="auroc_low")["series"]
 
 
 def _name(name: str, depth: Any = None) -> str:
@@ -65,7 +69,7 @@ def _name(name: str, depth: Any = None) -> str:
     return _NAMES[name] if pd.isna(depth) else f"{_NAMES[name]} at {depth:,}"
 
 
-def _finding(found: ByScorer, scorer: str) -> str | None:
+def _answer(found: ByScorer, scorer: str) -> tuple[Finding, str] | None:
     every = found.rows("filters", scorer=scorer)
     rows = where(every, population="all")
     judged = rows.loc[rows["p"].notna() | (rows["filter"] == "hybrid"), "model"]
@@ -77,7 +81,8 @@ def _finding(found: ByScorer, scorer: str) -> str | None:
     winners = _winners(rows)
     if winners.empty:
         who = before.index[0] if len(before) == 1 else f"any of {len(before)} models"
-        return (
+        brief = f"No filter is shown to beat dropping as many traces at random, for {who}."
+        return Finding(brief, Weight.NOT_SHOWN), (
             f"With the {scorer} scorer, no filter is shown to beat dropping as many traces at "
             f"random, for {who} ({n}, accuracy per question, with Holm's correction)."
         )
@@ -90,10 +95,17 @@ def _finding(found: ByScorer, scorer: str) -> str | None:
     if set(winners["filter"]) == {"hard_cutoff"}:
         what = "no filter on backtracking is shown to beat random dropping. A length limit does,"
     text = f"With the {scorer} scorer, {what} for {who} ({n}, with Holm's correction)"
-    if lift.max() < 1e-9:
+    brief = f"{what[0].upper()}{what[1:]} for {who}"
+    if is_idle := lift.max() < 1e-9:
         text += ", but is no better than keeping every trace."
+        brief += ", but is no better than keeping every trace."
     else:
         text += f". {_best(best, before[best['model']])}"
+        brief += (
+            f". The best in hindsight, “{_name(best['filter'], best['depth'])}”, takes "
+            f"{best['series']} from {wording.share(before[best['model']])} to "
+            f"{wording.share_interval(best, _ACCURACY)}."
+        )
     learned = rows[~rows["filter"].isin(("none", "hard_cutoff"))]
     if len(learned) and not learned["n_dropped"].any():
         text += " The learned filters chose to drop nothing, so judge them by their AUROC."
@@ -104,7 +116,8 @@ def _finding(found: ByScorer, scorer: str) -> str | None:
             f" For {doubtful} this may be only truncation or unread answers: among complete traces "
             "no filter is shown to beat random dropping."
         )
-    return text
+        brief += " That may be only truncation or unread answers."
+    return Finding(brief, Weight.MINOR if is_idle or doubtful else Weight.CLEAR), text
 
 
 def _winners(rows: pd.DataFrame) -> pd.DataFrame:
@@ -183,18 +196,19 @@ def _words_spent(found: ByScorer) -> Plot:
     rows = pd.concat([swept, fitted])
     rows["spent"] = 1 - rows["words_saved"]
     x, y = charts.shares("words spent"), charts.shares("accuracy per question")
-    panels = _panels(rows, "accuracy_per_question", y, x, unfiltered)
+    panels, rest = _panels(found, rows, _ACCURACY, y, x, unfiltered)
     marks = {mark: mark for mark in rows["mark"].unique()}
     legend = [Mark("no filter", style.GREY, "", "--"), *looks]
     if "prefix" in set(fitted["filter"]):
         legend.append(Mark("its rate-only twin", style.GREY, "^", ":"))
-    figure = charts.lines(panels, "spent", "mark", marks, legend=legend, height=_height(found))
+    figure = charts.lines(panels, "spent", "mark", marks, legend=legend, **_size(found))
     caption = (
         "Accuracy against the share of thinking words that are still generated. A marker is a "
-        "filter at its fitted cutoff, and a line is what other cutoffs would give. A filter on "
-        "whole traces saves no words. A question with no trace left counts as wrong."
+        "filter at its fitted cutoff, with its 95% interval, and a line is what other cutoffs "
+        "would give. A filter on whole traces saves no words. A question with no trace left counts "
+        "as wrong."
     )
-    return Plot("filter-words", figure, caption)
+    return Plot("filter-words", figure, caption + rest)
 
 
 def _look(name: str, depth: Any) -> Mark:
@@ -207,12 +221,24 @@ def _look(name: str, depth: Any) -> Mark:
     return Mark("", _AT_DEPTH[depth], "^", ":")
 
 
-def _panels(rows: pd.DataFrame, value: str, y: Scale, x: Scale, base: pd.DataFrame) -> list[Panel]:
-    """A panel for each series, with a dashed line at its first value in `base`."""
-    return [
-        Panel(series, where(rows, series=series), value, replace(y, reference=reference), x)
-        for series, reference in base.groupby("series", sort=False)[value].first().items()
+def _panels(
+    found: ByScorer,
+    rows: pd.DataFrame,
+    value: tuple[str, str, str],
+    y: Scale,
+    x: Scale,
+    base: pd.DataFrame,
+) -> tuple[list[Panel], str]:
+    """Panels with a dashed line at their first value in `base`, and a word on those left out."""
+    references = base.groupby("series")[value[0]].first()
+    shown, rest = found.fullest(_ranked(found))
+    panels = [
+        Panel(
+            series, where(rows, series=series), value, replace(y, reference=references[series]), x
+        )
+        for series in shown
     ]
+    return panels, rest
 
 
 def _kept_accuracy(found: ByScorer) -> Plot:
@@ -225,18 +251,20 @@ def _kept_accuracy(found: ByScorer) -> Plot:
     marks = {name: single for name in rows["filter"].unique() if name not in named} | named
     x = Scale("traces dropped", (0, 0.9), (0, 0.4, 0.8), percent=True)
     y = charts.shares("accuracy of the traces kept")
-    panels = _panels(rows, "accuracy_pooled", y, x, where(rows, filter="hard_cutoff"))
+    # Bands on every line would hide the lines.
+    rows.loc[~rows["filter"].isin(("hard_cutoff", "hybrid")), list(_POOLED[1:])] = float("nan")
+    panels, rest = _panels(found, rows, _POOLED, y, x, where(rows, filter="hard_cutoff"))
     legend = [*named.values(), single, Mark("at random", style.GREY, "", "--")]
-    figure = charts.lines(panels, "drop", "filter", marks, legend=legend, height=_height(found))
+    figure = charts.lines(panels, "drop", "filter", marks, legend=legend, **_size(found))
     caption = (
-        "Dropping whole traces, the most suspect first. Pooled accuracy also rises when a filter "
-        "only recognises hard questions."
+        "Dropping whole traces, the most suspect first, with 95% bands for the hard cutoff and the "
+        "hybrid. Pooled accuracy also rises when a filter only recognises hard questions."
     )
-    return Plot("filter-curves", figure, caption)
+    return Plot("filter-curves", figure, caption + rest)
 
 
-def _height(found: ByScorer) -> float:
-    return 1.6 if found.many else 2.5
+def _size(found: ByScorer) -> dict[str, Any]:
+    return {"columns": 3, "height": 1.4 if found.many else 2.5}
 
 
 def _auroc_plot(found: ByScorer) -> Plot:
@@ -290,12 +318,11 @@ def _tables(found: ByScorer) -> Iterator[Table]:
         "Every filter, on all traces. Accuracy is a mean over questions; a star marks a gain over "
         "dropping as many traces at random, after Holm's correction."
     )
-    folded = several or found.short_traces
-    yield table(where(main, population="all"), headings, caption, folded=folded)
+    yield table(where(main, population="all"), headings, caption, folded=several)
     details = {
         "The same on complete traces.": where(main, population="complete"),
         "Each single signal, on all traces.": where(single, population="all"),
     }
     for caption, own in details.items():
-        if len(own) and not found.short_traces:
+        if len(own):
             yield table(own, headings, caption, folded=True)

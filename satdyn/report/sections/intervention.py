@@ -8,9 +8,9 @@ from satdyn.analysis.policies.cases import FREE_ARM, ORIGINAL, first_reruns
 from satdyn.analysis.policies.repair import SAMPLED
 from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
-from satdyn.report.contract import Analysed, Block, Headline, Plot, Section, Table
+from satdyn.report.contract import Analysed, Block, Plot, Section, Table
+from satdyn.report.findings.verdicts import GAIN, Verdicts
 from satdyn.report.tables import table, where
-from satdyn.report.verdicts import GAIN, Verdicts
 from satdyn.tasks.contract import Decision
 
 # How many models get figures of their own.
@@ -53,8 +53,8 @@ def _parts(analysed: Analysed) -> Iterator[Block]:
     results, reruns = analysed.results, first_reruns(analysed.corpus)
     bases = dict(zip(reruns["arm"], reruns["base_condition"], strict=True))
     verdicts = Verdicts(analysed.corpus.family, bases)
-    headlines, others = verdicts.summarise(results["intervention"])
-    yield from map(Headline, headlines)
+    answers, others = verdicts.summarise(results["intervention"])
+    yield from answers
     arms = where(results["intervention"], versus=ORIGINAL)
     drawn = list(arms.groupby("model")["n_cases"].sum().nlargest(_MOST_DRAWN).index)
     yield from (_METHOD, _effects(arms, verdicts), _arm_table(arms, verdicts))

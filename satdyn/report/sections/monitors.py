@@ -9,7 +9,7 @@ import pandas as pd
 from satdyn.analysis.policies.watched import CAP, MONITOR, NONE, RANDOM, RESTART
 from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel
-from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
+from satdyn.report.contract import Analysed, Block, Finding, Headline, Plot, Section, Weight
 from satdyn.report.wording import ACCURACY
 from satdyn.tasks.contract import Origin
 from satdyn.tasks.inserts import DOUBT
@@ -62,6 +62,7 @@ def _parts(result: pd.DataFrame) -> Iterator[Block]:
     result = result.assign(title=result["model"] + ", " + result["monitor"])
     inserting = result["on_flag"] == "insert"
     repairs, stops = list(_repairs(result[inserting])), list(_findings(result[~inserting]))
+    yield from (Finding(text, Weight.ESSENTIAL) for text in (*stops[:1], *repairs[:1]))
     yield from map(Headline, [*stops[:1], *repairs[:1]])
     if stops:
         yield from (_METHOD, *stops[1:])

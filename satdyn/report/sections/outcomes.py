@@ -7,16 +7,16 @@ import pandas as pd
 from satdyn.analysis import agreement, frames
 from satdyn.analysis.contract import Corpus
 from satdyn.analysis.outcomes import FRONTIER, TALLY, limits_reached, tally
-from satdyn.report import charts, heatmaps, style, tables, wording
-from satdyn.report.charts import Mark, Panel, Scale
-from satdyn.report.contract import Analysed, Block, Headline, Plot, Section, Table
+from satdyn.report import charts, levels, style, tables, wording
+from satdyn.report.charts import Mark
+from satdyn.report.contract import Analysed, Block, Finding, Headline, Plot, Section, Table, Weight
 from satdyn.report.tables import table
 from satdyn.report.wording import ACCURACY
 
-# Past this many models, lines tangle and a grid of cells reads better.
-_MOST_LINES = 5
-_MOST_LEVELS = 12
+# With more levels than this, a cell has no room for its count.
+_MOST_COUNTED = 6
 _MOST_LABELS = 4
+_SIZEABLE = 20
 _OPEN_ROWS = 20
 _BAND = f"{FRONTIER[0]:.0%} to {FRONTIER[1]:.0%}"
 _LIMITS = {
@@ -49,10 +49,12 @@ def build(analysed: Analysed) -> Section | None:
 def _parts(analysed: Analysed) -> Iterator[Block]:
     corpus = analysed.corpus
     frontier, by_level = analysed.results["frontier"], analysed.results["outcomes"]
-    yield Headline(_accuracy(corpus, _tallies(analysed, "model")))
+    totals = _tallies(analysed, "model")
+    yield from _findings(corpus, totals)
+    yield Headline(_accuracy(corpus, totals))
     if len(frontier):
         yield Headline(_frontier(corpus, frontier))
-        yield _frontier_plot(corpus, frontier)
+        yield from _frontier_plots(analysed, frontier)
     if "agreement" in analysed.results:
         yield " ".join(agreement.lines(analysed.results["agreement"]))
     yield _outcome_plot(_tallies(analysed, "model", "label"))
@@ -84,6 +86,41 @@ def _tallies(analysed: Analysed, *by: str) -> pd.DataFrame:
     return analysed.mark_unfinished(frames.table(rows, (*by, *TALLY)))
 
 
+def _findings(corpus: Corpus, totals: pd.DataFrame) -> Iterator[Finding]:
+    def described(row: pd.Series) -> str:
+        accuracy = wording.share_interval(row, ACCURACY)
+        return f"{accuracy} of {wording.count(row['n'], 'rollout')} for {row['model']}"
+
+    # The extremes of many models would else be those with a handful of rollouts.
+    sizeable, n = totals[totals["n"] >= _SIZEABLE], totals["n"].sum()
+    ranked = (sizeable if len(sizeable) > 2 else totals).sort_values("accuracy", kind="stable")
+    worst, best = ranked.iloc[0], ranked.iloc[-1]
+    if len(ranked) > 2:
+        which = f" with {_SIZEABLE} rollouts or more" if len(ranked) < len(totals) else ""
+        text = f"Over the {len(ranked)} models{which}, accuracy runs from {described(worst)} to "
+        text += described(best)
+    else:
+        text = f"Accuracy is {', and '.join(described(row) for _, row in ranked.iterrows())}"
+    if (ranked["n_problems"] < corpus.originals["problem_id"].nunique()).any():
+        text += "; not all met the same problems"
+    if cut := totals["cut"].sum():
+        text += f". A length limit cut {wording.out_of(cut, n)} rollouts"
+    yield Finding(f"{text}.", Weight.ESSENTIAL)
+    if claims := _wrong_claims(corpus, totals):
+        yield Finding(claims, Weight.MINOR)
+
+
+def _wrong_claims(corpus: Corpus, totals: pd.DataFrame) -> str:
+    decision, wrong = corpus.family.decision, totals["wrong_sat"].sum()
+    if decision is None or not wrong:
+        return ""
+    n = (corpus.originals["label"] == decision.unsolvable).sum()
+    return (
+        f"On {decision.unsolvable} problems, {wording.out_of(wrong, n)} rollouts wrongly claim "
+        f"{decision.solvable}."
+    )
+
+
 def _accuracy(corpus: Corpus, totals: pd.DataFrame) -> str:
     def described(row: pd.Series) -> str:
         accuracy = wording.share_interval(row, ACCURACY)
@@ -99,14 +136,7 @@ def _accuracy(corpus: Corpus, totals: pd.DataFrame) -> str:
     n = totals["n"].sum()
     for limit, cut in limits_reached(corpus).fillna("").value_counts().items():
         text += f" {_LIMITS[limit]} cut {wording.out_of(cut, n)} rollouts."
-    decision = corpus.family.decision
-    if decision and (wrong_sat := totals["wrong_sat"].sum()):
-        n = (corpus.originals["label"] == decision.unsolvable).sum()
-        text += (
-            f" On {decision.unsolvable} problems, {wording.out_of(wrong_sat, n)} rollouts "
-            f"wrongly claim {decision.solvable}."
-        )
-    return text
+    return f"{text} {_wrong_claims(corpus, totals)}".rstrip()
 
 
 def _frontier(corpus: Corpus, frontier: pd.DataFrame) -> str:
@@ -159,39 +189,22 @@ def _on(corpus: Corpus) -> str:
     return f" on {decision.solvable} problems" if decision else ""
 
 
-def _levels(levels: pd.Series) -> str:
+def _levels(names: pd.Series) -> str:
     """A level that is a size, such as 25 vars, needs no noun."""
-    if all(" " in level for level in levels):
-        return wording.listed(levels)
-    noun = "level" if len(levels) == 1 else "levels"
-    return f"{noun} {wording.listed(levels)}"
+    if all(" " in level for level in names):
+        return wording.listed(names)
+    noun = "level" if len(names) == 1 else "levels"
+    return f"{noun} {wording.listed(names)}"
 
 
-def _frontier_plot(corpus: Corpus, frontier: pd.DataFrame) -> Plot:
-    levels = tables.fullest(frontier, "level", _MOST_LEVELS)
-    rows = frontier[frontier["level"].isin(levels)]
-    models = wording.in_order(rows["model"])
-    caption = f"Accuracy{_on(corpus)}"
-    if frontier["level"].nunique() > len(levels):
-        caption += f", at the {len(levels)} levels with the most rollouts"
-    elif len(levels) == 1 and levels != ["all"]:
-        caption += f" at level {levels[0]}"
-    if len(levels) > 1 and len(models) > _MOST_LINES:
-        caption += f". Outlined cells are on the frontier, {_BAND}."
-        text = rows["accuracy"].map("{:.0%}".format)
-        if len(levels) <= 6:
-            text += rows["n"].map(" of {:,}".format)
-        cells = rows.assign(x=rows["level"], value=rows["accuracy"], text=text)
-        cells = cells.sort_values("x", key=lambda x: x.map(levels.index))
-        figure = heatmaps.outlined(cells, "model", "regime", _OUTLINES, "level")
-        return Plot("frontier", figure, caption)
+def _frontier_plots(analysed: Analysed, frontier: pd.DataFrame) -> Iterator[Plot]:
+    text = frontier["accuracy"].map("{:.0%}".format)
+    if frontier["level"].nunique() <= _MOST_COUNTED:
+        text += frontier["n"].map(" of {:,}".format)
     scale = charts.shares("accuracy, with its 95% interval", band=FRONTIER)
-    panel = Panel("", rows, ACCURACY, scale, Scale("level", names=levels))
-    if len(levels) > 1:
-        figure = charts.lines([panel], "level", "model", charts.palette(models))
-    else:
-        figure = charts.dots([panel], "model", "level", {levels[0]: Mark()})
-    return Plot("frontier", figure, f"{caption}. The band is the frontier, {_BAND}.")
+    caption = f"Accuracy{_on(analysed.corpus)}. The frontier is {_BAND}."
+    drawing = levels.Drawing("frontier", ACCURACY, scale, caption, _OUTLINES)
+    return levels.plots(analysed, frontier.assign(text=text, outline=frontier["regime"]), drawing)
 
 
 def _outcome_plot(rows: pd.DataFrame) -> Plot:

@@ -7,7 +7,7 @@ import pandas as pd
 from satdyn.analysis import frames
 from satdyn.report import charts, heatmaps, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
-from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
+from satdyn.report.contract import Analysed, Block, Finding, Headline, Plot, Section, Weight
 from satdyn.report.tables import table, where
 from satdyn.report.wording import DELTA, words
 from satdyn.stats import ALPHA
@@ -78,6 +78,8 @@ def _unsolvable_claims(analysed: Analysed, decision: Decision, *, lead: bool) ->
     if len(pairs := _named(analysed.results["pairs_unsat_claims"])):
         finding = f"On the text before {claims}: {_headline(pairs, _clearest(pairs))}"
         yield Headline(finding) if lead else finding
+        if lead:
+            yield _finding(pairs, _clearest(pairs), f"traces that claim {decision.unsolvable}")
         headings = {"Wrong vs correct": "pair", **_headings(pairs)}
         caption = f"The text before {claims}, against that before correct answers."
         yield table(pairs, headings, caption, folded=True)
@@ -87,6 +89,28 @@ def _clearest(pairs: pd.DataFrame) -> pd.Series:
     """The lowest p, and within one model if any is significant, since style cannot explain that."""
     within = pairs[(pairs["kind"] == "within_model") & (pairs["p_holm"] < ALPHA)]
     return (within if len(within) else pairs).sort_values("p", kind="stable").iloc[0]
+
+
+def _finding(pairs: pd.DataFrame, row: pd.Series, traces: str) -> Finding:
+    """`row` is the clearest difference, which must also survive the number of pairs tested."""
+    n_pairs = pairs["pair"].nunique()
+    if not (pairs["p_holm"] < ALPHA).any():
+        text = (
+            f"On the same problem, no feature clearly sets wrong {traces} apart from correct ones."
+        )
+        return Finding(text, Weight.NOT_SHOWN)
+    is_own, is_lucky = row["kind"] == "within_model", not row["p_holm"] * n_pairs < ALPHA
+    whose = "its" if is_own else f"{row['correct_model']}'s"
+    text = (
+        f"On the same {wording.count(row['n_problems'], 'problem')}, the clearest difference is in "
+        f"{words(row['feature'])}: {wording.number(row['wrong_mean'])} in {row['wrong_model']}'s "
+        f"wrong {traces} and {wording.number(row['correct_mean'])} in {whose} correct ones."
+    )
+    if not is_own:
+        text += " Between two models that may be style."
+    if is_lucky:
+        text += f" With {n_pairs} pairs of models tested, it could be chance."
+    return Finding(text, Weight.NOT_SHOWN if is_lucky else Weight.CLEAR if is_own else Weight.MINOR)
 
 
 def _headline(pairs: pd.DataFrame, row: pd.Series) -> str:
@@ -129,7 +153,7 @@ def _style_caveat(row: pd.Series) -> str:
 
 def _comparisons(pairs: pd.DataFrame, transitions: pd.DataFrame) -> Iterator[Block]:
     clearest = _clearest(pairs)
-    yield Headline(_headline(pairs, clearest))
+    yield from (_finding(pairs, clearest, "traces"), Headline(_headline(pairs, clearest)))
     yield _METHOD
     if pairs["pair"].nunique() > 1:
         yield _overview(pairs)
@@ -205,5 +229,6 @@ def _divergence(levels: pd.DataFrame) -> Plot:
     )
     shown = levels.nlargest(_MOST_LEVELS, "n_matched").sort_index()
     names = {level: wording.level(level) for level in shown["level"]}
-    figure = charts.stacked_bars({"": shown.set_index("level")}, _UNITS, Scale("units"), names)
+    scale = charts.up_to(shown["n_matched"], "units")
+    figure = charts.stacked_bars({"": shown.set_index("level")}, _UNITS, scale, names)
     return Plot("divergent_units", figure, caption)

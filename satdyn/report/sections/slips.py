@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from satdyn import stats
-from satdyn.report import charts, heatmaps, style, tables, wording
-from satdyn.report.charts import Mark, Panel, Scale
-from satdyn.report.contract import Analysed, Block, Headline, Plot, Section, Table
+from satdyn.report import charts, levels, style, tables, wording
+from satdyn.report.charts import Mark
+from satdyn.report.contract import Analysed, Block, Finding, Headline, Plot, Section, Table, Weight
 from satdyn.report.findings import forms
 from satdyn.report.tables import table
 from satdyn.tasks.steps import UNKNOWN, Checker
@@ -15,8 +15,6 @@ from satdyn.tasks.steps import UNKNOWN, Checker
 _RATIO = ("ratio", "low", "high")
 _SHARE = ("share", "low", "high")
 _MOST_BARS = 16
-_MOST_LINES = 5
-_MOST_LEVELS = 12
 _OPEN_ROWS = 12
 # A ratio whose whole interval is above this goes among the findings.
 _NEAR_GUESSING = 0.5
@@ -47,12 +45,13 @@ def build(analysed: Analysed) -> Section | None:
     checker = analysed.corpus.family.checker
     if checker is None or "slips" not in analysed.results:
         return None
-    parts = _parts(analysed.results, checker)
+    parts = _parts(analysed, checker)
     return Section.of("slips", "Why are the answers wrong?", parts, "slips", "slips_by_model")
 
 
-def _parts(results: Mapping[str, pd.DataFrame], checker: type[Checker]) -> Iterator[Block]:
+def _parts(analysed: Analysed, checker: type[Checker]) -> Iterator[Block]:
     """Causes and slips are findings only for the models whose reasoning was followed."""
+    results = analysed.results
     models = results["slips_by_model"]
     if models.empty:
         return
@@ -63,7 +62,7 @@ def _parts(results: Mapping[str, pd.DataFrame], checker: type[Checker]) -> Itera
     )
     meanings = {**checker.causes, UNKNOWN: "showed too little that the checker could follow"}
     if len(by_model):
-        yield Headline(_commonest(by_model, meanings))
+        yield from _commonest(by_model, meanings)
     if len(followed):
         yield Headline(f"{_slips(followed)} {_right_answers(followed)}".strip())
     yield f"{_METHOD} {_coverage(models)}"
@@ -77,7 +76,7 @@ def _parts(results: Mapping[str, pd.DataFrame], checker: type[Checker]) -> Itera
         headings = {name: _BY_MODEL[name] for name in list(_BY_MODEL)[:3]}
         yield table(left_out, headings, "The models that are left out.", folded=True)
     if len(results["guessing"]):
-        yield from _guessing(results["guessing"], checker.constraints)
+        yield from _guessing(analysed, results["guessing"], checker.constraints)
 
 
 def _coverage(models: pd.DataFrame) -> str:
@@ -101,11 +100,12 @@ def _coverage(models: pd.DataFrame) -> str:
     return f"{text}."
 
 
-def _commonest(rows: pd.DataFrame, meanings: Mapping[str, str]) -> str:
+def _commonest(rows: pd.DataFrame, meanings: Mapping[str, str]) -> tuple[Finding, Headline]:
     """Each model's commonest cause, and the figures of the model with the most wrong answers."""
     known = rows[rows["cause"] != UNKNOWN]
     if known.empty:
-        return "The checker could not tell the cause of any wrong answer."
+        text = "The checker could not tell the cause of any wrong answer."
+        return Finding(text, Weight.NOT_SHOWN), Headline(text)
     tops = known[known["n"] == known.groupby("model")["n"].transform("max")]
     row = tops.loc[tops["n_wrong"].idxmax()]
     tied = tops.duplicated("model", keep=False)
@@ -115,6 +115,8 @@ def _commonest(rows: pd.DataFrame, meanings: Mapping[str, str]) -> str:
         f"`{row['cause']}`{meaning}: {wording.share_interval(row, _SHARE)} of "
         f"{wording.count(row['n_wrong'], 'wrong answer')}."
     )
+    is_few = row["n_wrong"] < stats.MIN_PROBLEMS
+    finding = Finding(text, Weight.NOT_SHOWN if is_few else Weight.CLEAR)
     if n_unknown := tables.where(rows, model=row["model"], cause=UNKNOWN)["n"].sum():
         text += f" The cause is unknown for {n_unknown:,} of them."
     others = tops[~tied & (tops["n_wrong"] >= stats.MIN_PROBLEMS) & (tops["model"] != row["model"])]
@@ -124,7 +126,7 @@ def _commonest(rows: pd.DataFrame, meanings: Mapping[str, str]) -> str:
             for cause, own in sorted(others.groupby("cause")["model"], key=lambda c: -len(c[1]))
         ]
         text += f" Elsewhere the commonest is {wording.listed(whose, None)}."
-    return text
+    return finding, Headline(text)
 
 
 def _slips(rows: pd.DataFrame) -> str:
@@ -195,7 +197,7 @@ def _counts(rows: pd.DataFrame, *by: str) -> pd.DataFrame:
     return rows[list(by)].drop_duplicates().join(wide.assign(n=wide.sum(axis=1)), on=list(by))
 
 
-def _guessing(rows: pd.DataFrame, constraints: str) -> Iterator[Block]:
+def _guessing(analysed: Analysed, rows: pd.DataFrame, constraints: str) -> Iterator[Block]:
     sure = rows.dropna(subset="low")
     if len(sure):
         row = sure.loc[sure["low"].idxmax()]
@@ -213,7 +215,7 @@ def _guessing(rows: pd.DataFrame, constraints: str) -> Iterator[Block]:
             )
         yield Headline(text) if row["low"] > _NEAR_GUESSING else text
     if len(sure) > 1:
-        yield _guessing_plot(sure, constraints)
+        yield from _guessing_plots(analysed, sure, constraints)
     headings: tables.Headings = {
         "Model": "model",
         "Level": "level",
@@ -226,29 +228,19 @@ def _guessing(rows: pd.DataFrame, constraints: str) -> Iterator[Block]:
     yield table(rows, headings, caption, folded=True)
 
 
-def _guessing_plot(rows: pd.DataFrame, constraints: str) -> Plot:
-    levels = tables.fullest(rows, "level", _MOST_LEVELS)
+def _guessing_plots(analysed: Analysed, rows: pd.DataFrame, constraints: str) -> Iterator[Plot]:
     caption = (
         f"The {constraints} that the solutions offered fail, over those that random ones would: 1 "
         "is guessing, and 0 is out of reach where a problem has no solution. Shown where five "
-        "problems have an answer that fails"
+        "problems have an answer that fails."
     )
-    if rows["level"].nunique() > len(levels):
-        caption += f", at the {len(levels)} levels with the most solutions"
-    rows = rows[rows["level"].isin(levels)]
-    models = wording.in_order(rows["model"])
     # Room for the line at 1 and for every dot, but not for the widest intervals.
     reach = rows["high"].clip(1, 2).combine(rows["ratio"], max)
     scale = charts.up_to(reach, "failed, over failed at random", reference=1)
-    panel = Panel("", rows, _RATIO, scale, Scale("level", names=levels))
-    if len(levels) == 1:
-        figure = charts.dots([panel], "model", "level", {levels[0]: Mark()})
-    elif len(models) <= _MOST_LINES:
-        figure = charts.lines([panel], "level", "model", charts.palette(models))
-    else:
-        text = rows["ratio"].map("{:.2f}".format)
-        cells = rows.assign(x=rows["level"], value=rows["ratio"], text=text)
-        cells = cells.sort_values("x", key=lambda x: x.map(levels.index))
-        cells["outline"] = (cells["high"] >= 1).map({True: "guess", False: ""})
-        figure = heatmaps.outlined(cells, "model", "outline", _OUTLINES, "level")
-    return Plot("guessing", figure, f"{caption}.")
+    rows = rows.assign(
+        text=rows["ratio"].map("{:.2f}".format),
+        outline=(rows["high"] >= 1).map({True: "guess", False: ""}),
+    )
+    return levels.plots(
+        analysed, rows, levels.Drawing("guessing", _RATIO, scale, caption, _OUTLINES)
+    )

@@ -7,7 +7,7 @@ import pandas as pd
 from satdyn.analysis.voting.methods import FILTERED, FREE_RULE, MAJORITY, PASS, SHORTEST, VERIFIED
 from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel
-from satdyn.report.contract import Analysed, Block, Headline, Plot, Section
+from satdyn.report.contract import Analysed, Block, Finding, Headline, Plot, Section, Weight
 from satdyn.report.tables import table, where
 from satdyn.report.wording import ACCURACY
 
@@ -18,6 +18,13 @@ _METHODS = {
     FILTERED: Mark("filtered", style.VERMILION, "^"),
     VERIFIED: Mark("verified", style.GREEN, "D"),
     FREE_RULE: Mark("witness or else unsolvable", style.ORANGE, "v"),
+}
+_IN_WORDS = {
+    MAJORITY: "That vote",
+    SHORTEST: "Voting among the first to finish",
+    FILTERED: "Voting among those that a filter keeps",
+    VERIFIED: "Sampling until a solution checks out",
+    FREE_RULE: "Answering that there is no solution unless one checks out",
 }
 _MOST_PANELS = 12
 _METHOD = (
@@ -51,7 +58,7 @@ def _parts(rows: pd.DataFrame) -> Iterator[Block]:
     several = rows["condition"].nunique() > 1
     rows = rows.assign(series=rows["model"] + (" under " + rows["condition"] if several else ""))
     if len(rivals := rows[rows["method"] != PASS].dropna(subset="gain_low")):
-        yield Headline(_headline(rows, rivals))
+        yield from _answers(rows, rivals)
     yield _METHOD
     for name, own in where(rows, method=FILTERED).groupby("filter"):
         yield f"The filter for {wording.listed(own['model'].unique())} is the {name}."
@@ -59,7 +66,7 @@ def _parts(rows: pd.DataFrame) -> Iterator[Block]:
     yield table(rows, _HEADINGS, "Every policy at every number of samples.", folded=True)
 
 
-def _headline(rows: pd.DataFrame, rivals: pd.DataFrame) -> str:
+def _answers(rows: pd.DataFrame, rivals: pd.DataFrame) -> tuple[Finding, Headline]:
     """The best of many gains is flattered by luck, so a winner must clear a corrected interval."""
     rivals = rivals.assign(sure=wording.corrected_low(rivals["gain"], rivals["gain_low"]) > 0)
     winners = rivals[rivals["sure"]]
@@ -80,9 +87,14 @@ def _headline(rows: pd.DataFrame, rivals: pd.DataFrame) -> str:
         f"{wording.points_interval(best, 'gain')} over a majority of that cost."
     )
     n_series = rivals["series"].nunique()
+    brief = (
+        f"For {best['series']}, one sample is right {wording.share(one['accuracy'])} of the time "
+        f"and the majority vote of {most['k']} samples {wording.share(most['accuracy'])}. "
+    )
     if winners.empty:
         where_else = ", for this or any other of the models and conditions" if n_series > 1 else ""
-        return (
+        brief += "No other policy is shown to beat the majority at equal cost."
+        return Finding(brief, Weight.NOT_SHOWN), Headline(
             f"{text}Allowing for the {len(rivals)} tried, no policy is shown to beat majority "
             f"voting at equal cost{where_else}. The nearest is {policy}"
         )
@@ -90,7 +102,11 @@ def _headline(rows: pd.DataFrame, rivals: pd.DataFrame) -> str:
     if n_series > 1:
         k = wording.out_of(winners["series"].nunique(), n_series)
         text += f" Some policy beats the majority for {k} pairs of model and condition."
-    return text
+    brief += (
+        f"{_IN_WORDS[best['method']]} gains {wording.points_interval(best, 'gain')} over a "
+        "majority of the same cost."
+    )
+    return Finding(brief), Headline(text)
 
 
 def _cost(row: pd.Series | dict) -> str:

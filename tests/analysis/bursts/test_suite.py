@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from satdyn import stats
 from satdyn.analysis.bursts.results import RESULTS
 from satdyn.analysis.bursts.suite import across, analyse
 from satdyn.analysis.contract import Options
@@ -90,6 +91,16 @@ def test_a_hard_cutoff_by_hand():
         [1.5 / 3, 1.5 / 3, 2 / 3, 2 / 3, 1 / 3, 0]
     )
     assert curve["words_saved"].tolist() == [0, 0.1, 0.4, 0.55, 0.75, 1]
+
+
+def test_a_curves_band_is_the_interval_of_the_traces_kept():
+    traces = draw(questions=12, samples=4)
+    curve = analyse(corpus_of(traces), Options()).results["filter_curves"]
+    row = curve.query("population == 'all' and filter == 'hard_cutoff'").iloc[10]
+    kept = sorted(traces, key=lambda t: t["words"])[: round(48 * (1 - row["drop"]))]
+    hits, groups = [t["outcome"] == CORRECT for t in kept], [t["question"] for t in kept]
+    found = row[["accuracy_pooled", "pooled_low", "pooled_high"]].tolist()
+    assert found == pytest.approx(list(stats.mean_interval(hits, groups, (0, 1))))
 
 
 def test_too_few_questions_give_gaps_and_no_fitted_number():

@@ -2,7 +2,7 @@ import pytest
 
 from satdyn.analysis import outcomes
 from satdyn.analysis.contract import Options
-from satdyn.report.contract import Analysed, Section
+from satdyn.report.contract import Analysed, Finding, Section, Weight
 from satdyn.report.findings.unread import with_cautions
 from tests.synthetic import CORRECT, FORMAT, TRUNCATED, from_traces
 
@@ -28,6 +28,12 @@ def cautioned(analysed, *headlines):
 def test_a_finding_that_names_or_counts_the_model_says_so(analysed, finding):
     section = cautioned(analysed, finding)
     assert (section.headlines, section.blocks) == ([f"{finding} {CAUTION}"], ["body"])
+
+
+def test_so_does_its_short_form_for_the_first_screen(analysed):
+    section = Section.of("", "", [Finding("m is good.", Weight.MINOR)], "outcomes")
+    (finding,) = with_cautions(section, analysed).findings
+    assert (finding, finding.weight) == (f"m is good. {CAUTION}", Weight.MINOR)
 
 
 def test_a_finding_on_another_model_does_not_but_its_section_does(analysed):

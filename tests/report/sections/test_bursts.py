@@ -1,3 +1,6 @@
+import re
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -29,6 +32,12 @@ def test_a_planted_signal_is_told_with_every_figure_and_its_scorer():
     assert "some filter beats random dropping for m" in filtered.headlines[0]
     assert "truncation" not in prose(described) + prose(filtered)
     assert [len(plots(described)), len(plots(filtered))] == [6, 3]
+    assert re.match(r"For m, wrong traces have \d\.\d+ bursts", described.findings[0])
+    drawn = {plot.name: plot.figure.axes[0] for plot in plots(described) + plots(filtered)}
+    for name in ("burst-profiles", "burst-starts", "filter-words", "filter-curves"):
+        axes = drawn[name]
+        tops = [path.vertices[:, 1] for part in axes.collections for path in part.get_paths()]
+        assert 0 < np.nanmax(np.concatenate(tops)) <= axes.get_ylim()[1], name
     for block in (*described.blocks, *filtered.blocks):
         assert isinstance(block, str) or "Scorer: cues" in block.caption
 
@@ -50,6 +59,7 @@ def test_a_finding_that_rests_on_cut_traces_says_so():
         trace["depths"] = range(0, 16000, 100)
     for section in sections(traces):
         assert "may be only truncation" in section.headlines[0]
+        assert "may be only truncation" in section.findings[0]
 
 
 def test_timing_is_told_in_words():
@@ -64,11 +74,17 @@ def test_timing_is_told_in_words():
     assert "10.0% and 0.0% of segments" in text
 
 
-def test_short_traces_get_a_brief_section_and_no_headline():
+def test_short_traces_get_one_line_and_no_figure():
     described, filtered = sections(draw(words=300, line=15))
-    assert described.headlines == filtered.headlines == []
-    assert [len(plots(described)), len(plots(filtered))] == [1, 1]
-    assert "Few of these traces reach 2,000 words" in prose(described)
+    assert "Few of these traces reach 2,000 words" in described.obstacle
+    assert described.findings == described.headlines == plots(described) == filtered.blocks == []
+    assert set(filtered.results) <= set(described.results)
+
+
+def test_a_model_with_short_answers_is_left_out_beside_one_that_thinks():
+    described, _ = sections(draw(questions=8) + draw(1, words=300, line=15, model="terse"))
+    assert described.findings[0].startswith("For m, ")
+    assert "few of their traces reach 2,000 words: terse." in prose(described)
 
 
 @pytest.mark.parametrize("outcomes", [[CORRECT], [TRUNCATED] * 3, [CORRECT, WRONG]])

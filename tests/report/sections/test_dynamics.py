@@ -3,7 +3,7 @@
 import pytest
 
 from satdyn.report import style, wording
-from satdyn.report.contract import Plot
+from satdyn.report.contract import Plot, Weight
 from satdyn.report.sections import diagnosis, early_warning, pairs
 from tests.dynamics import analyse
 from tests.synthetic import WRONG, draw, from_traces, generate
@@ -30,6 +30,8 @@ def test_a_planted_collapse_is_stated_with_its_figures_and_drawn():
     assert f"{wording.interval(best, 'auroc_within')} within a problem" in warned
     assert "is better than length alone, whose AUROC is 0." in warned
     assert "can still be told" in diagnosed
+    assert [section.findings[0].weight for section in sections] == [Weight.CLEAR] * 3
+    assert f"AUROC {wording.interval(best, 'auroc_within')} within" in sections[1].findings[0]
     plots = {b.name: b for section in sections for b in section.blocks if isinstance(b, Plot)}
     assert {"pairs", "divergent_units", "warning_regime", "unsat_conditions"} < set(plots)
     # A name that is bad TeX fails only when it is drawn.
@@ -38,7 +40,9 @@ def test_a_planted_collapse_is_stated_with_its_figures_and_drawn():
 
 
 def test_with_no_signal_every_headline_says_so():
-    compared, warned, diagnosed = (s.headlines[0] for s in built(analyse(generate(sentences=12))))
+    sections = built(analyse(generate(sentences=12)))
+    assert [section.findings[0].weight for section in sections] == [Weight.NOT_SHOWN] * 3
+    compared, warned, diagnosed = (section.headlines[0] for section in sections)
     assert compared.startswith("No feature differs")
     assert all(f"not shown to be better than {rival}" in warned for rival in ("chance", "length"))
     assert "not shown to differ" in diagnosed
@@ -49,7 +53,7 @@ def test_a_difference_of_style_is_not_passed_off_as_failure():
     rows = draw(0, models=("terse",), sentences=8, **design) + draw(1, models=("wordy",), **design)
     rows[0] |= {"trace": "F", "provisional": True}
     (section,) = built(analyse(from_traces(rows)), [pairs])
-    assert "style alone" in section.headlines[0]
+    assert "style alone" in section.headlines[0] and "may be style" in section.findings[0]
     assert "Within one model, no feature differs" in section.headlines[0]
     assert "terse (provisional)" in section.headlines[0]
     assert any("1 is left out" in block for block in section.blocks if isinstance(block, str))

@@ -40,7 +40,9 @@ def section(rows, family=None):
     ids=["capable", "obedient", "paper", "too few"],
 )
 def test_the_summary_is_plain(rows, said, unsaid):
-    headline = section(rows).headlines[0]
+    built = section(rows)
+    headline = built.headlines[0]
+    assert unsaid not in built.findings[0]
     assert all(phrase in headline for phrase in said), headline
     assert unsaid not in headline
 

@@ -35,7 +35,18 @@ def test_many_models_are_counted_and_not_listed():
     ]
     built = section(rows)
     assert "6 of 8 models" in built.headlines[1]
-    assert "Outlined cells" in built.blocks[0].caption
+    assert built.findings[0].startswith("Over the 8 models, accuracy runs from 50.0% (")
+    assert len(built.blocks[0].figure.axes[0].patches) == 12
+
+
+def test_a_model_with_a_handful_of_rollouts_is_not_called_the_best():
+    rows = [
+        {"model": f"m{k}", "outcome": WRONG if n > k else CORRECT}
+        for k in range(3)
+        for n in range(20)
+    ]
+    (finding,) = section([*rows, {"model": "lucky", "outcome": CORRECT}]).findings
+    assert "3 models with 20 rollouts or more" in finding and "lucky" not in finding
 
 
 def test_it_says_what_the_rollouts_cannot_tell():

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from satdyn.report import wording
+from satdyn.report.contract import Finding, Headline, Weight
 from satdyn.stats import ALPHA
 from satdyn.tasks.contract import Family
 
@@ -19,7 +20,7 @@ class Verdicts:
         self.wrong, self.right = f"wrong {answers}", f"right {answers}"
 
     def summarise(self, result: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
-        """Headlines for the tested arms with the most cases, and a table of the other verdicts."""
+        """A finding and headlines for the tested arms with most cases, and the other verdicts."""
         groups = [rows for _, rows in result.groupby(["model", "arm"], sort=False)]
         groups.sort(key=lambda rows: -rows.iloc[0]["n_wrong_sat"])
         arms = dict(enumerate(rows.iloc[0] for rows in groups))
@@ -28,8 +29,17 @@ class Verdicts:
         leading += [i for i, arm in arms.items() if i not in leading and _pushes(arm)][:1]
         verdicts = [(rows.iloc[0]["model"], self._verdict(rows)) for rows in groups]
         frame = pd.DataFrame(verdicts, columns=["Model", "Verdict"])
-        headlines = [f"For {model}, {text}" for model, text in frame.loc[leading].to_numpy()]
-        return headlines, frame.drop(leading)
+        headlines = [Headline(f"For {m}, {text}") for m, text in frame.loc[leading].to_numpy()]
+        finding = Finding(self._in_brief(groups[leading[0]]), Weight.ESSENTIAL)
+        return [finding, *headlines], frame.drop(leading)
+
+    def _in_brief(self, rows: pd.DataFrame) -> str:
+        arm = rows.iloc[0]
+        if not arm["n_wrong_sat"] or (self.family.decision and _pushes(arm)):
+            return f"For {arm['model']}, {self._verdict(rows)}"
+        fixed = f"{wording.out_of(arm['corrected'], arm['n_wrong_sat'])} {self.wrong}"
+        sentences = (self._harm(arm), self._controls(rows, figures=False))
+        return f"For {arm['model']}, {arm['arm']} corrects {fixed}. {' '.join(sentences)}".strip()
 
     def _is_control(self, arm: str) -> bool:
         return self._bases[arm] in self.family.controls
@@ -67,7 +77,7 @@ class Verdicts:
             f"{wording.share(arm['accuracy_before'])} to {wording.share(arm['accuracy'])}"
         )
 
-    def _controls(self, rows: pd.DataFrame) -> str:
+    def _controls(self, rows: pd.DataFrame, *, figures: bool = True) -> str:
         if self._is_control(rows.iloc[0]["arm"]):
             return ""
         rows = rows.assign(base=rows["versus"].map(self._bases))[rows["n_paired"] > 0]
@@ -84,7 +94,8 @@ class Verdicts:
             evidence = f"{gain}, {wording.p_phrase(row['p'])}"
             if row["n_paired"] != row["n_wrong_sat"]:
                 evidence += f", on {wording.count(row['n_paired'], 'shared case')}"
-            by_standing.setdefault(_standing(row), []).append(f"{name}, at {evidence}")
+            rival = f"{name}, at {evidence}" if figures else name
+            by_standing.setdefault(_standing(row), []).append(rival)
         sentences = [
             f"It {verb} {(', or ' if verb == _UNDECIDED else ', and ').join(whom)}."
             for verb, whom in by_standing.items()

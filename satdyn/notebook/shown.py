@@ -82,7 +82,7 @@ class Shown:
             top.append(_PROMPT.format("Problem", problem))
         used = [role for role in tagger.roles if role in self._trace.roles] if tagger else []
         top.append(Markup(" ").join(_SPAN.format(role, colours[role], "", role) for role in used))
-        body = []
+        body: list[str] = []
         for sentence in self._sentences():
             body += map(_DIVIDER.format, sentence.dividers) if sentence.dividers else [sentence.gap]
             title, colour = f"{sentence.number} {sentence.role}", colours.get(sentence.role)

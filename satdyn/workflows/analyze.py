@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -58,7 +57,8 @@ class Analysis:
         return list(self.results["notices"]["message"])
 
 
-class Derivation(NamedTuple):
+@dataclass(frozen=True)
+class Derivation:
     index: Index
     by_task: list[Corpus]
     # By task.
@@ -85,7 +85,8 @@ def analyze(config: StudyConfig) -> Analysis:
         changed = update_parse_settings(config, index)
         viewer = config.viewer if config.report else None
         if not changed and (results := stamp.results(index, viewer)) is not None:
-            return Analysis(store.folder, results, viewer and store.folder / "report.html")
+            page = store.folder / "report.html" if config.report else None
+            return Analysis(store.folder, results, page)
         with staging(store.folder) as staged:
             derived = derive(store.folder, staged, index)
             # Only now, so that the study remembers no setting under which it cannot be analysed.
@@ -119,11 +120,11 @@ def _report(config: StudyConfig, folder: Path, derived: Derivation) -> Path | No
     from satdyn.report.contract import Analysed
     from satdyn.report.page import write_report
 
-    index, by_task, findings, results = derived
+    index, findings, results = derived.index, derived.findings, derived.results
     reader = Reader(index.parse_settings)
     return write_report(
         folder,
-        [Analysed(corpus, findings[corpus.task], options_of(index)) for corpus in by_task],
+        [Analysed(each, findings[each.task], options_of(index)) for each in derived.by_task],
         study_results=results,
         notices=list(results["notices"]["message"]),
         read_trace=lambda key: (rollout := index.rollout(key), reader.parts(rollout)),

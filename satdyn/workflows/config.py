@@ -212,7 +212,7 @@ class RunConfig(ModelConfig, ProblemConfig):
     insert: OneOrMore[str]
 
     def n_asked(self) -> int | None:
-        levels = self.level or [None]
+        levels: object = self.level or [None]
         if type(self) is not RunConfig or self.problems is None or not isinstance(levels, list):
             return None
         return len(levels) * self.problems * len(self.conditions) * self.samples * len(self.insert)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
 from satdyn.cli.arguments import to_override
+from satdyn.cli.composer import Composer, parse_config
 from satdyn.tasks.sat.dimacs import read_dimacs_file, read_formula
 from tests.commands import satdyn
 from tests.scripted import brute_force
@@ -123,3 +124,10 @@ def test_generate_writes_rows_or_files_and_never_replaces_other_problems(tmp_pat
             row["label"] == entry["label"] == ("SAT" if brute_force(formula.clauses) else "UNSAT")
         )
     assert "other problems" in satdyn("generate", "seed=1", "output=p.jsonl", ok=False).output
+
+
+def test_an_experiments_jobs_are_known_before_any_is_launched():
+    composer = Composer("run", ["experiment=telltale", "problems=2", "seed=0,1"], True, None)
+    jobs = [parse_config("run", each).as_run() for each in composer.sweep_configs()]
+    assert len({job.job for job in jobs}) == 10
+    assert {job.n_asked for job in jobs} == {120}

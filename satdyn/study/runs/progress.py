@@ -75,7 +75,7 @@ def _of_log(run: Run, log: RunLog, index: Index, labels: Mapping[tuple[str, str]
     models = [labels[setup] for setup in setups] or [
         *(each.labeller for each in labelled),
         *(each.judge for each in judged),
-        run.keys.get("model"),
+        run.keys.get("model", ""),
     ]
     tokens = [copy.n_tokens for copy in own.values() if copy.n_tokens is not None]
     details = [*_asked(run.keys), *(() if state == RETRACTED else _changes(run, log, index))]
@@ -153,7 +153,7 @@ def _setups(log: RunLog) -> Iterator[tuple[str, str]]:
 def _labels(index: Index) -> dict[tuple[str, str], str]:
     """As in the tables. A variant that is not in them is told apart from all the others."""
     counting = [log for log in index.live.values() if any(not c.parent for c in log.rollouts)]
-    labels = {}
+    labels: dict[tuple[str, str], str] = {}
     for logs in (index.logs.values(), counting):
         by_task = defaultdict(set)
         for task, key in (setup for log in logs for setup in _setups(log)):

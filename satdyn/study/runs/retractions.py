@@ -71,7 +71,8 @@ class _Lineage:
         self._known: dict[Parent, bool] = {}
 
     def pruned(self, log: RunLog) -> RunLog:
-        records, void = [], set()
+        records: list[Record] = []
+        void: set[str] = set()
         for record in log.records:
             if isinstance(record, Plan) and (record.reruns or record.branches):
                 ids = self._still_planned(record)

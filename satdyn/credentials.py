@@ -60,6 +60,12 @@ def is_hidden(value: Any) -> bool:
     return isinstance(value, str) and bool(re.fullmatch("hidden-[0-9a-f]{6}", value))
 
 
+def key_pattern() -> re.Pattern[str]:
+    """Matches a key of a well-known form, or any that the environment holds."""
+    keys = (value for name, value in os.environ.items() if _holds_key(name, value, False))
+    return re.compile("|".join([*map(re.escape, keys), _WELL_KNOWN.pattern]))
+
+
 def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     """The values in nested dicts and lists, each under its dotted name."""
     if isinstance(value, Mapping):

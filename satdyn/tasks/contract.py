@@ -235,6 +235,13 @@ class Family(Frozen):
         """
         return {}
 
+    def describe(self, settings: Mapping[str, Any]) -> str:
+        """For an export's methods and card: where the problems come from, and how they are graded.
+
+        `settings` are the `variant` and `grading_settings` of all its rollouts together.
+        """
+        return ""
+
     def settle(self, grade: Grade, reply: str) -> Grade:
         """The grade once a judge has replied to its `appeal`."""
         return grade

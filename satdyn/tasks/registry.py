@@ -71,14 +71,16 @@ def _defined(base: Any) -> set[str]:
 
 
 def _is_installed(target: str) -> bool:
-    """Whether the class is built in or a plugin's."""
-    configs = (path.read_text("utf-8") for path in (files("satdyn.conf") / "task").iterdir())
-    if target.startswith("satdyn.") and any(
-        f"_target_: {target}\n" in config for config in configs
-    ):
-        return True
-    for path in plugins().values():
+    return config_of(target) is not None
+
+
+def config_of(target: str) -> str | None:
+    """The value of `task=` that gives a class which is built in or a plugin's."""
+    for config in (files("satdyn.conf") / "task").iterdir() if target.startswith("satdyn.") else ():
+        if f"_target_: {target}\n" in config.read_text("utf-8"):
+            return config.name.removesuffix(".yaml")
+    for name, path in plugins().items():
         with suppress(Exception):
             if dotted(path) == target or path_of(resolve_name(path)) == target:
-                return True
-    return False
+                return name
+    return None

@@ -279,6 +279,14 @@ class AnnotateConfig(ModelConfig):
     context_words: int = Field(ge=1)
 
 
+class ExportConfig(Frozen):
+    study: UserPath
+    output: UserPath
+    only: Only
+    credit: str | None
+    trust: Annotated[list[str], BeforeValidator(_as_list)] | None
+
+
 class ScoreTaggerConfig(Frozen):
     labels: UserPath | None
     tagger: UserPath | None
@@ -296,5 +304,6 @@ CONFIGS: dict[str, type[Frozen]] = {
     "analyze": AnalyzeConfig,
     "status": StatusConfig,
     "retract": RetractConfig,
+    "export": ExportConfig,
     "score_tagger": ScoreTaggerConfig,
 }

@@ -110,7 +110,10 @@ class MathFamily(QuestionFamily):
         )
 
     def export(self, problem: Problem) -> dict[str, Any]:
-        return {key: problem.data[key] for key in ("question", "answer")}
+        return {key: problem.data[key] for key in ("question", "answer") if key in problem.data}
+
+    def describe(self, settings: Mapping[str, Any]) -> str:
+        return "A response's final answer is correct if it is equivalent to the reference answer."
 
     def explain(self, problem: Problem, grade: Grade) -> Mapping[str, Sequence[str]]:
         return {RIGHT_ANSWER: [problem.data["answer"]]}

@@ -12,6 +12,7 @@ from satdyn.tasks.math.choices import option_letter
 from satdyn.tasks.math.family import MathFamily, cell, column
 from satdyn.tasks.math.grader import grade_letter
 from satdyn.tasks.math.sources import HubSet, rows_at
+from satdyn.tasks.questions import SET
 from satdyn.tasks.rows import Row
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,12 @@ class Published(MathFamily):
     """A set on the hub. `path` is a local copy to use instead."""
 
     sets: ClassVar[tuple[HubSet, ...]]
+
+    def describe(self, settings: Mapping[str, Any]) -> str:
+        names = " and ".join(each.repository for each in self.sets)
+        copy = ", read from a local copy" if SET in settings else ""
+        source = f"The task's questions are published as {names} on the Hugging Face Hub{copy}."
+        return f"{source} {super().describe(settings)}"
 
     def _load(self, seed: int) -> Iterator[Problem]:
         paths = [self.path.expanduser()] if self.path else [each.download() for each in self.sets]

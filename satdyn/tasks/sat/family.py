@@ -24,6 +24,11 @@ from satdyn.tasks.templates import read_templates
 
 _HERE = Path(__file__).parent
 _GENERATORS = {"uniform": uniform, "twin": twin}
+_SOURCES = {
+    "uniform": "Generated formulas were drawn uniformly, and kept if they had the label wanted.",
+    "twin": "Generated formulas came in SAT and UNSAT twins with the same count of each literal.",
+    "files": "Formulas were read from DIMACS files.",
+}
 _DEFAULT_LEVEL = 3
 _DEFAULT_PROBLEMS = 50
 _VERDICT_ONLY = "If the prompt asked only for a verdict, give task.require_assignment=false."
@@ -191,6 +196,24 @@ class Sat(Family):
 
     def explain(self, problem: Problem, grade: Grade) -> Mapping[str, Sequence[str]]:
         return explain_grade(Formula.from_data(problem.data), grade)
+
+    def describe(self, settings: Mapping[str, Any]) -> str:
+        levels = sorted((int(key[5:]), shape) for key, shape in settings.items() if "level" in key)
+        shapes = ", ".join(f"{shape} at level {level}" for level, shape in levels)
+        sentences = [
+            "Each problem is a Boolean formula in conjunctive normal form, labelled SAT or UNSAT "
+            "by a solver.",
+            _SOURCES.get(settings.get("generator", "")),
+            shapes
+            and f"Their numbers of variables/two-literal/three-literal clauses were {shapes}.",
+            "A verdict must match the label, and SAT needs values that satisfy every clause"
+            + (
+                ", unless only a verdict was asked for."
+                if "require_assignment" in settings
+                else "."
+            ),
+        ]
+        return " ".join(filter(None, sentences))
 
     def _problem(
         self,

@@ -103,7 +103,7 @@ def _conditions_in_brief(rows: pd.DataFrame) -> str:
             clauses.append(f"{wording.listed(idle, None)} {verb} no clear change to accuracy")
         n = against["within"].nunique()
         whom = f"For {against['within'].iloc[0]}" if n == 1 else f"Over {n} models"
-        sentences.append(f"{whom}, against the prompt {second}, {'; '.join(clauses)}.")
+        sentences.append(f"{whom}, against the prompt {second}: {'; '.join(clauses)}.")
     return " ".join(sentences)
 
 

@@ -27,6 +27,6 @@ def test_every_condition_is_named_with_its_figures():
 
 def test_among_several_models_it_says_for_which():
     assert finding("a", "b", "c") == (
-        "Over 3 models, against the prompt T0, D1 lowers accuracy for a; D2 makes no clear change "
+        "Over 3 models, against the prompt T0: D1 lowers accuracy for a; D2 makes no clear change "
         "to accuracy."
     )

@@ -140,9 +140,9 @@ def _needs(rollouts: pd.DataFrame, family: Family, has_roles: bool, seed: int) -
 def _cautions(stored: pd.DataFrame, planned: pd.DataFrame) -> Iterator[str]:
     piloted = set(stored["stratum"])
     if lacking := wording.in_order(set(planned["stratum"]) - piloted):
-        taken = (f"{wording.level(x)} for {wording.level(stand_in(x, piloted))}" for x in lacking)
+        taken = (f"{wording.level(stand_in(x, piloted))} for {wording.level(x)}" for x in lacking)
         yield (
-            f"Note: for want of a pilot, this takes {wording.listed(taken)}. A harder level has "
+            f"Note: for want of a pilot, this uses {wording.listed(taken)}. A harder level has "
             "longer traces and more wrong ones."
         )
     for column in ("label", "condition"):

@@ -58,7 +58,7 @@ def test_time_comes_from_the_pilots_pace(tmp_path):
     ).output
     # No reply can take less than its three delays.
     assert number(r"about ([\d.]+) hours", output) >= 3997 * 0.06 / 3600 * 0.95
-    assert "takes level 2 for level 1" in output and "counted no tokens" in output
+    assert "uses level 1 for level 2" in output and "counted no tokens" in output
     assert answers(output)["pairs"] == answers(output)["voting"] == "no"
 
 

@@ -57,7 +57,8 @@ class Rollouts(Work):
         self.missing = {
             key: spec
             for key, spec in self.planned.items()
-            if not self._has(key) and self._shard.holds(spec.request_seed())
+            if not self._has(key)
+            and (runner.shard.of == 1 or runner.shard.holds(spec.request_seed()))
         }
         self.n_missing = len(self.missing)
 

@@ -114,7 +114,9 @@ class OpenAIBackend(Backend):
             raise failure from None
         except BROKEN as error:
             raise self._explain_break(error, completion.cost()) from None
-        finish = _with_prefix(self._finish(reason, completion, body), call)
+        finish = self._finish(reason, completion, body)
+        if request.prefix:
+            finish = _with_prefix(finish, call)
         self.tokens_made += max((finish.n_tokens or 0) - completion.n_chunks, 0)
         if reason == "stop" and not (completion.has_text or request.prefix):
             raise RequestFailed("the server sent an empty reply", cost=completion.cost())

@@ -47,7 +47,7 @@ def test_a_kill_among_the_files_leaves_one_analysis(ingest, monkeypatch, where):
     analyze(study)
     assert models_in(earlier) == [{"m"}] * 2
     hidden = {path.name for path in study.glob(".*")} - {".cache-analysis", ".cache-traces"}
-    assert hidden == {".analysis.lock", ".derived"}
+    assert hidden == {".analysis.lock", ".derived", ".ingest.lock"}
 
 
 def test_a_full_disk_is_put_into_words_and_leaves_the_last_analysis(ingest, monkeypatch):

@@ -1,7 +1,8 @@
 """The rollouts, sentences, steps and segments of a study, rebuilt from its raw records."""
 
 import os
-from collections import defaultdict
+import time
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -31,8 +32,8 @@ from satdyn.study.tables.workers import in_workers
 
 # Few enough sentences for the caches that a family's grader, tagger and checker share.
 _BATCH_BYTES = 1_000_000
-# With less than this to measure, starting a process costs more than it saves.
-_BYTES_PER_WORKER = 16_000_000
+# With less CPU than this to spend, starting a process costs more than it saves.
+_SECONDS_PER_WORKER = 5
 # Each worker holds its own copy of the libraries.
 _MOST_WORKERS = 16
 
@@ -145,13 +146,19 @@ def _keys(stored: Sequence[Stored], signer: Signer) -> Iterator[bytes]:
 def _in_batches(
     index: Index, cache: TraceCache | None, items: Sequence[Item]
 ) -> Iterator[Measured]:
-    batches, work = _batches(items), partial(measure, index.parse_settings, cache)
-    has_features = bool(index.parse_settings.features)
-    n_bytes = sum(each.place.size for each, slot in items if has_features or slot.offset is None)
+    """A batch's cost varies widely with the family and the cache, so the first ones are timed."""
+    batches, work = deque(_batches(items)), partial(measure, index.parse_settings, cache)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(cores or 1, _MOST_WORKERS, n_bytes // _BYTES_PER_WORKER)
-    if workers < 2:
-        yield from map(work, batches)
+    seconds, workers = [0.0], 0
+    while batches and workers < 2:
+        start = time.process_time()
+        batch = work(batches.popleft())
+        seconds.append(time.process_time() - start)
+        yield batch
+        # One batch may be slow only because it loaded a library.
+        left = min(seconds[-2:]) * len(batches)
+        workers = min(cores or 1, _MOST_WORKERS, int(left / _SECONDS_PER_WORKER))
+    if not batches:
         return
     # Here, so that no worker starts for a study that names what it may not.
     families_of(index)

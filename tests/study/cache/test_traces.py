@@ -138,6 +138,17 @@ def test_a_corrected_answer_key_regrades_an_unchanged_record(study):
     assert measure_all(index).rollouts["outcome"][3].as_py() == "wrong_complete"
 
 
+def test_workers_read_and_fill_it(study, measured, monkeypatch):
+    Store(study).add([rollout("f")])
+    with monkeypatch.context() as patch:
+        patch.setattr(build, "_BATCH_BYTES", 1)
+        patch.setattr(build, "_SECONDS_PER_WORKER", 1e-9)
+        patch.setattr(build, "_MOST_WORKERS", 2)
+        batches = list(build._measure_all(Index.of(Store(study)), set(), read_only=False))
+    assert [batch.rollouts["rollout_id"][0].as_py() for batch in batches] == list("abcdef")
+    assert remeasured(study, measured) == ""
+
+
 def write_code(path, text, age=None):
     """As if before this process began, and as if it had not been imported."""
     path.write_text(text)

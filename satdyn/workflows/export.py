@@ -68,7 +68,7 @@ def _write(folder: Path, derived: Derivation, tables: Path, config: ExportConfig
         Analysed(corpus, derived.findings[corpus.task], options_of(index))
         for corpus in derived.by_task
     ]
-    redactor = Redactor(analysed, config.study)
+    redactor = Redactor(analysed, config.study, index)
     analysed = list(map(redactor.analysed, analysed))
     notices = as_frame(redactor.notices(derived.results["notices"]))
     results = {name: redactor.frame(rows) for name, rows in derived.results.items()}

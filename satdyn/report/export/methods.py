@@ -90,6 +90,8 @@ def _design(corpus: Corpus) -> Iterator[str]:
     about = [f"{n:,} {label}" for label, n in by_label.items()]
     text = wording.count(len(problems), "problem") + (f" ({', '.join(about)})" if about else "")
     if len(levels := wording.in_order(problems["level"].dropna())):
+        if (n_levelled := problems["level"].count()) < len(problems):
+            text += f", {n_levelled:,} of them"
         text += f" at {'levels' if levels[1:] else 'level'} {wording.listed(levels, 12)}"
     conditions = wording.in_order(rollouts["condition"])
     samples = rollouts.groupby(["model", "problem_id", "condition"]).size()
@@ -147,7 +149,7 @@ def _grades(corpus: Corpus, written: Written) -> Iterator[str]:
     n = corpus.originals["outcome"].value_counts()
     if n.sum():
         yield (
-            f"Of the rollouts, {n.get(Outcome.CORRECT, 0):,} were correct, "
+            f"We counted {n.get(Outcome.CORRECT, 0):,} of the rollouts as correct, "
             f"{n.get(Outcome.WRONG, 0):,} wrong, {n.get(Outcome.TRUNCATED, 0):,} unfinished and "
             f"{n.get(Outcome.FORMAT, 0):,} without a readable answer; accuracy is over all of them."
         )
@@ -161,12 +163,13 @@ def _grades(corpus: Corpus, written: Written) -> Iterator[str]:
 
 def _follow_ups(corpus: Corpus) -> Iterator[str]:
     for origin, noun, column, phrase in (
-        (Origin.RERUN, ("rerun", "reruns"), "condition", "under the prompts"),
-        (Origin.BRANCH, ("branch", "branches"), "insert", "with the inserts"),
-        (Origin.MONITORED, ("rollout", "rollouts"), "monitor", "under the live monitors"),
+        (Origin.RERUN, ("rerun", "reruns"), "condition", "under the prompt"),
+        (Origin.BRANCH, ("branch", "branches"), "insert", "with the insert"),
+        (Origin.MONITORED, ("rollout", "rollouts"), "monitor", "under the live monitor"),
     ):
         if len(rows := corpus.of_origin(origin)):
-            names = wording.listed(wording.in_order(rows[column].dropna()), None)
+            names = wording.in_order(rows[column].dropna())
+            how = f"{phrase}{'s' * (len(names) > 1)} {wording.listed(names, None)}"
             parents = rows["parent_id"].nunique()
             of = f" of {wording.count(parents, 'rollout')}" if parents else ""
-            yield f"We also analysed {wording.count(len(rows), *noun)}{of}, {phrase} {names}."
+            yield f"We also analysed {wording.count(len(rows), *noun)}{of}, {how}."

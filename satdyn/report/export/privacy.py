@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ import pandas as pd
 from satdyn.analysis.contract import Findings
 from satdyn.credentials import key_pattern
 from satdyn.report.contract import Analysed
+from satdyn.study.index import Index
 from satdyn.study.notices import Notice
 
 _ADDRESS = (
@@ -45,17 +46,24 @@ _QUOTATION = re.compile(r" (?:The commonest cause:|Endings:|Sentences:) .*", re.
 class Redactor:
     """Calls a path by its last part and an address `server`, and keeps unlike names unlike."""
 
-    def __init__(self, analysed: Sequence[Analysed], study: Path) -> None:
+    def __init__(self, analysed: Sequence[Analysed], study: Path, index: Index) -> None:
         labels = sorted(set(_labels(analysed)))
         self._keys = key_pattern()
         self._aliases: dict[str, str] = {}
         self._taken = {word for label in labels for word in (label, label.partition(" (")[0])}
         for label in labels:
             self.name(label)
-        for folder in sorted(set(_relative_folders(analysed))):
-            self._alias(folder, os.path.basename(os.path.normpath(folder)))
-        for setup in (setup for each in analysed for setup in each.corpus.setups.values()):
-            self.name(setup.get("id", ""))
+        shown = {
+            (model.partition(" (")[0], str(setup.get("id", "")))
+            for each in analysed
+            for model, setup in each.corpus.setups.items()
+        }
+        # Those of the tables first, so that they get the plain names.
+        for model, path in (*sorted(shown), *sorted(set(_models(index)))):
+            for name in (model, path):
+                if _is_relative_folder(name, path):
+                    self._alias(name, os.path.basename(os.path.normpath(name)))
+                self.name(name)
         self._in_prose = _any_of(self._aliases, r"(?![\w/\\-])")
         own = (os.path.abspath(study), os.path.realpath(study), os.path.expanduser("~"))
         long = [text for text in (*self._aliases, *own) if len(text) >= _SHORTEST_IN_TRACES]
@@ -68,6 +76,8 @@ class Redactor:
             last = re.split(r"[/\\]", found[0].rstrip("/\\"))[-1]
             return self._alias(found[0], "server" if found["address"] else last)
 
+        if label in self._aliases:
+            return self._aliases[label]
         label = _PRIVATE.sub(alias, label)
         return self._keys.sub(lambda found: self._alias(found[0], "key"), label)
 
@@ -139,14 +149,20 @@ def _labels(analysed: Sequence[Analysed]) -> Iterator[str]:
         yield from map(str, corpus.segments["scorer"].unique())
 
 
-def _relative_folders(analysed: Sequence[Analysed]) -> Iterator[str]:
+def _models(index: Index) -> Iterator[tuple[str, str]]:
+    """The name and id of each that was asked. Notices and methods name some that have no row."""
+    yield from ((plan.model, plan.setup.model.id) for plan in index.plans)
+    yield from ((failure.model or "", "") for failure in index.failures.values())
+    for judgement in chain.from_iterable(index.judgements.values()):
+        yield judgement.judge, str(judgement.variant.get("id", ""))
+    for labels in chain.from_iterable(index.labels.values()):
+        yield labels.labeller, str(labels.variant.get("id", ""))
+
+
+def _is_relative_folder(name: str, path: str) -> bool:
     """A name such as runs/7 looks like a hub's, but ends the model's path or is a folder here."""
-    for model, setup in (item for each in analysed for item in each.corpus.setups.items()):
-        path = str(setup.get("id", ""))
-        for name in (model.partition(" (")[0], path):
-            ends_path = os.path.isabs(path) and path.endswith(os.path.normpath(name))
-            if "/" in name and not os.path.isabs(name) and (ends_path or os.path.isdir(name)):
-                yield name
+    ends_path = os.path.isabs(path) and path.endswith(os.path.normpath(name))
+    return "/" in name and not os.path.isabs(name) and (ends_path or os.path.isdir(name))
 
 
 def _any_of(texts: Iterable[str], after: str = "") -> re.Pattern[str]:

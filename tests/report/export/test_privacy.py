@@ -6,6 +6,9 @@ import pytest
 from satdyn.analysis.contract import Findings, Options
 from satdyn.report.contract import Analysed
 from satdyn.report.export.privacy import Redactor
+from satdyn.settings import Model, Sampling
+from satdyn.study.index import Index
+from satdyn.study.records import Failure, Judgement, Plan, Setup
 from tests.synthetic import from_traces
 
 
@@ -14,7 +17,7 @@ def public(*models, setups=None):
     blank = dict.fromkeys(["rerun_model", "answered_by", "snapshot", "insert"])
     corpus = replace(corpus, rollouts=corpus.rollouts.assign(**blank))
     analysed = Analysed(corpus, Findings(), Options())
-    redactor = Redactor([analysed], Path("study"))
+    redactor = Redactor([analysed], Path("study"), Index())
     return list(redactor.analysed(analysed).corpus.rollouts["model"])
 
 
@@ -45,6 +48,21 @@ def test_public_names_stay():
 
 def test_unlike_names_stay_unlike():
     assert public("/a/ckpt", "/b/ckpt", "ckpt", "/a/ckpt/2") == ["ckpt-2", "ckpt-3", "ckpt", "2"]
+
+
+def test_a_model_with_no_row_is_private_too():
+    """Notices name one whose every request failed, and the methods a judge."""
+    setup = Setup(model=Model(name="mine", id="/data/ann/ckpt"), sampling=Sampling())
+    hashes = dict.fromkeys(["rollout_id", "text_hash", "appeal_hash", "reply"], "")
+    index = Index(
+        plans=[Plan(task="sat", model="/data/ann/broken", setup=setup, ids=["a"])],
+        failures={"b": Failure(id="b", cause="", task="sat", model="/data/ann/logged")},
+        judgements={"c": [Judgement(judge="ann/judge", variant={"id": "/ann/judge"}, **hashes)]},
+    )
+    redactor = Redactor([], Path("study"), index)
+    text = "Of /data/ann/broken, /data/ann/ckpt and /data/ann/logged."
+    assert redactor.prose(text) == "Of broken, ckpt and logged."
+    assert redactor.name("ann/judge") == "judge"
 
 
 def test_a_relative_folder_is_known_by_the_models_path():

@@ -1,7 +1,7 @@
 """The result `voting`: each method's accuracy and cost at k = 1, 2, 4 ... samples a problem."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -18,8 +18,9 @@ from satdyn.tasks.contract import Outcome
 
 _COLUMNS = (
     *("model", "condition", "method", "k", "accuracy", "low", "high", "tokens", "unit"),
-    *("n_problems", "n_left_out", *frames.with_interval("gain"), "filter"),
+    *("n_problems", "n_left_out", *frames.with_interval("gain"), "gain_low_corrected", "filter"),
 )
+_MAJORITY_AT_ONE = (methods.PASS, methods.SHORTEST)
 
 
 def analyse(
@@ -35,7 +36,16 @@ def analyse(
             key = by_model | by_condition
             rng = stats.rng_for(options.seed, "voting", key)
             rows += [key | row for row in _rows(corpus, rollouts, stops, rng)]
+    _correct(rows)
     return Findings(results={"voting": frames.table(rows, _COLUMNS).astype({"filter": "str"})})
+
+
+def _correct(rows: list[Row]) -> None:
+    """Add each policy's lower bound under Bonferroni's correction over all that were tried."""
+    rivals = [r for r in rows if r["method"] != methods.PASS and not np.isnan(r["gain_low"])]
+    for row in rivals:
+        with stats.at_alpha(stats.ALPHA / len(rivals)):
+            row["gain_low_corrected"] = row["estimate"]().low
 
 
 def _rows(
@@ -62,11 +72,11 @@ def _rows(
         shared["n_left_out"] = len(sizes) - int(used.sum())
         shared["filter"] = stops.name if stops and method == FILTERED else None
         for k, accuracy, cost in zip(ks, own.accuracy.T, own.cost.T, strict=True):
-            gain = stats.Estimate(0.0)
-            if method != MAJORITY and not (k == 1 and method in (methods.PASS, methods.SHORTEST)):
-                gain = gain_over(baseline, accuracy, cost, groups)
+            estimate = partial(gain_over, baseline, accuracy, cost, groups)
+            is_majority = method == MAJORITY or (k == 1 and method in _MAJORITY_AT_ONE)
+            gain = (stats.Estimate(0.0) if is_majority else estimate()).prefixed("gain")
             found_here = stats.mean_interval(accuracy, groups, stats.SHARE).named("accuracy")
-            yield shared | {"k": k, "tokens": cost.mean()} | found_here | gain.prefixed("gain")
+            yield shared | {"k": k, "tokens": cost.mean(), "estimate": estimate} | found_here | gain
 
 
 def _samples(

@@ -57,7 +57,7 @@ def build(analysed: Analysed) -> Section | None:
 def _parts(rows: pd.DataFrame) -> Iterator[Block]:
     several = rows["condition"].nunique() > 1
     rows = rows.assign(series=rows["model"] + (" under " + rows["condition"] if several else ""))
-    if len(rivals := rows[rows["method"] != PASS].dropna(subset="gain_low")):
+    if len(rivals := rows.dropna(subset="gain_low_corrected")):
         yield from _answers(rows, rivals)
     yield _METHOD
     for name, own in where(rows, method=FILTERED).groupby("filter"):
@@ -68,8 +68,7 @@ def _parts(rows: pd.DataFrame) -> Iterator[Block]:
 
 def _answers(rows: pd.DataFrame, rivals: pd.DataFrame) -> tuple[Finding, Headline]:
     """The best of many gains is flattered by luck, so a winner must clear a corrected interval."""
-    rivals = rivals.assign(sure=wording.corrected_low(rivals["gain"], rivals["gain_low"]) > 0)
-    winners = rivals[rivals["sure"]]
+    winners = rivals[rivals["gain_low_corrected"] > 0]
     candidates = winners if len(winners) else rivals[rivals["k"] > 1]
     best = candidates.loc[candidates["gain"].idxmax()]
     votes = where(rows, series=best["series"], method=MAJORITY)

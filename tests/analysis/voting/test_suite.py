@@ -165,6 +165,16 @@ def test_the_report_tells_a_planted_effect_from_none(wrong_is_longer, words):
     ).figure.draw_without_rendering()
 
 
+def test_the_corrected_bound_is_computed_at_its_level_and_not_stretched():
+    """Shortest first gains on every problem, but unseen ones weigh more at a stricter level."""
+    rows = [sample(p, c, 100 if c == "1" else 900) for p in range(24) for c in "1222"]
+    found = voting(rows).dropna(subset="gain_low_corrected")
+    assert list(found.index) == [("shortest", 2), ("shortest", 4)]
+    unseen = 1 - (0.05 / 2) ** (1 / 24)
+    expected = found["gain"] - unseen * (found["gain"] + 1)
+    assert list(found["gain_low_corrected"]) == pytest.approx(list(expected))
+
+
 def test_real_votes_match_random_draws_of_their_own(data):
     problems = defaultdict(list)
     for line in (data / "math" / "votes.jsonl").read_text().splitlines():

@@ -21,7 +21,8 @@ from satdyn.tasks.sat.family import Sat
 from tests import bursty, reruns, synthetic
 
 # These hold in the generated studies.
-TRUE = ("wrong_sat_main_error", "equal_coverage", "prefix_over_cutoff_2k", "prefix_over_cutoff_5k")
+TRUE = ("wrong_sat_main_error", "equal_coverage", "burst_over_cutoff_8k")
+TRUE += ("prefix_over_cutoff_2k", "prefix_over_cutoff_5k", "prefix_over_cutoff_8k")
 
 
 def with_roles(seed: int) -> Corpus:

@@ -48,11 +48,11 @@ class Filtered:
         accuracy, kept = questions.retained(self.dropped[name, depth])
         return self._paired(accuracy, questions.accuracy * (kept > 0))
 
-    def over_cutoff(self, name: str, depth: int) -> stats.Estimate:
-        """In accuracy per question, over the hard cutoff at the same depth."""
+    def over_cutoff(self, name: str, depth: int | None, limit: int) -> stats.Estimate:
+        """In accuracy per question, over the hard cutoff at `limit` words."""
         ours, theirs = (
-            self.traces.questions.retained(self.dropped[each, depth])[0]
-            for each in (name, "hard_cutoff")
+            self.traces.questions.retained(self.dropped[each])[0]
+            for each in ((name, depth), ("hard_cutoff", limit))
         )
         return self._paired(ours, theirs)
 
@@ -87,7 +87,7 @@ def evaluate(applied: Sequence[Decisions], traces: Traces) -> list[Rows]:
         if spec.name != "none":
             row |= filtered.gain_within(spec.name, spec.depth).prefixed("gain_within")
         if spec.features and spec.depth is not None:
-            row |= filtered.over_cutoff(spec.name, spec.depth).prefixed("over_cutoff")
+            row |= filtered.over_cutoff(spec.name, spec.depth, spec.depth).prefixed("over_cutoff")
         rows.append(row | _against_random(dropped, questions, group) | _aurocs(decisions, traces))
     return with_holm(rows)
 

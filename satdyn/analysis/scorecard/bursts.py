@@ -61,12 +61,14 @@ def filter_gain(evidence: Evidence, model: str, name: str) -> Test:
     return Test("filters", difficulty.WITHIN, _n_groups(filtered), estimate, scorer=scorer)
 
 
-def over_cutoff(evidence: Evidence, model: str, depth: int) -> Test:
-    """The held-out prefix policy against the hard cutoff at its depth, paired by problem."""
+def over_cutoff(evidence: Evidence, model: str, depth: int, name: str = "prefix") -> Test:
+    """A held-out filter against the hard cutoff at a depth, paired by problem."""
     scorer, filtered = _scored(evidence, model)
-    if ("prefix", depth) not in filtered.dropped:
+    # Where too few traces pass the depth to fit a prefix policy, the cutoff does next to nothing.
+    own = (name, depth if name == "prefix" else None)
+    if not {("prefix", depth), own} <= filtered.dropped.keys():
         raise _too_short(evidence, model, depth)
-    estimate = partial(filtered.over_cutoff, "prefix", depth)
+    estimate = partial(filtered.over_cutoff, *own, depth)
     return Test("filters", difficulty.WITHIN, _n_groups(filtered), estimate, scorer=scorer)
 
 

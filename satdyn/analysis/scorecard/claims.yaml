@@ -55,7 +55,8 @@ The Tell-Tale Trace:
     side: above
     measure: frontier_warning
 
-# Its figures are of Qwen3-8B on AIME 2024, and events are lines that score 50 or more.
+# Its figures are of Qwen3-8B on AIME 2024 (table 12 pools both years), and events are lines that
+# score 50 or more.
 The Shape of Overthinking:
   longer:
     name: Wrong traces think longer
@@ -120,8 +121,8 @@ The Shape of Overthinking:
     measure: added_signal
     of: {depth: 2000, threshold: 20}
   burst_filter:
-    name: The burst-only filter helps
-    statement: The burst-only filter raises accuracy
+    name: The burst-only filter beats chance
+    statement: The burst-only filter beats dropping as many traces at random
     place: table 3
     paper_value: 0.046
     paper_figure: 77.8% against 73.2% with no filter
@@ -130,8 +131,8 @@ The Shape of Overthinking:
     measure: filter_gain
     of: {name: burst_only}
   hybrid_filter:
-    name: The hybrid filter helps
-    statement: The hybrid filter raises accuracy
+    name: The hybrid filter beats chance
+    statement: The hybrid filter beats dropping as many traces at random
     place: table 3
     paper_value: 0.042
     paper_figure: 77.4% against 73.2% with no filter
@@ -139,6 +140,16 @@ The Shape of Overthinking:
     unit: points
     measure: filter_gain
     of: {name: hybrid}
+  burst_over_cutoff_8k:
+    name: The burst-only filter beats an 8k cutoff
+    statement: The burst-only filter beats a hard cutoff at 8,000 words
+    place: table 3
+    paper_value: 0.059
+    paper_figure: 77.8% against 71.9%, each dropping about half
+    side: above
+    unit: points
+    measure: over_cutoff
+    of: {name: burst_only, depth: 8000}
   prefix_over_cutoff_2k:
     name: Prefix policy beats a 2k cutoff
     statement: At 2,000 words, the prefix policy beats a hard cutoff
@@ -159,3 +170,13 @@ The Shape of Overthinking:
     unit: points
     measure: over_cutoff
     of: {depth: 5000}
+  prefix_over_cutoff_8k:
+    name: Prefix policy beats an 8k cutoff
+    statement: At 8,000 words, the prefix policy beats a hard cutoff
+    place: table 4
+    paper_value: 0.02
+    paper_figure: 73.9% against 71.9%
+    side: above
+    unit: points
+    measure: over_cutoff
+    of: {depth: 8000}

@@ -87,6 +87,14 @@ The Tell-Tale Trace:
     unit: points
     measure: before_claim
     of: {feature: fine_density_clause_check}
+  wrong_sat_cycles_more:
+    name: Wrong SAT cycles more
+    statement: Wrong claims of SAT follow more cycling
+    place: figure 6
+    paper_figure: stated without a number
+    side: above
+    measure: before_claim
+    of: {feature: fine_cycle_rate}
   unsat_diagnosis:
     name: Roles alone tell wrong SAT apart
     statement: Without the answer, roles still tell wrong claims of SAT apart (AUROC)

@@ -205,6 +205,18 @@ def test_planted_bursts_replicate_and_agree_with_the_filters():
     assert prefix["over_cutoff"] == pytest.approx(gain)
 
 
+def test_the_burst_filter_meets_a_cutoff_only_where_traces_pass_it():
+    found, results = burst_card(bursty.draw(questions=30, samples=6, clustering=1.0, words=9000))
+    filters = results["filters"].query("population == 'all'")
+    ours, cutoff = (
+        filters.query(row)["accuracy_per_question"].item()
+        for row in ("filter == 'burst_only'", "filter == 'hard_cutoff' and depth == 8000")
+    )
+    assert found.loc["burst_over_cutoff_8k", "value"] == pytest.approx(ours - cutoff)
+    short = burst_card(bursty.draw(questions=20, samples=6, words=1000))[0]
+    assert "8,000 words" in short.loc["burst_over_cutoff_8k", "needs"]
+
+
 def test_cut_traces_do_not_make_wrong_ones_longer():
     traces = bursty.draw(questions=20, samples=6, words=1000)
     traces += [trace | {"outcome": TRUNCATED, "words": 50_000} for trace in traces[::2]]

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
-from scipy.special import bdtrc, ndtri
+from scipy.special import bdtrc, stdtrit
 
 from satdyn.analysis.frames import natural
-from satdyn.stats import ALPHA
+from satdyn.stats import ALPHA, MIN_PROBLEMS
 
 # The columns of a value and its 95% interval. One name stands for NAME, NAME_low and NAME_high.
 Columns = str | tuple[str, str, str]
@@ -139,14 +139,17 @@ def models_above_zero(gain: pd.Series, low: pd.Series) -> str:
         return "neither model" if n == 2 else f"none of {n} models"
     if k == n:
         return "both models" if n == 2 else f"all {n} models"
-    lucky = bdtrc(k - 1, n, ALPHA / 2) >= ALPHA and not (corrected_low(gain, low) > 0).any()
+    lucky = bdtrc(k - 1, n, ALPHA / 2) >= ALPHA and not (_corrected_low(gain, low) > 0).any()
     return f"{k} of {n} models{LUCK if lucky else ''}"
 
 
-def corrected_low(gain: pd.Series, low: pd.Series) -> pd.Series:
-    """The lower bounds under Bonferroni's correction over all of these gains."""
-    tail = ALPHA / 2
-    return gain - (gain - low) * ndtri(tail / len(low)) / ndtri(tail)
+def _corrected_low(gain: pd.Series, low: pd.Series) -> pd.Series:
+    """The lower bounds under Bonferroni's correction over all of these gains.
+
+    They are stretched as for the fewest problems, since a normal's tails would stretch too little.
+    """
+    tail, df = ALPHA / 2, MIN_PROBLEMS - 1
+    return gain - (gain - low) * stdtrit(df, tail / len(low)) / stdtrit(df, tail)
 
 
 def _bounded(value: str, low: str, high: str) -> str:

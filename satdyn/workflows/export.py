@@ -27,7 +27,7 @@ from satdyn.workflows.common.studies import (
     refuse_as_output,
     require_rollouts,
 )
-from satdyn.workflows.config import ExportConfig
+from satdyn.workflows.config import FRONTIER, ExportConfig
 
 log = logging.getLogger(__name__)
 
@@ -81,5 +81,6 @@ def _write(folder: Path, derived: Derivation, tables: Path, config: ExportConfig
     data = DataSet(folder / "data", index, tables, redactor)
     tasks = [(each, data.write(each.corpus)) for each in analysed]
     write_card(folder / "data", tasks, settings, messages, config.credit)
-    paragraphs = [methods.of_task(each, written, settings) for each, written in tasks]
+    piloted = {key for key, run in index.runs.items() if run.keys.get("level") == FRONTIER}
+    paragraphs = [methods.of_task(each, written, settings, piloted) for each, written in tasks]
     write_paper(folder, analysed, results, [*paragraphs, methods.statistics(settings)], messages)

@@ -37,6 +37,6 @@ def test_one_success_among_many_models_is_called_luck():
         lead = pd.Series([*leads, *[0] * (16 - len(leads))])
         return wording.models_above_zero(lead, lead - 0.1)
 
-    assert "luck" in among(0.12)
+    assert "luck" in among(0.12) and "luck" in among(0.2)
     assert among(0.12, 0.12, 0.12) == "3 of 16 models"
     assert among(0.4) == "1 of 16 models"

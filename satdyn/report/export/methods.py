@@ -1,7 +1,7 @@
 """A paper's methods, as plain text made from what the study records."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -26,10 +26,13 @@ _BACKENDS = {
 _SCORERS = {CUES: "fixed cue phrases", "given": "scores that came with the traces"}
 
 
-def of_task(analysed: Analysed, written: Written, settings: ParseSettings) -> str:
+def of_task(
+    analysed: Analysed, written: Written, settings: ParseSettings, frontier_runs: Collection[str]
+) -> str:
     corpus = analysed.corpus
     sentences = [
         *_design(corpus),
+        *pilots(corpus, frontier_runs),
         corpus.family.describe(written.settings),
         *models(corpus, written),
         *_grades(corpus, written),
@@ -79,6 +82,17 @@ def labels(analysed: Analysed, settings: ParseSettings) -> Iterator[str]:
     if used := wording.in_order(scorers.loc[scorers["used"], "scorer"]):
         names = [_SCORERS.get(name, f"the model {name.removeprefix('model:')}") for name in used]
         yield f"Backtracking was scored line by line, by {wording.listed(names, None)}."
+
+
+def pilots(corpus: Corpus, frontier_runs: Collection[str]) -> Iterator[str]:
+    """A reviewer must know where the data chose the levels."""
+    models = corpus.originals.loc[corpus.originals["run_id"].isin(frontier_runs), "model"]
+    if len(models):
+        yield (
+            f"For {wording.listed(wording.in_order(models), None)}, a pilot from the easiest level "
+            "up chose which levels to fill. Its rollouts count in the results, so an accuracy near "
+            "an end of the frontier is slightly biased."
+        )
 
 
 def _design(corpus: Corpus) -> Iterator[str]:

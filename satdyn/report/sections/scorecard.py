@@ -21,9 +21,9 @@ _METHOD = (
     "side of no effect, and is contradicted on the other side; the size need not match. “Not "
     "shown” is no evidence against a claim."
 )
-# What a claim does not show, even where it replicates. By how its name starts, or its result.
+# What a claim does not show, even where it replicates. By a part of its name, or its result.
 _LIMITS = {
-    "prefix_over_cutoff": (
+    "over_cutoff": (
         "A hard cutoff scores 0 on each problem whose traces it drops, so even a policy that keeps "
         "everything can beat it. The section on filters compares the policy with chance."
     ),
@@ -101,7 +101,7 @@ def _parts(rows: pd.DataFrame) -> Iterator[Block]:
         yield _tested(own, str(model), folded=len(models) > 1)
     holding = where(rows, verdict=REPLICATES)
     for key, limit in _LIMITS.items():
-        if (holding["claim"].str.startswith(key) | (holding["result"] == key)).any():
+        if (holding["claim"].str.contains(key) | (holding["result"] == key)).any():
             yield limit
     if len(tested) < len(rows):
         yield _untested(where(rows, verdict=NOT_TESTED), len(models))

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from satdyn.backends.choose import backend_settings
 from satdyn.cli.arguments import parse_arguments
 from satdyn.cli.composer import Composer, parse_config
-from satdyn.tasks.registry import plugins
+from satdyn.tasks.registry import make_family, plugins
 from satdyn.workflows.config import CONFIGS
 
 ROOT = Path(__file__).parents[1]
@@ -40,8 +41,8 @@ def commands():
     """Each command with arguments, in a block or within a sentence."""
     for page in PAGES:
         blocks = "\n".join(FENCED.findall(read(page))).replace("\\\n", "")
-        lines = re.findall(r"python -m satdyn\.(\w+ .*)", blocks)
-        lines += re.findall(r"`python -m satdyn\.(\w+ [^`]*)`", FENCED.sub("", read(page)))
+        lines = re.findall(r"python -m satdyn\.([a-z_]+ .*)", blocks)
+        lines += re.findall(r"`python -m satdyn\.([a-z_]+ [^`]*)`", FENCED.sub("", read(page)))
         # The servers' recipes leave out the start that they share.
         recipes = re.findall(r"^model=.*", blocks, re.MULTILINE)
         lines += [f"run level=3 backend=openai {recipe}" for recipe in recipes]
@@ -76,7 +77,13 @@ def test_a_command_shown_is_valid(words, monkeypatch):
     arguments = parse_arguments(command)
     composer = Composer(command, arguments.overrides, arguments.multirun, None)
     jobs = composer.sweep_configs() if composer.is_sweep else [composer.job_config()]
-    assert isinstance(parse_config(command, next(iter(jobs))), CONFIGS[command])
+    config = parse_config(command, next(iter(jobs)))
+    assert isinstance(config, CONFIGS[command])
+    # The keys below these two are checked only by their owners.
+    if hasattr(config, "backend"):
+        backend_settings(config.backend)
+    if getattr(config, "task", {}).get("_target_", "").startswith("satdyn."):
+        make_family(config.task)
 
 
 @pytest.mark.parametrize("command", CONFIGS)

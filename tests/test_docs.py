@@ -17,6 +17,8 @@ from satdyn.workflows.config import CONFIGS
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
+# docs/backends.md gives this once, and then only the rest of each server's command.
+RECIPE_START = "run level=3 backend=openai"
 
 
 @cache
@@ -43,9 +45,9 @@ def commands():
         blocks = "\n".join(FENCED.findall(read(page))).replace("\\\n", "")
         lines = re.findall(r"python -m satdyn\.([a-z_]+ .*)", blocks)
         lines += re.findall(r"`python -m satdyn\.([a-z_]+ [^`]*)`", FENCED.sub("", read(page)))
-        # The servers' recipes leave out the start that they share.
         recipes = re.findall(r"^model=.*", blocks, re.MULTILINE)
-        lines += [f"run level=3 backend=openai {recipe}" for recipe in recipes]
+        lines = [line for line in lines if line != RECIPE_START]
+        lines += [f"{RECIPE_START} {recipe}" for recipe in recipes]
         for line in lines:
             words = shlex.split(line, comments=True)
             yield pytest.param(words, id=f"{page.stem}: {' '.join(words)}")
@@ -59,7 +61,8 @@ def test_links_and_paths_lead_somewhere(page):
         if not target.exists() or (anchor and anchor not in anchors(target))
     ]
     paths = re.findall(r"(?<![\w/])(?:satdyn|scripts|tests|conf|examples)/[\w/.-]*\w", read(page))
-    assert broken + [path for path in paths if not (ROOT / path).exists()] == []
+    broken += [path for path in paths if "NAME" not in path and not (ROOT / path).exists()]
+    assert broken == []
 
 
 def test_every_page_is_linked_from_another():

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from satdyn.study.records import Labels, Task
 from satdyn.study.tables.cautions import cautions, unfinished
 from satdyn.study.tables.measure import Measured, Scores, Stored, measure
 from satdyn.study.tables.naming import name_rollouts, setups
+from satdyn.study.tables.order import by_id, stretches
 from satdyn.study.tables.schema import ROLLOUTS
 from satdyn.study.tables.steps import compact
 from satdyn.study.tables.variants import name_variants, variant_key
@@ -32,6 +34,8 @@ from satdyn.study.tables.workers import in_workers
 
 # Few enough sentences for the caches that a family's grader, tagger and checker share.
 _BATCH_BYTES = 1_000_000
+# The sentences of this many bytes of records wait in memory to be put in order of id.
+_STRETCH_BYTES = 256_000_000
 # With less CPU than this to spend, starting a process costs more than it saves.
 _SECONDS_PER_WORKER = 5
 # Each worker holds its own copy of the libraries.
@@ -76,15 +80,24 @@ def build_tables(
     left_out = orphans | {key for key, problem in index.corrected.items() if problem is None}
     if len(left_out) == len(index.places):
         raise UserError("Every question has been reworded since it was asked. Repeat the run.")
-    rows, roles, claims, scored = [], [], [], []
-    for batch in _measure_all(index, left_out, read_only):
-        rows.append(batch.rollouts)
-        on_sentences(batch.sentences)
-        roles.append(_roles(batch.sentences))
-        on_steps(batch.steps)
-        claims.append(compact(batch.steps))
-        scored += batch.segments
-    rollouts = pa.concat_tables(rows, promote_options="permissive").to_pandas()
+    rows, layouts, roles, claims, scored = [], [], [], [], []
+    ids = [key for key in index.places if key not in left_out]
+    for batches in stretches(_measure_all(index, left_out, read_only), ids):
+        for batch in batches:
+            rows.append(batch.rollouts)
+            layouts += batch.layouts
+            scored += batch.segments
+        for table in by_id([batch.sentences for batch in batches]):
+            on_sentences(table)
+            roles.append(_roles(table))
+        for table in by_id([batch.steps for batch in batches]):
+            on_steps(table)
+            claims.append(compact(table))
+        batches.clear()
+    scored.sort(key=attrgetter("rollout_id"))
+    columns = list(dict.fromkeys(name for _, names in sorted(layouts) for name in names))
+    table = pa.concat_tables(rows, promote_options="permissive")
+    rollouts = table.select(columns).sort_by("rollout_id").to_pandas()
     rollouts = name_rollouts(rollouts.assign(provisional=False).astype(ROLLOUTS))
     if rollouts["level"].dropna().str.fullmatch(r"0|[1-9][0-9]{0,8}").all():
         rollouts["level"] = rollouts["level"].astype("Int64")
@@ -167,11 +180,18 @@ def _in_batches(
     yield from in_workers(work, batches, workers, trusted)
 
 
-def _batches(items: Sequence[Item]) -> list[list[Item]]:
+def _batches(items: Sequence[Item]) -> Iterator[list[Item]]:
+    """In the order of storing, where a problem's samples lie close: they share many sentences."""
+    for stretch in _cut(items, _STRETCH_BYTES):
+        stretch.sort(key=lambda item: (str(item[0].place.path), item[0].place.offset))
+        yield from _cut(stretch, _BATCH_BYTES)
+
+
+def _cut(items: Sequence[Item], n_bytes: int) -> list[list[Item]]:
     batches: list[list[Item]] = []
-    size = _BATCH_BYTES
+    size = n_bytes
     for stored, slot in items:
-        if size >= _BATCH_BYTES:
+        if size >= n_bytes:
             batches.append([])
             size = 0
         batches[-1].append((stored, slot))

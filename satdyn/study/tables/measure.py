@@ -56,6 +56,8 @@ class Stored(NamedTuple):
 @dataclass
 class Measured:
     rollouts: pa.Table
+    # The columns of each kind of row, after the least id that has them.
+    layouts: list[tuple[str, tuple[str, ...]]]
     sentences: pa.Table
     steps: pa.Table
     segments: list[Scores]
@@ -86,7 +88,8 @@ def measure(
     rollouts = [r.graded_by(stored.problem) for r, stored in zip(as_stored, given, strict=True)]
     kept = cache.read(slots) if cache else {}
     new = [at for at, slot in enumerate(slots) if slot.key not in kept]
-    fresh = dict(zip(new, _measure(reader, [(rollouts[at], given[at]) for at in new]), strict=True))
+    measured, texts = _measure(reader, [(rollouts[at], given[at]) for at in new])
+    fresh = dict(zip(new, measured, strict=True))
     found = [fresh.get(at) or Measurement(*kept[slot.key][1]) for at, slot in enumerate(slots)]
     entries = [entry for entry, _ in kept.values()]
     if cache:
@@ -96,7 +99,7 @@ def measure(
     for rollout, stored, each in zip(rollouts, given, found, strict=True):
         row = _identity(rollout, stored.place) | _problem(reader, rollout)
         rows.append(row | _monitor(rollout) | _inserts(rollout) | each.row)
-        sentences.append(_texts(rollout, each))
+        sentences.append(texts.get(rollout.id) or _texts(rollout, each))
         _add_user_features(reader, rollout, sentences[-1], each.roles, rows[-1])
         depths = np.array(each.depths, np.int32)
         scores += [
@@ -104,9 +107,11 @@ def measure(
             for scorer, values in each.scores.items()
         ]
     ids = [rollout.id for rollout in rollouts]
-    columns = dict.fromkeys(chain.from_iterable(rows))
+    least = {names: key for key, names in sorted(zip(ids, map(tuple, rows), strict=True))[::-1]}
+    columns = dict.fromkeys(chain.from_iterable(least))
     return Measured(
         pa.table({column: [row.get(column) for row in rows] for column in columns}),
+        [(key, names) for names, key in least.items()],
         _sentences(ids, sentences, found),
         steps_table(ids, [each.claims for each in found]),
         scores,
@@ -114,10 +119,12 @@ def measure(
     )
 
 
-def _measure(reader: Reader, batch: Sequence[tuple[Rollout, Stored]]) -> list[Measurement]:
-    """One step at a time over the batch, which keeps its code in the processor's caches."""
+def _measure(
+    reader: Reader, batch: Sequence[tuple[Rollout, Stored]]
+) -> tuple[list[Measurement], dict[str, list[str]]]:
+    """With the sentences by id. One step at a time keeps its code in the processor's caches."""
     if not batch:
-        return []
+        return [], {}
     rollouts, given = zip(*batch, strict=True)
     traces = reader.open_all(rollouts, [stored.judgements for stored in given])
     segments = [split_segments(trace.parts.work) for trace in traces]
@@ -126,7 +133,7 @@ def _measure(reader: Reader, batch: Sequence[tuple[Rollout, Stored]]) -> list[Me
         _add_family_features(reader, trace, row)
     for trace, row in zip(traces, rows, strict=True):
         row |= step_columns(trace)
-    return [
+    measured = [
         Measurement(
             row,
             trace.roles,
@@ -137,6 +144,7 @@ def _measure(reader: Reader, batch: Sequence[tuple[Rollout, Stored]]) -> list[Me
         )
         for trace, row, lines, stored in zip(traces, rows, segments, given, strict=True)
     ]
+    return measured, {trace.rollout.id: trace.sentences for trace in traces}
 
 
 def _may_keep(row: Mapping[str, Any]) -> bool:
@@ -155,13 +163,14 @@ def _texts(rollout: Rollout, found: Measurement) -> list[str]:
 
 
 def _sentences(ids: list[str], texts: list[list[str]], found: list[Measurement]) -> pa.Table:
-    columns: dict[str, list[Any]] = {name: [] for name in SENTENCES.names}
-    for key, sentences, each in zip(ids, texts, found, strict=True):
-        count = len(sentences)
-        columns["rollout_id"] += [key] * count
-        columns["index"] += range(count)
+    columns: dict[str, Any] = {name: [] for name in SENTENCES.names}
+    counts = np.array(list(map(len, texts)))
+    owner = np.arange(len(ids)).repeat(counts)
+    columns["rollout_id"] = pa.array(ids).take(owner)
+    columns["index"] = np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
+    for sentences, each in zip(texts, found, strict=True):
         columns["text"] += sentences
-        columns["role"] += each.roles or [None] * count
+        columns["role"] += each.roles or [None] * len(sentences)
         columns["field"] += each.fields
         columns["start"] += each.starts
         columns["end"] += each.ends

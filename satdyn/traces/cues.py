@@ -8,10 +8,11 @@ moves the score a little: up where it looks for a new way on, down where it only
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from satdyn.hashing import digest
+from satdyn.traces.memo import remembered
 
 _WAY = r" (?:\w+ )?(?:approach|way|method|strategy|idea|thought|possibility|angle|route|assignment)"
 _HOLD = r" (?:\w+ly |quite |seem to |going to )?(?:work|fit|match|help|add up|make sense|hold)"
@@ -103,12 +104,18 @@ _CUES: dict[int, dict[str, str]] = {
 }
 # "No conflict" and "by contradiction" take nothing back. The t is that of "doesn't".
 _DENIALS = ("no", "not", "any", "t", "without", "by", "for", "avoid", "no need to")
+# These cues open with very common words, so they are tried only beside a word that they need.
+_NEEDED = {
+    "is was s be m went something": "wrong incorrect",
+    "that this": "be",
+    "or": "maybe perhaps rather",
+}
 
 _HESITATION = 10
 _PER_FURTHER_CUE = 5
 _PER_OPENING_CUE = 6
 _OPENING_CHARS = 16
-# What the opening of a line with cues adds: it interrupts or turns, or it asks, concludes or plans.
+# What that opening adds to a line with cues: it interrupts or turns, or asks, concludes or plans.
 _FORMS = {
     r".{0,7}\bwait": 5,
     r"alternatively|wait, another": 6,
@@ -131,32 +138,43 @@ _COLON = 3
 # Points past this count less, so that a few mild cues do not outweigh an admitted error.
 _KNEE, _PAST_KNEE = 35, 0.6
 
+# Lines up to this length often recur, as formulas and headings do.
+_SHORT_LINE = 80
+_Search = Callable[[str], re.Match[str] | None]
 _LETTERS_ONLY = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 
 
 def cue_score(line: str) -> int:
     """Severity from 0 to 100. Only the line itself is read, so scores never change later."""
-    return cue_scores([line])[0]
+    line = line.lower()
+    # A regex tried at every position costs several times more than looking the words up, so
+    # only the cues whose first word occurs are tried.
+    words = line.encode("ascii", "replace").translate(_LETTERS_ONLY).split()
+    colon = _COLON if line.endswith(":") else 0
+    if not (known := _vocabulary().intersection(words)):
+        return colon
+    cues, leaning = _implied_by(known)
+    strongest = n_cues = n_opening = 0
+    for severity, search in cues:
+        if found := search(line):
+            strongest = max(strongest, severity)
+            if severity > _HESITATION:
+                n_cues += 1
+                n_opening += found.start() < _OPENING_CHARS
+    if not strongest:
+        return colon
+    score = strongest + _PER_FURTHER_CUE * max(n_cues - 1, 0) + _PER_OPENING_CUE * n_opening
+    score += leaning + _points_of_form(line[:_OPENING_CHARS])
+    knee = max(strongest, _KNEE)
+    score = max(_HESITATION, min(score, knee + round(_PAST_KNEE * (score - knee))))
+    return min(100, score + colon)
 
 
 def cue_scores(texts: Iterable[str]) -> list[int]:
-    # A regex tried at every position costs several times more than looking the words up, so
-    # only the cues whose first word occurs are tried.
-    patterns, vocabulary = _patterns(), _vocabulary()
-    scores = []
-    for line in map(str.lower, texts):
-        words = line.encode("ascii", "replace").translate(_LETTERS_ONLY).split()
-        score = _COLON if line.endswith(":") else 0
-        if known := vocabulary.intersection(words):
-            found = [
-                (severity, match.start())
-                for word in known
-                for severity, pattern in patterns.get(word, ())
-                if (match := pattern.search(line))
-            ]
-            score = min(100, score + _combine(line, known, found)) if found else score
-        scores.append(score)
-    return scores
+    return [cue_score(line) if len(line) > _SHORT_LINE else _short_score(line) for line in texts]
+
+
+_short_score = remembered(cue_score)
 
 
 def cues_fingerprint() -> str:
@@ -165,40 +183,49 @@ def cues_fingerprint() -> str:
     return digest(list(_CUES.items()), _DENIALS, _LEANINGS, weights, _KNEE, _PAST_KNEE)
 
 
-def _combine(line: str, words: frozenset[bytes], found: list[tuple[int, int]]) -> int:
-    """The score of a line, from the severity and position of each of its cues."""
-    starts = [start for severity, start in found if severity > _HESITATION]
-    strongest = max(found)[0]
-    score = strongest + _PER_FURTHER_CUE * len(starts[1:])
-    score += _PER_OPENING_CUE * sum(start < _OPENING_CHARS for start in starts)
-    forms, kind_of = _adjustments()
-    score += sum(points for form, points in forms if form.match(line))
-    score += sum(map(_LEANINGS.__getitem__, {kind_of[word] for word in words if word in kind_of}))
-    knee = max(strongest, _KNEE)
-    return max(_HESITATION, min(score, knee + round(_PAST_KNEE * (score - knee))))
+@remembered
+def _points_of_form(opening: str) -> int:
+    return sum(points for form, points in _forms() if form.match(opening))
+
+
+@remembered
+def _implied_by(words: frozenset[bytes]) -> tuple[list[tuple[int, _Search]], int]:
+    """The cues that a line with these words may have, and the points of its leanings."""
+    patterns, kind_of = _patterns(), _kinds()
+    cues = [
+        (severity, search)
+        for word in words
+        for severity, search, needed in patterns.get(word, ())
+        if not needed or not words.isdisjoint(needed)
+    ]
+    return cues, sum(_LEANINGS[kind] for kind in set(map(kind_of.get, words)) if kind)
 
 
 @cache
 def _vocabulary() -> frozenset[bytes]:
-    _, kind_of = _adjustments()
-    return frozenset([*_patterns(), *kind_of])
+    return frozenset([*_patterns(), *_kinds(), *" ".join(_NEEDED.values()).encode().split()])
 
 
 @cache
-def _adjustments() -> tuple[list[tuple[re.Pattern[str], int]], dict[bytes, str]]:
-    forms = [(re.compile(form), points) for form, points in _FORMS.items()]
-    return forms, {word.encode(): kind for kind in _LEANINGS for word in kind.split()}
+def _forms() -> list[tuple[re.Pattern[str], int]]:
+    return [(re.compile(form), points) for form, points in _FORMS.items()]
 
 
 @cache
-def _patterns() -> dict[bytes, list[tuple[int, re.Pattern[str]]]]:
-    patterns = defaultdict(list)
+def _kinds() -> dict[bytes, str]:
+    return {word.encode(): kind for kind in _LEANINGS for word in kind.split()}
+
+
+@cache
+def _patterns() -> dict[bytes, list[tuple[int, _Search, list[bytes]]]]:
+    patterns: dict[bytes, list[tuple[int, _Search, list[bytes]]]] = defaultdict(list)
     for severity, cues in _CUES.items():
         for words, rest in cues.items():
+            needed = _NEEDED.get(words, "").encode().split()
             for word in words.split():
                 # The word comes first and its context after, so the search skips ahead to it.
                 whole = rf"{word}(?<![a-z]{word})(?![a-z])"
                 undenied = "".join(rf"(?<!\b{denial} {word})" for denial in _DENIALS)
                 pattern = re.compile(rf"{whole}{undenied}(?:{rest})")
-                patterns[word.encode()].append((severity, pattern))
+                patterns[word.encode()].append((severity, pattern.search, needed))
     return dict(patterns)

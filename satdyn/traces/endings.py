@@ -50,10 +50,10 @@ def breaks_off(text: str, gives_answer: Callable[[str], bool]) -> bool:
     A text that was cut exactly at the end of a sentence or of a line of values looks finished.
     """
     text = text.strip()
-    *earlier, line = (line.strip() for line in text[-_WINDOW:].split("\n"))
+    *earlier, line = map(str.strip, text[-_WINDOW:].split("\n"))
     if _starts_next_item(earlier, line):
         return True
-    if len(_FENCE.findall(text)) % 2 and not line.endswith("}"):
+    if "```" in text and len(_FENCE.findall(text)) % 2 and not line.endswith("}"):
         return True
     if _FULL_STOP.search(line) or line.endswith("```"):
         return False

@@ -46,8 +46,9 @@ def shortest(drawn: Samples) -> Picked:
     """All k run side by side, and stop once a third have finished. They vote in that order."""
     n_finished = ceil(drawn.cost.shape[-1] / 3)
     first = drawn.cost.argsort(axis=-1, kind="stable")[..., :n_finished]
-    finished = Samples(*(np.take_along_axis(values, first, axis=-1) for values in drawn))
-    return _commonest(finished, True), np.minimum(drawn.cost, finished.cost[..., -1:]).sum(axis=-1)
+    key, correct = (np.take_along_axis(x, first, axis=-1) for x in (drawn.key, drawn.correct))
+    cost = np.minimum(drawn.cost, _at(drawn.cost, first[..., -1])[..., None]).sum(axis=-1)
+    return _commonest(drawn._replace(key=key, correct=correct), True), cost
 
 
 def filtered(drawn: Samples) -> Picked:

@@ -37,6 +37,8 @@ class Problems:
         self._by_question: dict[str, str] = {}
         # Each distinct problem is read once, since reading may run a solver.
         self._read: dict[tuple[Any, ...], Problem] = {}
+        # By `id`. Holding each problem keeps another from getting its id.
+        self._keys: dict[int, tuple[Problem, str]] = {}
 
     def add_file(self, path: Path) -> None:
         """Take in the rows that `generate` wrote."""
@@ -88,11 +90,13 @@ class Problems:
         return self._task, problem, frozenset(row)
 
     def key(self, problem: Problem) -> str:
-        return repr(self._family.answer_key(problem))
+        if id(problem) not in self._keys:
+            self._keys[id(problem)] = problem, repr(self._family.answer_key(problem))
+        return self._keys[id(problem)][1]
 
     def same(self, one: Problem, other: Problem) -> bool:
         """Whether two problems have one right answer. Sources word the rest freely."""
-        return bool(self._family.answer_key(one) == self._family.answer_key(other))
+        return one is other or bool(self._family.answer_key(one) == self._family.answer_key(other))
 
     def merged(self, stored: Problem, row: Header) -> Problem:
         """A stored row's problem, with what the row now says of it."""

@@ -163,18 +163,18 @@ def _texts(rollout: Rollout, found: Measurement) -> list[str]:
 
 
 def _sentences(ids: list[str], texts: list[list[str]], found: list[Measurement]) -> pa.Table:
-    columns: dict[str, Any] = {name: [] for name in SENTENCES.names}
-    counts = np.array(list(map(len, texts)))
-    owner = np.arange(len(ids)).repeat(counts)
-    columns["rollout_id"] = pa.array(ids).take(owner)
-    columns["index"] = np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
+    columns: dict[str, list[Any]] = defaultdict(list)
     for sentences, each in zip(texts, found, strict=True):
         columns["text"] += sentences
         columns["role"] += each.roles or [None] * len(sentences)
         columns["field"] += each.fields
         columns["start"] += each.starts
         columns["end"] += each.ends
-    return pa.table(columns, schema=SENTENCES)
+    counts = np.array(list(map(len, texts)))
+    owner = np.arange(len(ids)).repeat(counts)
+    index = np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
+    places = {"rollout_id": pa.array(ids).take(owner), "index": index}
+    return pa.table(places | columns, schema=SENTENCES)
 
 
 def _identity(rollout: Rollout, place: Place) -> dict[str, Any]:

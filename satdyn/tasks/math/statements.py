@@ -41,7 +41,9 @@ _CUES = {
     r"|\b(?:option|choice) (?=[*(]{0,3}[A-J][*)]{0,3} is (?:the )?(?:correct|right)\b)",
     "hashes": r"(?<!#)####(?!#)",
 }
-_CUE = re.compile("|".join(f"(?P<{kind}>{cue})" for kind, cue in _CUES.items()), re.IGNORECASE)
+_ANY_CUE = "|".join(f"(?P<{kind}>{cue})" for kind, cue in _CUES.items())
+# Most places are ruled out by their first characters, which is several times faster.
+_CUE = re.compile(rf"(?=[abcior答#])(?:{_ANY_CUE})", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"(?:[\s_]|\*(?! )|(?<=\*)\*|(?:\\\[|\$\$|```\w*)(?=\s)|:"
     r"|(?:indeed|therefore|thus|simply|just|still|exactly|actually|clearly|then),? )*+"

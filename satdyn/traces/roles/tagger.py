@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from satdyn.files import read_text
 from satdyn.hashing import digest
+from satdyn.traces.memo import remembered
 from satdyn.traces.roles.rules import START, WORD, Rule, RulesFile, read_rules
 
 # Rules read this many characters from each end of a sentence, which bounds any regex's work.
@@ -120,10 +121,10 @@ class Tagger:
             for rule in (*file.rules, default)
         ]
         # Models write with a small vocabulary, so each token and outline is worked out once.
-        self._read = lru_cache(maxsize=_CACHED)(self._read_token)
+        self._read = remembered(self._read_token)
         self._in_context = cache(self._rules_in)
         self._candidates = lru_cache(maxsize=_CACHED)(self._candidates_for)
-        self._fits = lru_cache(maxsize=_CACHED)(self._fits_of)
+        self._fits = remembered(self._fits_of)
 
     @staticmethod
     @lru_cache(maxsize=16)
@@ -172,7 +173,7 @@ class Tagger:
                 text = outline(text) if outline else text
             else:
                 text = _ends(outline(_ends(text, _OUTLINED_CHARS)) if outline else text)
-            for fit in fits(text, context):
+            for fit in fits((text, context)):
                 if not fit.after or role in fit.after:
                     break
             role, context = fit.role, fit.then or context
@@ -180,8 +181,9 @@ class Tagger:
 
         return fit_of
 
-    def _fits_of(self, sentence: str, context: str) -> list[_Fit]:
+    def _fits_of(self, met: tuple[str, str]) -> list[_Fit]:
         """The rules that fit, up to the first that does so whatever the role before."""
+        sentence, context = met
         text, present = "", 0
         for plain, bits in map(self._read, sentence.split()):
             text += plain

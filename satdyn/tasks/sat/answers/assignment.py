@@ -85,6 +85,8 @@ def declared_solution(text: str, listings: list[Listing]) -> Listing | None:
 
 def mentions_from(text: str, start: int, formula: Formula) -> list[Mention]:
     found = find_mentions(text, start, formula.n_vars)
+    if ", then th" not in text:
+        return list(found)
     return [mention for mention in found if not _OF_ONE_CLAUSE.match(text, mention.end)]
 
 

@@ -32,7 +32,7 @@ _MATRIX = Lazy(r"\\begin\{[pb]matrix\}((?:[^\\]|\\(?!begin|end))*+)\\end\S{9}")
 _WRAPPED_LIST = Lazy(r"\[\s*+((?:[-+\w]{1,8},\s*+)++[-+\w]{1,8}+),?\s*+\]")
 # Values by number, from 1 on: "1,True", "1. False", "| 1 | T |", "1T".
 _ROW = r" ?(?:[,;.:=|\t]|->|→)? ?(true|false|[tf]|(?<!\d)[01])\b"
-_ROWS = Lazy(rf"(?i)(?<![\w.-])1{_ROW}(?:[\s,|]{{1,8}}+\d{{1,7}}+{_ROW}){{2,}}+")
+_ROWS = Lazy(rf"(?i)1(?<![\w.-]1){_ROW}(?:[\s,|]{{1,8}}+\d{{1,7}}+{_ROW}){{2,}}+")
 _ONE_ROW = Lazy(rf"(?i)(\d++){_ROW}")
 _LINES_OF_NUMBERS = Lazy(r"^(?:-?[1-9]\d{0,6}+ *+)++(?:(?<!\b0)\n(?:-?\d{1,7}+ *+)++$)++")
 

@@ -4,8 +4,10 @@ Most sentences need none, and a look-up for each word is much cheaper than a reg
 """
 
 import re
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import or_
+
+from satdyn.traces.memo import remembered
 
 # A number that is no part of a name.
 NUMBER = 1
@@ -39,6 +41,6 @@ def cues_of(text: str) -> int:
     return reduce(or_, map(_cues_of_word, words), LETTER if "i = " in text else 0)
 
 
-@lru_cache(maxsize=1 << 15)
+@remembered
 def _cues_of_word(word: str) -> int:
     return sum(cue for cue, pattern in _PATTERNS.items() if re.search(pattern, word))

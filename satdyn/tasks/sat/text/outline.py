@@ -5,11 +5,11 @@ trace are ones that the tagger has met before. docs/roles.md lists the capitals.
 """
 
 from collections.abc import Callable
-from functools import lru_cache
 
 from satdyn.tasks.sat.formula import Formula
-from satdyn.tasks.sat.text.pieces import N_CACHED, Kind, cut, piece_of
+from satdyn.tasks.sat.text.pieces import Kind, cut, piece_of
 from satdyn.tasks.sat.text.reader import Reader
+from satdyn.traces.memo import remembered
 
 # Without the formula, a reader has only the usual width to tell a clause from another list.
 _ANY_FORMULA = Formula(n_vars=1000, clauses=((998, 999, 1000),))
@@ -24,12 +24,12 @@ def outliner(formula: Formula | None) -> Callable[[str], str]:
     return lambda sentence: _outline(spell(sentence))
 
 
-@lru_cache(maxsize=N_CACHED)
+@remembered
 def _outline(text: str) -> str:
     return cut(text).marked(_mark)
 
 
-@lru_cache(maxsize=N_CACHED)
+@remembered
 def _mark(text: str) -> str:
     piece = piece_of(text)
     match piece.kind:

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from functools import lru_cache
 from itertools import accumulate, chain
 from operator import attrgetter
 from typing import NamedTuple
 
 from satdyn.tasks.sat.text.patterns import LINK_WORD, LITERAL, VALUE, Lazy
-
-# About the different sentences of one batch of traces, which is analysed step by step.
-N_CACHED = 1 << 15
+from satdyn.traces.memo import remembered
 
 
 class Kind(StrEnum):
@@ -96,13 +93,13 @@ _TEXT = attrgetter("text")
 _DIGITS = Lazy(r"\d+")
 
 
-@lru_cache(maxsize=N_CACHED)
+@remembered
 def cut(text: str) -> Sentence:
     parts = _PIECE.split(text)
     return Sentence(text, tuple(map(piece_of, parts[1::2])), tuple(parts[::2]))
 
 
-@lru_cache(maxsize=N_CACHED)
+@remembered
 def piece_of(text: str) -> Piece:
     if text[0] == "c" or text.lstrip("(")[0].isdigit():
         numbers = list(map(int, _DIGITS.findall(text)))

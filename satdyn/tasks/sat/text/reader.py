@@ -13,8 +13,9 @@ from satdyn.tasks.sat.text.disjunctions import spell_disjunctions
 from satdyn.tasks.sat.text.letters import has_letter_names, spell_letters
 from satdyn.tasks.sat.text.literals import spell_literals, spell_values
 from satdyn.tasks.sat.text.numbers import Known, NumberSpeller, has_open_numbers
-from satdyn.tasks.sat.text.pieces import N_CACHED, Sentence, cut
+from satdyn.tasks.sat.text.pieces import Sentence, cut
 from satdyn.tasks.sat.text.symbols import spell_symbols
+from satdyn.traces.memo import remembered
 
 
 class Reader:
@@ -45,7 +46,7 @@ class Reader:
 _known = lru_cache(maxsize=1 << 10)(Known.of)
 
 
-@lru_cache(maxsize=N_CACHED)
+@remembered
 def _spell(sentence: str) -> tuple[str, bool, int]:
     """The spelling, whether it names a variable, and the cues that only the problem can settle."""
     text = spell_literals(spell_clause_numbers(spell_symbols(sentence)))
@@ -61,7 +62,7 @@ def _spell(sentence: str) -> tuple[str, bool, int]:
     return text if unsettled else _finish(text, found), bool(found & cues.NAME), unsettled
 
 
-@lru_cache(maxsize=N_CACHED)
+@lru_cache(maxsize=1 << 15)
 def _settle(text: str, unsettled: int, known: Known, named: bool, bare: bool) -> tuple[str, bool]:
     """The spelling, and whether the trace has by now written a variable as a bare number."""
     spelled = text

@@ -1,9 +1,9 @@
 """Take the markup off a sentence, and spell each symbol and named variable in one way."""
 
 import re
-from functools import lru_cache
 
 from satdyn.tasks.sat.text.patterns import Lazy
+from satdyn.traces.memo import remembered
 
 # Stand for a LaTeX box, and for a line break that is written as markup.
 BOX = "▣"
@@ -114,7 +114,7 @@ def spell_symbols(sentence: str) -> str:
 
 
 # Models write with a small vocabulary, so each word is worked out once.
-@lru_cache(maxsize=1 << 15)
+@remembered
 def _spell_word(word: str) -> str:
     if word.isascii() and word.isalpha():
         return word

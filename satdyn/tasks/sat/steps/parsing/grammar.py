@@ -1,7 +1,6 @@
 """Read a sentence word by word. Whatever is not understood becomes a doubt."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 from satdyn.tasks.sat.steps.parsing import givens, judgements, references, signals
 from satdyn.tasks.sat.steps.parsing.acts import How, Mention, Parsed, Refer, Signal
@@ -9,6 +8,7 @@ from satdyn.tasks.sat.steps.parsing.draft import ELSEWHERE, Draft
 from satdyn.tasks.sat.steps.parsing.words import Word, shape_of
 from satdyn.tasks.sat.text.patterns import Lazy
 from satdyn.tasks.sat.text.pieces import cut
+from satdyn.traces.memo import remembered
 
 _NOTHING = Parsed()
 # In characters of a shape: as long as "now look at variable L:".
@@ -26,7 +26,7 @@ _READERS: dict[str, Callable[[Draft, Word], None]] = {
 }
 
 
-@lru_cache(maxsize=1 << 15)
+@remembered
 def parse(text: str) -> Parsed:
     """`text` is in the reader's spelling."""
     sentence = cut(text)

@@ -8,11 +8,12 @@ A shape has a capital for each piece. It tells more of them apart than `Sentence
     N  c3             I  the number of a list's item
 """
 
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from satdyn.tasks.sat.text.patterns import Lazy
-from satdyn.tasks.sat.text.pieces import N_CACHED, Kind, Sentence, piece_of
+from satdyn.tasks.sat.text.pieces import Kind, Sentence, piece_of
+from satdyn.traces.memo import remembered
 
 _MUST = Lazy(r"must|need|ha(?:s|ve) to|forced|cannot|can't")
 _MAY = Lazy(r"can|could|may|would|should|was|were|had|not|n't")
@@ -207,7 +208,7 @@ def shape_of(sentence: Sentence) -> str:
     return sentence.marked(_letter)
 
 
-@lru_cache(maxsize=1 << 14)
+@remembered
 def words_of(shape: str) -> tuple[tuple[Word, ...], frozenset[str]]:
     """The words in order, and their names."""
     words, n_pieces, read_to, by_first = [], 0, 0, _by_first_word()
@@ -238,7 +239,7 @@ def _by_first_word() -> dict[str, list[tuple[str, Lazy | None]]]:
     return by_first
 
 
-@lru_cache(maxsize=N_CACHED)
+@remembered
 def _letter(text: str) -> str:
     piece = piece_of(text)
     kind = piece.kind

@@ -353,6 +353,8 @@ rules:
     match: '^(?:there are |there is |initially,? |still |again,? )*no (?:\w+ ){0,2}(?:unit|pure)'
     unless: '[AM]|conflict'
   - {role: contradiction_search, words: contradiction, match: '\b(?:is|have|found|reached|creates|derived) an? (?:\w+ )?contradiction', unless: '^if\b', then: refuted}
+  # A clause of false values that is called true is a slip, and finds no conflict.
+  - {role: clause_check, words: Z, match: 'Z = T\W*$'}
   - {role: contradiction_search, words: Z}
   - role: contradiction_search
     words: conflict* contradict* violat* falsif* inconsisten* clash* forc* unsatisfied fail* impossible invalid dead break breaks empty stuck nowhere

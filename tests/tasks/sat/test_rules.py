@@ -160,6 +160,7 @@ EXAMPLES = {
     """,
     "clause_check": r"""
         (x1 ∨ x3) remains the same.
+        C1: (NOT x1 OR x2) = (NOT true OR false) = true
         This one has ¬x2, so we're good.
         Since p3 is true, ¬p3 is false.
         [1, -2, 3] -> [True, False, False] -> satisfied

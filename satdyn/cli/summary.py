@@ -1,5 +1,6 @@
 """What a command prints of its analysis. It fits one screen, however large the study."""
 
+import math
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,7 +20,7 @@ from satdyn.workflows.common.studies import printable
 # Of each kind of notice the first is shown: whole while this many characters last, then in brief.
 _NOTICE_CHARS = 800
 _MOST_KINDS = 5
-_MOST_OUTCOMES, _MOST_ARMS, _MOST_AGREEMENTS = 12, 4, 2
+_MOST_OUTCOMES, _MOST_ARMS, _MOST_BRANCHES, _MOST_AGREEMENTS = 12, 4, 3, 2
 _CELL = ("model", "level", "label", "condition")
 _COUNTS = {
     "n": "n",
@@ -48,6 +49,8 @@ def print_summary(analysis: Analysis) -> None:
     lines = list(_outcomes(results["outcomes"]))
     if "intervention" in results and len(results["intervention"]):
         lines += _arms(results["intervention"])
+    if "branches" in results and len(results["branches"]):
+        lines += _branches(results["branches"])
     if "agreement" in results:
         rows = results["agreement"]
         rows = rows.loc[(rows["agree"] - rows["n"]).sort_values(kind="stable").index]
@@ -142,6 +145,20 @@ def _arms(rows: pd.DataFrame) -> Iterator[str]:
     yield from _first(list(lines), 1 + _MOST_ARMS, "intervention")
 
 
+def _branches(rows: pd.DataFrame) -> Iterator[str]:
+    """Those with a gain on the most parents first."""
+    rows = _marked(rows).sort_values("n_paired", ascending=False, kind="stable")
+    tasks = list(rows["task"].unique())
+    keys = ["task"] * (len(tasks) > 1) + ["model", "label", "parent_outcome", "at", "insert", "n"]
+    cells = (
+        [*_texts(row, keys), _share(row["accuracy"]), _with_interval(row, "gain", "gain_")]
+        for row in rows.to_dict("records")
+    )
+    yield f"Branches on {', '.join(tasks)}"
+    lines = _table([*keys, "accuracy", "gain [95%]"], cells)
+    yield from _first(list(lines), 1 + _MOST_BRANCHES, "branches")
+
+
 def _first(lines: Sequence[str], most: int, result: str) -> Sequence[str]:
     if len(lines) <= most + 1:
         return lines
@@ -162,10 +179,11 @@ def _share(value: float) -> str:
     return _MISSING if pd.isna(value) else f"{value:.0%}"
 
 
-def _with_interval(row: Row, column: str) -> str:
-    if pd.isna(row.get("low")):
+def _with_interval(row: Row, column: str, prefix: str = "") -> str:
+    low, high = row.get(f"{prefix}low", math.nan), row.get(f"{prefix}high", math.nan)
+    if pd.isna(low):
         return _share(row[column])
-    return f"{_share(row[column])} [{row['low'] * 100:.0f}, {row['high'] * 100:.0f}]"
+    return f"{_share(row[column])} [{low * 100:.0f}, {high * 100:.0f}]"
 
 
 def _count(part: float, whole: float) -> str:

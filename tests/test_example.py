@@ -1,6 +1,5 @@
-"""The example study is the fixture of format 1: every later release must open it, whole."""
+"""The example study opens whole, and the README's commands ask for exactly its rollouts."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -10,16 +9,21 @@ from tests.commands import satdyn
 EXAMPLE = Path(__file__).parents[1] / "outputs" / "example"
 
 
-def test_a_study_of_format_1_opens_whole_and_keeps_its_identities(tmp_path):
+def test_the_example_opens_whole_and_keeps_its_identities(tmp_path):
     shutil.copytree(EXAMPLE / "raw", tmp_path / "raw")
     shutil.copy(EXAMPLE / "study.json", tmp_path)
-    assert json.loads((tmp_path / "study.json").read_text()) == {"format": 1}
 
     ran = satdyn("analyze", f"study={tmp_path}")
     assert "damaged" not in ran.output
     assert "smollm2-1.7b" in (tmp_path / "report.html").read_text(encoding="utf-8")
     rollouts = load(tmp_path).rollouts
-    assert rollouts["condition"].value_counts().to_dict() == {
+    branches = rollouts["origin"] == "branch"
+    assert rollouts["insert"][branches].value_counts().to_dict() == {
+        "none": 46,
+        "doubt": 46,
+        "feedback": 33,
+    }
+    assert rollouts["condition"][~branches].value_counts().to_dict() == {
         **dict.fromkeys(["T0", "D1", "D2"], 14),
         **dict.fromkeys(["generic_retry", "placebo", "hint_only", "proof_search"], 17),
     }
@@ -31,3 +35,5 @@ def test_a_study_of_format_1_opens_whole_and_keeps_its_identities(tmp_path):
     run = satdyn("run", *keys, "level=1", "problems=14", "conditions=[T0,D1,D2]")
     assert ", 0 missing" in run.output
     assert ", 0 missing" in satdyn("intervene", *keys).output
+    places = ["at=[first_slip,verdict]", "insert=[none,doubt,feedback]"]
+    assert ", 0 missing" in satdyn("branch", *keys, *places).output

@@ -19,7 +19,8 @@ def total(pilot: pd.DataFrame, missing: pd.DataFrame, column: str) -> stats.Esti
         weight[alike.index] += stands_for / len(missing)
         influence[alike.index] += stands_for * (alike[column] - mean)
     group = stats.codes(pilot["group"])
-    found = stats.influence_interval(value, *(stats.sum_by(group, x) for x in (influence, weight)))
+    influence, weight = stats.sum_by(group, influence), stats.sum_by(group, weight)
+    found = stats.influence_interval(value, influence, weight)
     return stats.Estimate(value, float(np.maximum(found.low, 0)), float(found.high))
 
 

@@ -72,3 +72,13 @@ def remove_stale(listing: Path, written: Set[str], present: Mapping[Path, str]) 
             path.unlink()
     with replacing(listing) as partial:
         partial.write_text("\n".join(sorted(written)), encoding="utf-8")
+
+
+def take_name(base: str, taken: set[str]) -> str:
+    """The first of `base`, `base-2`, ... that is not in `taken`, to which it is added."""
+    name, copies = base, 1
+    while name in taken:
+        copies += 1
+        name = f"{base}-{copies}"
+    taken.add(name)
+    return name

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from satdyn.files import remove_stale, replacing
+from satdyn.files import remove_stale, replacing, take_name
 
 DPI = 200
 # With the metadata of each. Without a date, the same figure gives the same bytes.
@@ -39,9 +39,4 @@ class Gallery:
     def _stem(self, name: str) -> str:
         """Safe on every file system, and distinct even where case is ignored."""
         base = re.sub(r"[^a-z0-9_]+", "-", name.lower())[:100].strip("-") or "figure"
-        stem, copies = base, 1
-        while stem in self._stems:
-            copies += 1
-            stem = f"{base}-{copies}"
-        self._stems.add(stem)
-        return stem
+        return take_name(base, self._stems)

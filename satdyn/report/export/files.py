@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from satdyn.errors import UserError
-from satdyn.files import replacing
+from satdyn.files import replacing, take_name
 
 # The hash and name of each file that an export wrote here.
 _LISTING = ".exported"
@@ -23,12 +23,7 @@ class FileNames:
 
     def stem(self, name: str) -> str:
         base = re.sub(r"[^a-z0-9]+", "-", name.lower())[:120].strip("-") or "unnamed"
-        stem, copies = base, 1
-        while stem in self._stems:
-            copies += 1
-            stem = f"{base}-{copies}"
-        self._stems.add(stem)
-        return stem
+        return take_name(base, self._stems)
 
 
 def publish(staged: Path, output: Path) -> list[str]:

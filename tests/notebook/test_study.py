@@ -149,18 +149,32 @@ def test_in_a_jupyter_kernel(tmp_path):
         manager.shutdown_kernel(now=True)
 
 
+# The first two batches are timed in the script's process. If they are slow, workers take the rest.
+OWN = """
+import multiprocessing, os, time
+
+SLOW = [] if multiprocessing.parent_process() else [0.7, 0.7]
+
+def worker(trace):
+    end = time.process_time() + (SLOW.pop() if SLOW else 0)
+    while time.process_time() < end:
+        pass
+    return os.getpid()
+"""
+
 SCRIPT = """
-import os, pandas, satdyn
+import os, own, pandas, satdyn
 
 print("started")
 
 def here(trace):
-    return os.getpid()
+    return own.worker(trace)
 
 study = satdyn.Study("study")
 rows = [{ROW} | {{"sample": n, "prompt": "x" * 2_000_000}} for n in range(18)]
 study.ingest(pandas.DataFrame(rows), features=["own.worker"], report=False)
-print(len(study.rollouts), os.getpid() in set(study.rollouts["worker"]))
+print(len(study.rollouts), (study.rollouts["worker"] != os.getpid()).sum())
+own.SLOW[:] = [0.7, 0.7]
 study.analyze(features=["__main__.here"], report=False)
 print(set(study.rollouts["here"]) == {{os.getpid()}})
 """
@@ -168,8 +182,8 @@ print(set(study.rollouts["here"]) == {{os.getpid()}})
 
 @pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="workers need two cores")
 def test_a_script_without_a_main_guard_runs_once_with_workers(tmp_path):
-    (tmp_path / "own.py").write_text("import os\ndef worker(trace):\n    return os.getpid()\n")
+    (tmp_path / "own.py").write_text(OWN)
     (tmp_path / "script.py").write_text(SCRIPT.format(ROW=ROW))
     output = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, text=True)
     assert output.count("started") == 1
-    assert output.splitlines()[-2:] == ["18 False", "True"]
+    assert output.splitlines()[-2:] == ["18 16", "True"]

@@ -85,10 +85,9 @@ def test_a_merge_leaves_the_tagger_alone(ingest, tmp_path, how):
 
 
 def test_a_merge_of_two_format_1_studies_leaves_the_tagger_alone(tmp_path):
-    example = Path(__file__).parents[2] / "outputs" / "example"
-    study = shutil.copytree(example / "raw", tmp_path / "study" / "raw").parent
-    shutil.copy(example / "study.json", study)
-    (study / "raw" / "other").mkdir()
+    study = tmp_path / "study"
+    (study / "raw" / "other").mkdir(parents=True)
+    (study / "study.json").write_text('{"format": 1}')
     for file, time in (("mine.jsonl", 1), ("other/theirs.jsonl", 2)):
         record = {"kind": "reading", "time": time, "rules": {"sat": file}}
         (study / "raw" / file).write_text(json.dumps(record) + "\n")

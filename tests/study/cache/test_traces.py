@@ -86,7 +86,7 @@ def remeasured(study, measured):
     """What a build measures anew. Its tables must be those of a build with no cache."""
     index = Index.of(Store(study))
     measured.clear()
-    cached, ids = contents(index), "".join(measured)
+    cached, ids = contents(index), "".join(sorted(measured))
     index.folder = None
     assert cached == contents(index)
     return ids
@@ -145,7 +145,7 @@ def test_workers_read_and_fill_it(study, measured, monkeypatch):
         patch.setattr(build, "_SECONDS_PER_WORKER", 1e-9)
         patch.setattr(build, "_MOST_WORKERS", 2)
         batches = list(build._measure_all(Index.of(Store(study)), set(), read_only=False))
-    assert [batch.rollouts["rollout_id"][0].as_py() for batch in batches] == list("abcdef")
+    assert sorted(batch.rollouts["rollout_id"][0].as_py() for batch in batches) == list("abcdef")
     assert remeasured(study, measured) == ""
 
 

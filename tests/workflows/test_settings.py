@@ -112,7 +112,12 @@ def test_a_mistyped_scorer_is_not_remembered(ingest):
 
 
 def test_a_format_1_study_is_raised_only_by_newer_records(ingest, tmp_path):
-    study = shutil.copytree(Path(__file__).parents[2] / "outputs" / "example", tmp_path / "old")
+    study = tmp_path / "old"
+    (study / "raw").mkdir(parents=True)
+    (study / "study.json").write_text('{"format": 1}\n')
+    for file in (Path(__file__).parents[2] / "outputs" / "example" / "raw").iterdir():
+        if b'"format":2' not in file.read_bytes():
+            shutil.copy(file, study / "raw")
 
     def stored():
         return {path: path.read_bytes() for path in [study / "study.json", *study.glob("raw/*")]}

@@ -31,6 +31,8 @@ ANY_TASK = "*"
 TOKEN_LIMIT = "token_limit"
 UNCLOSED = "thinking_never_closed"
 LOOP = "loop"
+# With fewer sentences than this outside finalization, a rollout counts toward accuracy only.
+MIN_SENTENCES = 5
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,25 @@ class OpenTrace:
     # Set where the roles cannot be trusted.
     lack: Lack | None
     family: Family
+    tagger: Tagger | None
 
     @property
     def hidden(self) -> bool:
         """Whether the model reasoned, and its server did not show how."""
         reasoned = self.rollout.n_reasoning_tokens or self.rollout.reasoning_summary
         return bool(reasoned) and self.parts.thinking is None
+
+    @property
+    def has_dynamics(self) -> bool:
+        working = len(self.roles) - self.roles.count(self.tagger.final) if self.tagger else 0
+        return working >= MIN_SENTENCES and not self.hidden
+
+    @property
+    def wrong_sat(self) -> bool:
+        """Whether it claims a solution to a problem that has none."""
+        decision, said = self.family.decision, (self.grade.claim, self.rollout.problem.label)
+        is_wrong = decision is not None and said == (decision.solvable, decision.unsolvable)
+        return is_wrong and self.grade.outcome == Outcome.WRONG
 
     @cached_property
     def checked(self) -> Checked | None:
@@ -147,7 +162,8 @@ class Reader:
         sentences, offsets = zip(*(locate_sentences(each.pieces) for each in parts), strict=True)
         roles, lacks = zip(*map(self._tag, rollouts, sentences), strict=True)
         families = [self.family(rollout.task) for rollout in rollouts]
-        fields = rollouts, parts, grades, sentences, offsets, roles, lacks, families
+        taggers = [self.tagger(rollout.task) for rollout in rollouts]
+        fields = rollouts, parts, grades, sentences, offsets, roles, lacks, families, taggers
         return list(map(OpenTrace, *fields))
 
     def _tag(self, rollout: Rollout, sentences: list[str]) -> Tagged:

@@ -20,14 +20,12 @@ from satdyn.study.records import Judgement, Labels, ParseSettings, Rollout
 from satdyn.study.tables.schema import ROLLOUTS, SENTENCES, SOLUTION
 from satdyn.study.tables.steps import Claims, claims_of, step_columns, steps_table
 from satdyn.study.tables.variants import variant_key
-from satdyn.tasks.contract import Origin, Outcome, Problem
+from satdyn.tasks.contract import Origin, Problem
 from satdyn.traces.cues import cue_scores
 from satdyn.traces.features import Trace, role_features
 from satdyn.traces.labels import label_score
 from satdyn.traces.segments import Segments, split_segments
 
-# With fewer sentences than this outside finalization, a rollout counts toward accuracy only.
-MIN_SENTENCES = 5
 # The details of grades that depend on the machine.
 GRADER_FAULTS = ("grader_failed", "grader_timeout")
 _JSON_TYPES = frozenset({type(None), bool, int, float, str, list})
@@ -128,9 +126,9 @@ def _measure(
     rollouts, given = zip(*batch, strict=True)
     traces = reader.open_all(rollouts, [stored.judgements for stored in given])
     segments = [split_segments(trace.parts.work) for trace in traces]
-    rows = [_result(reader, trace, lines) for trace, lines in zip(traces, segments, strict=True)]
+    rows = [_result(trace, lines) for trace, lines in zip(traces, segments, strict=True)]
     for trace, row in zip(traces, rows, strict=True):
-        _add_family_features(reader, trace, row)
+        _add_family_features(trace, row)
     for trace, row in zip(traces, rows, strict=True):
         row |= step_columns(trace)
     measured = [
@@ -260,11 +258,9 @@ def _inserts(rollout: Rollout) -> dict[str, Any]:
     }
 
 
-def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, Any]:
+def _result(trace: OpenTrace, segments: Segments) -> dict[str, Any]:
     rollout, parts, grade = trace.rollout, trace.parts, trace.grade
-    decision, tagger = reader.family(rollout.task).decision, reader.tagger(rollout.task)
     _refuse_taken(grade.columns, (), f"The task {rollout.task.name}'s column")
-    working = 0 if tagger is None else len(trace.roles) - trace.roles.count(tagger.final)
     return {
         "finish_reason": rollout.finish_reason,
         "n_tokens": rollout.n_tokens,
@@ -273,9 +269,7 @@ def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, A
         "detail": grade.detail,
         "cut": grade.detail == TOKEN_LIMIT,
         "looping": grade.detail == LOOP,
-        "wrong_sat": decision is not None
-        and grade.outcome == Outcome.WRONG
-        and (grade.claim, rollout.problem.label) == (decision.solvable, decision.unsolvable),
+        "wrong_sat": trace.wrong_sat,
         "claim": grade.claim,
         "witness_ok": grade.witness_ok,
         "given_correct": rollout.given_correct,
@@ -285,18 +279,18 @@ def _result(reader: Reader, trace: OpenTrace, segments: Segments) -> dict[str, A
         "n_words": segments.n_words + (len(parts.answer.split()) if parts.thinking else 0),
         "n_thinking_words": segments.n_words,
         "n_sentences": len(trace.sentences),
-        "has_dynamics": working >= MIN_SENTENCES and not trace.hidden,
+        "has_dynamics": trace.has_dynamics,
         "hidden_reasoning": trace.hidden,
         "untagged": trace.lack and trace.lack.what,
     }
 
 
-def _add_family_features(reader: Reader, trace: OpenTrace, row: dict[str, Any]) -> None:
+def _add_family_features(trace: OpenTrace, row: dict[str, Any]) -> None:
     task = trace.rollout.task
-    if (tagger := reader.tagger(task)) is None:
+    if (tagger := trace.tagger) is None:
         return
     of_roles = role_features(trace.roles, tagger)
-    own = reader.family(task).columns(trace.rollout.problem, trace.sentences)
+    own = trace.family.columns(trace.rollout.problem, trace.sentences)
     _refuse_taken([*trace.grade.columns, *own], of_roles, f"The task {task.name}'s column")
     row |= {name: np.nan if value is None else value for name, value in {**of_roles, **own}.items()}
 

@@ -6,8 +6,7 @@ from typing import Any
 from satdyn.study.index import Index
 from satdyn.study.parsing import TOKEN_LIMIT, Reader
 from satdyn.study.records import Rollout
-from satdyn.study.tables.measure import MIN_SENTENCES
-from satdyn.tasks.contract import Outcome, Problem
+from satdyn.tasks.contract import Problem
 
 Row = dict[str, Any]
 
@@ -27,18 +26,14 @@ def graded(index: Index, reader: Reader, rollouts: Sequence[Rollout]) -> list[Ro
     rows = []
     for trace in reader.open_all(rollouts, [index.judgements.get(r.id, ()) for r in rollouts]):
         rollout, grade, decision = trace.rollout, trace.grade, trace.family.decision
-        tagger = reader.tagger(rollout.task)
-        working = len(trace.roles) - trace.roles.count(tagger.final) if tagger else 0
-        claims = (grade.outcome, rollout.problem.label, grade.claim)
         rows.append(
             asked(rollout.problem, rollout.condition)
             | {
                 "outcome": str(grade.outcome),
                 "cut": grade.detail == TOKEN_LIMIT,
-                "wrong_sat": decision is not None
-                and claims == (Outcome.WRONG, decision.unsolvable, decision.solvable),
+                "wrong_sat": trace.wrong_sat,
                 "denies": decision is not None and grade.claim == decision.unsolvable,
-                "has_dynamics": working >= MIN_SENTENCES and not trace.hidden,
+                "has_dynamics": trace.has_dynamics,
                 "hidden_reasoning": trace.hidden,
             }
         )

@@ -10,9 +10,9 @@ from satdyn.tasks.math.boxes import LONGEST_ANSWER, NoAnswer
 from satdyn.tasks.math.choices import option_letter
 from satdyn.tasks.math.notation import normalise
 from satdyn.tasks.math.values.equivalence import match
+from satdyn.tasks.math.values.question import Question
 from satdyn.traces.labels import conclusion
 
-_RATIO = re.compile(r"\bratios?\b|\bodds\b", re.IGNORECASE)
 _APPEAL = """\
 Decide whether a student's final answer to a problem means the same as the reference answer. \
 Take the reference as right, and do not solve the problem. Notation, order and simplification \
@@ -44,8 +44,8 @@ def grade_expression(gold: str, response: str, question: str | None, *, appeals:
         if len(response) > LONGEST_ANSWER or normalise(response).lower() != normalise(gold).lower():
             return Grade(Outcome.FORMAT, str(reason))
         answer = response
-    about_ratios = _RATIO.search(question or response[-LONGEST_ANSWER:]) is not None
-    grade = Grade(*match(gold, answer, about_ratios=about_ratios), normalise(answer))
+    asked = Question(question, context=response[-LONGEST_ANSWER:])
+    grade = Grade(*match(gold, answer, asked), normalise(answer))
     if not appeals or grade.outcome is Outcome.CORRECT or grade.detail == "other_integer":
         return grade
     text = _APPEAL.format(question=question or "(not recorded)", gold=gold, answer=answer)

@@ -15,7 +15,9 @@ NUMBER_WORDS = (  # noqa: SIM905
 CHANGES_A_NUMBER = re.compile(
     r"\b(?:not?|or|than|at least|at most|more|less|fewer|minus|plus|negative|root of|square root"
     r"|sqrt|log|ln|sin|cos|tan|pi|squared|cubed|factorial|half|halves|thirds?|twice|dozen|hundred"
-    r"|thousand|\w+illion|multiples? of|divisible)\b|n't",
+    r"|thousand|\w+illion|multiples? of|divisible|lakhs?|crores?|to the power"
+    r"|(?:four|fif|six|seven|eigh|nin|ten|hundred|thousand)ths|and (?:above|below|over|under|up))\b"
+    r"|n't",
     re.IGNORECASE,
 )
 
@@ -48,6 +50,7 @@ _MIXED_NUMBER = re.compile(
 )
 _SCIENTIFIC = re.compile(r"(?<![\w.^])(\d+(?:\.\d+)?)[eE]([-+]?\d{1,3})(?![\w.])", re.ASCII)
 _REPEATING = re.compile(r"(?<!\d)(\d{0,20})\.(\d{0,20})\\(?:overline|bar) ?\{(\d{1,20})\}")
+_LETTER = re.compile(r"\\(?:text\w*|math\w*|begin|end) ?\{[^{}]*\}|\\[A-Za-z]+|([A-Za-z])")
 _EULER = re.compile(r"(?<![A-Za-z\\])e(?![A-Za-z])")
 
 # Typeset words around a value: "The least is", "There are 5 ways", "(the maximum)".
@@ -61,10 +64,12 @@ _REMARK = re.compile(
 )
 
 _SPACE = r"(?:[ ~]|\\[ ,;]|\\q?quad)"
-_BRACKET_OR_SEPARATOR = re.compile(
+_BRACKET = r"(?P<opens>[(\[{])|(?P<closes>[)\]}])"
+_BETWEEN_ITEMS = re.compile(
     r"(?P<separator>(?<!\\)[,;](?!\\!)|\\text\{[ ,]*(?:and|or) *\}|\b(?:and|or)\b)"
-    r"|\\[,;]|(?P<opens>[(\[{])|(?P<closes>[)\]}])"
+    rf"|\\[,;]|{_BRACKET}"
 )
+_BETWEEN_SIDES = re.compile(rf"(?P<separator>(?<![<>!])=|\\approx|≈)|{_BRACKET}")
 _EDGE_SPACE = re.compile(rf"^{_SPACE}+|(?<![ ~]){_SPACE}+$")
 _CONDITION = re.compile(
     rf"(?:,|{_SPACE}){{0,6}}\(?(?:\\forall|∀|(?:\\text\{{[ ,(]*)?\b(?:for|where|when|if)\b)"
@@ -146,6 +151,17 @@ def to_latex(value: str, *, euler: bool) -> str:
     return value
 
 
+def with_cases_apart(*formulas: str) -> list[str]:
+    """math-verify reads R as r. Where a formula has both, R becomes a letter that none has."""
+    letters = [set(_LETTER.findall(formula)) for formula in formulas]
+    capitals = {x for own in letters for x in own if x.isupper() and x.lower() in own}
+    taken = {x.lower() for own in letters for x in own}
+    # Without the letters that it takes for a constant, a differential or a transpose.
+    free = (x for x in "zyxwvusrqpnmlkhgfcba" if x not in taken)
+    renamed = dict(zip(sorted(capitals), free, strict=False))
+    return [_LETTER.sub(lambda x: renamed.get(x[1], x[0]), formula) for formula in formulas]
+
+
 def join_mixed_numbers(latex: str) -> str:
     """Writes 2 1/4 as one term."""
     return _MIXED_NUMBER.sub(r"(\1+\\frac{\2}{\3})", latex)
@@ -153,8 +169,17 @@ def join_mixed_numbers(latex: str) -> str:
 
 def split_items(latex: str) -> list[str]:
     """The items of a list that stands in no brackets. Any other value is one item."""
+    return _split(latex, _BETWEEN_ITEMS)
+
+
+def split_sides(latex: str) -> list[str]:
+    """The sides of an equation. Any other value is one side."""
+    return _split(latex, _BETWEEN_SIDES)
+
+
+def _split(latex: str, marks: re.Pattern[str]) -> list[str]:
     items, start, depth = [], 0, 0
-    for found in _BRACKET_OR_SEPARATOR.finditer(latex):
+    for found in marks.finditer(latex):
         depth += bool(found["opens"]) - bool(found["closes"])
         if found["separator"] and depth == 0:
             items.append(latex[start : found.start()])

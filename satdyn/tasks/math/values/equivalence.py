@@ -1,12 +1,18 @@
 """Whether an answer equals the reference: as text first, then by its form, then symbolically."""
 
 import re
+from contextlib import suppress
+from fractions import Fraction
 from typing import NamedTuple
 
 from satdyn.tasks.contract import Outcome
 from satdyn.tasks.math import notation
 from satdyn.tasks.math.choices import option_letter, option_value
 from satdyn.tasks.math.notation import is_integer, is_math, normalise, without_sentence
+from satdyn.tasks.math.values.bases import bases_in
+from satdyn.tasks.math.values.equations import is_unsolved
+from satdyn.tasks.math.values.keys import vote_key
+from satdyn.tasks.math.values.question import Question
 from satdyn.tasks.math.values.ratios import ratio_terms, read_time
 from satdyn.tasks.math.values.symbolic import compare
 from satdyn.tasks.math.values.units import parse_unit, split_unit, with_sign_named
@@ -24,6 +30,8 @@ class Match(NamedTuple):
 _EQUIVALENT = Match(Outcome.CORRECT, "equivalent")
 _DIFFERENT = Match(Outcome.WRONG, "not_equivalent")
 _AMBIGUOUS = Match(Outcome.FORMAT, "ambiguous_notation")
+_OTHER_BASE = Match(Outcome.WRONG, "other_base")
+_OTHER_UNIT = Match(Outcome.WRONG, "other_unit")
 _SYMBOLIC = {
     "equal": _EQUIVALENT,
     "different": _DIFFERENT,
@@ -35,7 +43,10 @@ _SYMBOLIC = {
 _MOST_ITEMS = 6
 
 _WORDS = re.compile(r"(?:[^\W\d_]{4,}|(?i:yes|no|odd))(?:[ ,'-]+[^\W\d_]+)*")
-_BASE = re.compile(r"-?\d[\dA-F.]*_\{?(\d{1,3})\}?")
+# What math-verify passes over: dots that end no long decimal, primes, ^T, a numeral's letter.
+_UNREAD = re.compile(
+    r"(?<!\d{6}\\l)(?<!\d{6}\\)dots|(?<=[A-Za-z])'+(?![a-z])|\^T|(?<![\w^])\d+_[a-z](?![a-z])"
+)
 # 125,512 is one number or two.
 _THOUSANDS = re.compile(r"-?\d{1,3}(?:,\d{3})+")
 _NUMBER_WITH_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?(?![\d,])[^,]*")
@@ -44,8 +55,7 @@ _NAMED = re.compile(r"([A-Za-z]) ?= ?(.+)")
 _INEQUALITY = re.compile(r"[<>≤≥≠]|\\(?:[lgn]eq?|[lg]eqslant|in)(?![a-z])")
 
 
-def match(gold: str, answer: str, *, about_ratios: bool = False) -> Match:
-    """`about_ratios` says that 2:15 is no time of day here."""
+def match(gold: str, answer: str, question: Question) -> Match:
     expected, claim = normalise(gold), normalise(answer)
     # As algebra, two words with the same letters would be one product.
     words = _WORDS.fullmatch(expected) and _WORDS.fullmatch(claim)
@@ -54,34 +64,66 @@ def match(gold: str, answer: str, *, about_ratios: bool = False) -> Match:
     if option_letter(answer) == expected.strip("()"):
         return Match(Outcome.CORRECT, "same_letter")
     if (value := option_value(answer)) != answer:
-        return match(option_value(gold), value, about_ratios=about_ratios)
+        return match(option_value(gold), value, question)
     if words:
         return Match(Outcome.WRONG, "other_words")
-    # math-verify drops a numeral's base.
-    if len({int(found[1]) for text in (claim, expected) if (found := _BASE.fullmatch(text))}) > 1:
-        return Match(Outcome.WRONG, "other_base")
     gold, answer = with_sign_named(gold, answer), with_sign_named(answer, gold)
     gold, answer = notation.without_delimiters(gold), notation.without_delimiters(answer)
+    found = _match_forms(gold, answer, expected, claim, question)
+    if not found.equal:
+        return found
+    # They may be equal only because a part of one side was left out.
+    return _other_base(expected, claim, question) or _other_marks(gold, answer, question) or found
+
+
+def _match_forms(gold: str, answer: str, expected: str, claim: str, question: Question) -> Match:
+    """`expected` and `claim` are the two as `normalise` gives them."""
     if (values := (without_sentence(gold), without_sentence(answer))) != (gold, answer):
-        return match(*values, about_ratios=about_ratios)
+        return match(*values, question)
     if is_integer(claim) and is_integer(expected):
         groups = [sorted(text.split(",")) for text in (gold, answer) if _THOUSANDS.fullmatch(text)]
         reordered = len(groups) == 2 and groups[0] == groups[1]
         return _AMBIGUOUS if reordered else Match(Outcome.WRONG, "other_integer")
     return (
-        _match_conditions(gold, answer)
-        or _match_lists(gold, answer, about_ratios)
-        or _match_colons(expected, claim, about_ratios)
-        or _match_quantities(gold, answer)
+        _match_conditions(gold, answer, question)
+        or _match_lists(gold, answer, question)
+        or _match_colons(expected, claim, question)
+        or _match_quantities(gold, answer, question)
     )
 
 
-def _match_conditions(gold: str, answer: str) -> Match | None:
+def _other_base(expected: str, claim: str, question: Question) -> Match | None:
+    """A numeral with no base is in the one that is asked for, else the reference's, else ten."""
+    bases, given = bases_in(expected), bases_in(claim)
+    if bases == given:
+        return None
+    usual = {question.base} if question.base else bases or {10}
+    if (bases or usual) == (given or usual):
+        return None
+    is_unclear = not (bases and given) and any(map(question.mentions_base, bases | given))
+    return _AMBIGUOUS if is_unclear else _OTHER_BASE
+
+
+def _other_marks(gold: str, answer: str, question: Question) -> Match | None:
+    """Against a bare value, math-verify reads only the last side of an equation."""
+    ours, theirs = notation.split_sides(gold), notation.split_sides(answer)
+    if (len(ours) > 1) != (len(theirs) > 1):
+        if is_unsolved(gold, question) or is_unsolved(answer, question):
+            return Match(Outcome.FORMAT, "unsolved_equation")
+        gold, answer = "".join(ours[-1:]), "".join(theirs[-1:])
+    return None if _marks(gold) == _marks(answer) else _AMBIGUOUS
+
+
+def _marks(latex: str) -> set[str]:
+    return set(_UNREAD.findall(re.sub("[{} ]", "", latex)))
+
+
+def _match_conditions(gold: str, answer: str, question: Question) -> Match | None:
     """Formulas of which one has a condition, such as "for all x"."""
     (gold, expected), (answer, given) = map(notation.split_condition, (gold, answer))
     if not (expected or given):
         return None
-    formulas = match(gold, answer)
+    formulas = match(gold, answer, question)
     whole = notation.is_whole_domain(expected) and notation.is_whole_domain(given)
     domains = {found[0] for each in (expected, given) if (found := re.search(r"\b[RZNQ]\b", each))}
     if expected.replace(" ", "") == given.replace(" ", "") or (whole and len(domains) < 2):
@@ -91,7 +133,7 @@ def _match_conditions(gold: str, answer: str) -> Match | None:
     return Match(Outcome.FORMAT, "other_condition")
 
 
-def _match_lists(gold: str, answer: str, about_ratios: bool) -> Match | None:
+def _match_lists(gold: str, answer: str, question: Question) -> Match | None:
     """Lists are equal in any order. One that leaves out or adds an item is wrong."""
     expected, given = _items(gold, answer), _items(answer, gold)
     if max(len(expected), len(given)) < 2 or not all(map(_is_item, expected + given)):
@@ -99,11 +141,11 @@ def _match_lists(gold: str, answer: str, about_ratios: bool) -> Match | None:
     names = [found[1] for item in expected if (found := _NAMED.fullmatch(item))]
     if len(set(names)) == len(expected) == len(given) and "=" not in answer:
         # For "x = 1, y = 2", the order says which is which.
-        pairs = [match(one, other) for one, other in zip(expected, given, strict=True)]
+        pairs = [match(one, other, question) for one, other in zip(expected, given, strict=True)]
         return next((each for each in pairs if not each.equal), _EQUIVALENT)
     if max(len(expected), len(given)) > _MOST_ITEMS or _holds_several(expected, given):
         return _symbolic(", ".join(expected), ", ".join(given))
-    table = [[match(a, b, about_ratios=about_ratios) for b in given] for a in expected]
+    table = [[match(a, b, question) for b in given] for a in expected]
     if all(any(each.equal for each in line) for line in (*table, *zip(*table, strict=True))):
         return _EQUIVALENT
     unsure = (each for row in table for each in row if each.outcome is Outcome.FORMAT)
@@ -138,11 +180,11 @@ def _is_item(item: str) -> bool:
     return (is_math(value) or normalise(value).isalpha()) and not _INEQUALITY.search(value)
 
 
-def _match_colons(expected: str, claim: str, about_ratios: bool) -> Match | None:
+def _match_colons(expected: str, claim: str, question: Question) -> Match | None:
     """Times of day and ratios."""
     terms, given = ratio_terms(expected), ratio_terms(claim)
     time, given_time = read_time(expected), read_time(claim)
-    if time and not about_ratios:
+    if time and not question.about_ratios:
         if given_time is None and claim.isdecimal() and time.certain:
             given_time = read_time(f"{claim}:00")
         if given_time and time.same_as(given_time):
@@ -172,30 +214,55 @@ def _match_ratios(terms: list[str], given: list[str]) -> Match:
     return _EQUIVALENT
 
 
-def _match_quantities(gold: str, answer: str) -> Match:
+def _match_quantities(gold: str, answer: str, question: Question) -> Match:
     """Values that may have units. One side may leave its unit out."""
     (gold, gold_unit), (answer, unit) = split_unit(gold), split_unit(answer)
     if is_math(gold) and not is_math(answer) and re.search(r"\d.* [A-Za-z]|[A-Za-z] .*\d", answer):
         return Match(Outcome.FORMAT, "answer_in_prose")
-    same_unit = not (gold_unit and unit) or gold_unit.rstrip("s") == unit.rstrip("s")
-    if same_unit and normalise(gold) == normalise(answer):
-        return _EQUIVALENT
-    if same_unit:
-        # math-verify's parser fails on a percent sign under the antlr that Hydra needs.
-        return _symbolic(_share(gold, gold_unit), _share(answer, unit))
+    if {gold_unit, unit} == {"%", ""}:
+        return _match_percent(gold, answer, bool(gold_unit), question)
     expected, given = parse_unit(gold_unit), parse_unit(unit)
+    # The plural of m is not ms.
+    is_plural = not (expected and given) and gold_unit.rstrip("s") == unit.rstrip("s")
+    if not (gold_unit and unit) or is_plural or (expected and expected == given):
+        return _match_values(gold, answer)
     if expected and given and expected.dimensions == given.dimensions:
-        factor = given.size / expected.size
-        scale = "" if factor == 1 else rf"\cdot\frac{{{factor.numerator}}}{{{factor.denominator}}}"
-        found = _symbolic(gold, f"({answer.rpartition('=')[2]}){scale}" if scale else answer)
-        return Match(Outcome.WRONG, "other_unit") if scale and found == _DIFFERENT else found
+        found = _symbolic(gold, _scaled(answer, given.size / expected.size))
+        return _OTHER_UNIT if found == _DIFFERENT else found
     if not (expected and given) and _symbolic(gold, answer).equal:
         return Match(Outcome.FORMAT, "unknown_unit")
-    return Match(Outcome.WRONG, "other_unit")
+    return _OTHER_UNIT
 
 
-def _share(value: str, unit: str) -> str:
-    return rf"\frac{{{value}}}{{100}}" if unit == "%" else value
+def _match_percent(gold: str, answer: str, gold_has_sign: bool, question: Question) -> Match:
+    """One side has a percent sign. The other is a share, or a percentage that leaves it out."""
+    if _match_values(gold, answer).equal:
+        is_likely = gold_has_sign or question.about_shares
+        # No share is above 1, so there the sign can only have been left out.
+        if question.asks_percent or (_is_above_one(gold) and (is_likely or not question.text)):
+            return _EQUIVALENT
+        if normalise(gold) != "0":
+            return _AMBIGUOUS if is_likely else _OTHER_UNIT
+    # math-verify's parser fails on a percent sign under the antlr that Hydra needs.
+    if gold_has_sign:
+        return _symbolic(_scaled(gold, Fraction(1, 100)), answer)
+    found = _symbolic(gold, _scaled(answer, Fraction(1, 100)))
+    return _AMBIGUOUS if found.equal and question.asks_percent else found
+
+
+def _is_above_one(value: str) -> bool:
+    with suppress(ValueError, ZeroDivisionError):
+        return abs(Fraction(vote_key(normalise(value)))) > 1
+    return False
+
+
+def _match_values(gold: str, answer: str) -> Match:
+    return _EQUIVALENT if normalise(gold) == normalise(answer) else _symbolic(gold, answer)
+
+
+def _scaled(latex: str, factor: Fraction) -> str:
+    name, equals, value = latex.rpartition("=")
+    return rf"{name}{equals}({value})\cdot\frac{{{factor.numerator}}}{{{factor.denominator}}}"
 
 
 def _symbolic(gold: str, answer: str) -> Match:
@@ -204,4 +271,4 @@ def _symbolic(gold: str, answer: str) -> Match:
     # math-verify would add up "1 2".
     if re.fullmatch(r"-?[\d.]+(?: -?[\d.]+)+", answer):
         return _AMBIGUOUS
-    return _SYMBOLIC[compare(gold, answer)]
+    return _SYMBOLIC[compare(*notation.with_cases_apart(gold, answer))]

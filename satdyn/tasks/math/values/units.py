@@ -88,7 +88,7 @@ def split_unit(latex: str) -> tuple[str, str]:
     if found is None:
         return latex, ""
     unit = normalise(found["unit"].replace("~", " ").replace("\\,", " ")).lstrip("\\")
-    if unit in ("percent", "per cent"):
+    if unit in ("percent", "per cent", "percentage", "pct"):
         return found["value"], "%"
     # Unless it is typeset as text, a lone letter is more often a variable.
     is_variable = found.re is _SPELLED and not re.match("[A-Za-z]{2}|m/|[mgs]$", unit)

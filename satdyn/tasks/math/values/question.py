@@ -1,0 +1,67 @@
+"""What a question says of its answer's form: a ratio, a percentage, a base, an expression."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from satdyn.tasks.math.notation import normalise
+from satdyn.tasks.math.values.bases import bases_in, named_bases
+
+_SENTENCE_END = re.compile(r"(?<=[.?!])\$*\s+(?=[A-Z(])|\n\n")
+# In "If x + y = 1, find x" the request starts at "find".
+_REQUEST = re.compile(
+    r"\b(?:what|which|how|find|compute|calculate|determine|evaluate|express|give|write|convert"
+    r"|state|round|enter|answer)\b.*",
+    re.IGNORECASE | re.DOTALL,
+)
+_RATIO = re.compile(r"\bratios?\b|\bodds\b", re.IGNORECASE)
+# Not "20 percent", which is given.
+_PERCENT = re.compile(r"(?<!\d )(?<!\d\$ )\bper ?cent|\bin \$?\\?%|\(\$?\\?%", re.IGNORECASE)
+_SHARE = re.compile(r"%|\b(?:per ?cent|rate|chance|probabilit|share|discount)", re.IGNORECASE)
+# Beside one of these, an expression is a part of a larger one, or is given.
+_JOINED = r"[-+*/^_=<>≤≥]"
+
+
+@dataclass(frozen=True)
+class Question:
+    # None where it was not recorded.
+    text: str | None
+    # The end of the response, which then tells a ratio from a time of day.
+    context: str = ""
+
+    @property
+    def about_ratios(self) -> bool:
+        return _RATIO.search(self.text or self.context) is not None
+
+    @property
+    def about_shares(self) -> bool:
+        return _SHARE.search(self.text or "") is not None
+
+    @property
+    def asks_percent(self) -> bool:
+        return _PERCENT.search(self._request) is not None
+
+    @property
+    def base(self) -> int | None:
+        """The base that the answer is asked in: the last that the request names."""
+        return next(reversed(named_bases(self._request)), None)
+
+    def mentions_base(self, base: int) -> bool:
+        return base in bases_in(normalise(self.text or ""))
+
+    def asks_for(self, expression: str) -> bool:
+        spaced = " ?".join(map(re.escape, _plain(expression).replace(" ", "")))
+        alone = (
+            rf"(?<![\w\\])(?<!{_JOINED})(?<!{_JOINED} ){spaced}"
+            rf"(?![\w(]| ?(?:{_JOINED}|\\[lgn]eq?\b))"
+        )
+        return re.search(alone, _plain(self._request)) is not None
+
+    @cached_property
+    def _request(self) -> str:
+        requests = map(_REQUEST.search, _SENTENCE_END.split(self.text or ""))
+        return ". ".join(found[0] for found in requests if found)
+
+
+def _plain(latex: str) -> str:
+    return re.sub(r"[{}]", "", normalise(latex))

@@ -19,19 +19,21 @@ from satdyn.study.records import FIRST_SLIP, VERDICT
 from satdyn.tasks.contract import Origin, Outcome
 from satdyn.tasks.inserts import DOUBT, FEEDBACK, NONE
 
-# An ingested parent may have been continued by several models, which are never pooled.
-_PARENTS = ["model", "continued_by", "label", "parent_outcome"]
+# An ingested parent may have been continued by several models. A monitored one may have been
+# stopped or inserted into, or else repeats an original. None of these are pooled.
+_SOURCE = ["model", "continued_by", "monitor"]
+_PARENTS = [*_SOURCE, "label", "parent_outcome"]
 _PLACE = ["parent_id", "at", "branch_at"]
 _COLUMNS = (
     *("model", "label", "parent_outcome", "at", "insert", "n", "n_parents", "n_problems"),
     *("accuracy", "low", "high", "claims_unsat", "unfinished", "n_paired"),
     *frames.with_interval("gain"),
-    *("p", "p_holm", *frames.with_interval("since_start"), "tokens", "continued_by"),
+    *("p", "p_holm", *frames.with_interval("since_start"), "tokens", "continued_by", "monitor"),
 )
 _INSERT_COLUMNS = (
     *("model", "label", "parent_outcome", "insert", "versus", "n_paired", "n_problems"),
     *("accuracy", "versus_accuracy", *frames.with_interval("gain", "more_unsat")),
-    *("tokens", "versus_tokens", "continued_by"),
+    *("tokens", "versus_tokens", "continued_by", "monitor"),
 )
 
 
@@ -47,7 +49,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     result = frames.table(places, _COLUMNS)
     # The report names the steepest of a model's steps, so those are corrected together.
     is_step = (result["insert"] == NONE) & result["p"].notna()
-    for _, steps in result[is_step].groupby(["model", "continued_by"]):
+    for _, steps in frames.cells(result[is_step], *_SOURCE):
         result.loc[steps.index, "p_holm"] = stats.holm(steps["p"])
     by_insert = frames.table(inserts, _INSERT_COLUMNS)
     return Findings(
@@ -68,10 +70,11 @@ def shares(places: pd.Series) -> list[str]:
 
 def _branches(corpus: Corpus) -> pd.DataFrame:
     rows, decision = corpus.of_origin(Origin.BRANCH), corpus.family.decision
-    outcomes = corpus.rollouts.set_index("rollout_id")["outcome"]
+    parents = corpus.rollouts.set_index("rollout_id")
     return rows[["model", "label", "group", "insert", *_PLACE]].assign(
         continued_by=rows["rerun_model"],
-        parent_outcome=rows["parent_id"].map(outcomes),
+        monitor=rows["parent_id"].map(parents["monitor"]),
+        parent_outcome=rows["parent_id"].map(parents["outcome"]),
         right=(rows["outcome"] == CORRECT).astype(float),
         unsat=(frames.claims(rows) == decision.unsolvable).astype(float) if decision else np.nan,
         unfinished=rows["outcome"] == Outcome.TRUNCATED.value,
@@ -158,7 +161,7 @@ def _gaps(corpus: Corpus, result: pd.DataFrame, by_insert: pd.DataFrame) -> Iter
         yield Gap("branches", None, "branches", "Run `python -m satdyn.branch model=MODEL`.")
     for model, rows in result.groupby("model", sort=False):
         command = f"python -m satdyn.branch model=MODEL {requirements.select(model)}"
-        plain = rows[rows["insert"] == NONE]
+        plain = rows[(rows["insert"] == NONE) & rows["monitor"].isna()]
         for outcome, parents in ((Outcome.WRONG.value, "wrong"), (CORRECT, "right")):
             if len(shares(plain.loc[plain["parent_outcome"] == outcome, "at"])) < 2:
                 lacks = f"branches with no insert at two or more shares of {parents} traces"

@@ -31,7 +31,7 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
     cases = pair(corpus)
     rows = [
         row
-        for key, of_model in frames.cells(cases, "model")
+        for key, of_model in frames.cells(cases, "model", "monitor")
         for row in _arms(key["model"], of_model, options.seed)
     ]
     result = frames.table(rows, _COLUMNS)

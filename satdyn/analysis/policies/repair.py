@@ -35,7 +35,8 @@ def analyse(corpus: Corpus, options: Options, warnings: pd.DataFrame | None = No
     """`warnings` is the early-warning table, whose held-out flags the trigger `monitor` picks."""
     rows, coverage = [], []
     for key, cases in frames.cells(pair(corpus), "model"):
-        arms = {k["arm"]: of_arm.set_index("parent_id") for k, of_arm in frames.cells(cases, "arm")}
+        by_arm = frames.cells(cases, "plain_arm")
+        arms = {named["plain_arm"]: of_arm.set_index("parent_id") for named, of_arm in by_arm}
         scored = []
         for policy in _policies(corpus, key["model"], cases, warnings, options.seed):
             picks = policy.rollouts.loc[policy.rollouts["picked"], "rollout_id"]

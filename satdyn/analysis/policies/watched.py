@@ -86,16 +86,16 @@ class Watched:
     def arms(self) -> Iterator[tuple[str, Measures]]:
         """The mean rerun of each rollout, under each arm that has rerun all the flagged ones."""
         ids, n_flagged = self.rollouts["rollout_id"], self.flagged.sum()
-        for key, reruns in frames.cells(self._reruns, "arm"):
+        for key, reruns in frames.cells(self._reruns, "plain_arm"):
             each = pd.DataFrame(np.column_stack(self.measures(reruns)), index=reruns["parent_id"])
             mean = Measures(*each.groupby(level=0).mean().reindex(ids).T.to_numpy())
             if missing := int(np.isnan(mean.right[self.flagged]).sum()):
                 self.add_gap(
-                    f"a rerun under {key['arm']} for {missing:,} of {n_flagged:,} flags",
+                    f"a rerun under {key['plain_arm']} for {missing:,} of {n_flagged:,} flags",
                     "Run `python -m satdyn.intervene trigger=monitor` with that arm.",
                 )
             else:
-                yield key["arm"], mean
+                yield key["plain_arm"], mean
 
     def summary(self) -> Row:
         """What the rows of all policies share."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, chain
 
 from satdyn.tasks.sat.formula import Formula
-from satdyn.tasks.sat.text.pieces import Kind, cut
+from satdyn.tasks.sat.text.pieces import Kind
 from satdyn.tasks.sat.text.reader import Reader
 
 _NUMBER, _CLAUSE = Kind.CLAUSE_NUMBER, Kind.CLAUSE
@@ -19,9 +19,9 @@ def clause_coverage(formula: Formula, sentences: Sequence[str]) -> float | None:
     n_clauses = len(formula.clauses)
     if not n_clauses or not sentences:
         return None
-    texts = set(map(Reader(formula).spell, sentences))
+    distinct = set(map(Reader(formula).read, sentences))
     written, numbered = set(), set()
-    for piece in chain.from_iterable(cut(text).pieces for text in texts):
+    for piece in chain.from_iterable(sentence.pieces for sentence in distinct):
         if piece.kind is _CLAUSE and not piece.values:
             written.add(piece.literals)
         elif piece.kind is _NUMBER:

@@ -48,10 +48,12 @@ _VALUE_FIELD = Lazy(r"(\bvar(?:iable)?: )(\d{1,7})(?=,\svalue)")
 
 def spell_answer(formula: Formula, answer: str) -> str:
     """Line breaks stay, and those written as markup become real ones."""
-    spell = Reader(formula).spell
+    read = Reader(formula).read
     lines = [
         # By sentence, so that the work is shared with all else that reads the trace.
-        " ".join(map(spell, split_sentences(line))) if ". " in line[4:] else spell(line.strip())
+        " ".join([read(each).text for each in split_sentences(line)])
+        if ". " in line[4:]
+        else read(line.strip()).text
         for line in _on_single_lines(without_programs(answer), formula).split("\n")
     ]
     text = "\n".join(lines).replace("# ", "")

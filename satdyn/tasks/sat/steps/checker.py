@@ -53,16 +53,18 @@ class SatChecker(Checker):
 
     def __init__(self, data: Mapping[str, Any]) -> None:
         formula = Formula.from_data(data)
-        self._spell = Reader(formula).spell
+        self._read = Reader(formula).read
         self._state = State(indexed(formula))
         self._n_followed = self._n_lost = 0
 
     def feed(self, sentence: str) -> Step:
-        state, parsed = self._state, parse(self._spell(sentence))
+        state, read = self._state, self._read(sentence)
+        parsed = parse(read)
         state.index += 1
         if not parsed.acts:
             state.parsed, state.offering = parsed, parsed.offers
             return _NO_CLAIM[None]
+        state.pieces = read.pieces
         search.begin(state, parsed)
         for act in parsed.acts:
             _HANDLERS[type(act)](state, act)

@@ -6,6 +6,7 @@ from satdyn.tasks.sat.formula import Clause
 from satdyn.tasks.sat.steps.clauses import here, negated, show
 from satdyn.tasks.sat.steps.parsing.acts import Evaluate, Link, Negate, Reduce
 from satdyn.tasks.sat.steps.state import FALSE, MISEVAL, SATISFIED, State, Subject
+from satdyn.tasks.sat.text.pieces import Piece
 
 
 def evaluate(state: State, act: Evaluate) -> None:
@@ -16,7 +17,9 @@ def evaluate(state: State, act: Evaluate) -> None:
         state.undecided = True
     if not act.satisfied:
         state.in_trouble = True
-    reasons = act.reasons
+    reasons: tuple[int, ...] = ()
+    for give in act.reasons:
+        reasons += give.literals(state.pieces)
     if not reasons and act.link is Link.IMPLIED and state.index - state.chosen_at <= 1:
         reasons = state.chosen
     for subject in subjects:
@@ -88,23 +91,24 @@ def _not_satisfied(state: State, subject: Subject) -> None:
 
 def reduce(state: State, act: Reduce) -> None:
     """A trace may apply only some of its values, so what it leaves standing is never a slip."""
-    state.worked_out = () if act.literals else act.values
+    left = state.pieces[act.piece]
+    state.worked_out = () if left.literals else left.values
     if len(state.subjects) != 1:
         state.undecided = True
         return
     (subject,) = state.subjects
     clause, whole = subject.literals, subject.original or subject.literals
-    if subject.slipped or len(act.literals) + len(act.values) > max(len(clause), len(whole)):
+    if subject.slipped or len(left.literals) + len(left.values) > max(len(clause), len(whole)):
         return
-    dropped = [literal for literal in clause if literal not in act.literals]
-    if _gives_variables(state, dropped, act.values):
+    dropped = [literal for literal in clause if literal not in left.literals]
+    if _gives_variables(state, dropped, left.values):
         return
-    if foreign := [x for x in act.literals if x not in clause and x not in whole]:
-        _reduce_to_other(state, subject, act, foreign[0])
-    elif True in act.values:
+    if foreign := [x for x in left.literals if x not in clause and x not in whole]:
+        _reduce_to_other(state, subject, left, foreign[0])
+    elif True in left.values:
         _reduce_to_true(state, subject, dropped)
     elif dropped:
-        _reduce_to_rest(state, subject, act, dropped)
+        _reduce_to_rest(state, subject, left, dropped)
 
 
 def _gives_variables(state: State, literals: list[int], values: tuple[bool, ...]) -> bool:
@@ -115,11 +119,11 @@ def _gives_variables(state: State, literals: list[int], values: tuple[bool, ...]
     return all((variable if value else -variable) in state.known for variable, value in pairs)
 
 
-def _reduce_to_other(state: State, subject: Subject, act: Reduce, foreign: int) -> None:
+def _reduce_to_other(state: State, subject: Subject, left: Piece, foreign: int) -> None:
     # It may be what is left of another clause, under a wrong number.
-    if subject.certain and not state.is_resolving and not state.clauses.containing(act.literals):
-        did = f"simplified {state.clauses.name(subject.literals)} to {show(act.literals)}"
-        _slip(state, subject, did, f"which has no {show((foreign,))[1:-1]}", act.literals)
+    if subject.certain and not state.is_resolving and not state.clauses.containing(left.literals):
+        did = f"simplified {state.clauses.name(subject.literals)} to {show(left.literals)}"
+        _slip(state, subject, did, f"which has no {show((foreign,))[1:-1]}", left.literals)
     else:
         state.undecided, subject.certain = True, False
 
@@ -137,24 +141,24 @@ def _reduce_to_true(state: State, subject: Subject, dropped: list[int]) -> None:
         state.undecided = True
 
 
-def _reduce_to_rest(state: State, subject: Subject, act: Reduce, dropped: list[int]) -> None:
+def _reduce_to_rest(state: State, subject: Subject, left: Piece, dropped: list[int]) -> None:
     clause, clauses, possible = subject.literals, state.clauses, state.values.possible
     if state.are_false(dropped):
         state.confirm_clause(MISEVAL, clause, negated(dropped))
-        if not act.literals:
+        if not left.literals:
             state.find(subject, FALSE)
         return
     why = ""
     if true := [literal for literal in dropped if literal in state.known]:
-        if state.known.isdisjoint(act.literals) and not state.clashed:
+        if state.known.isdisjoint(left.literals) and not state.clashed:
             why = f"and {here(*true)}, which satisfies it"
-    elif not (act.values or state.is_resolving or clauses.containing(act.literals)[1:]):
+    elif not (left.values or state.is_resolving or clauses.containing(left.literals)[1:]):
         unset = [x for x in dropped if x not in possible and -x not in possible]
         if unset and -unset[0] not in clauses.propagate(possible):
             why = f"and x{abs(unset[0])} has no value here"
     if why and subject.certain:
-        result = show(act.literals) if act.literals else "false"
-        _slip(state, subject, f"simplified {clauses.name(clause)} to {result}", why, act.literals)
+        result = show(left.literals) if left.literals else "false"
+        _slip(state, subject, f"simplified {clauses.name(clause)} to {result}", why, left.literals)
     else:
         state.undecided = True
 
@@ -168,11 +172,13 @@ def cite(state: State, literal: int) -> None:
 
 
 def negate(state: State, act: Negate) -> None:
-    why = f"{here(act.given)}, so ¬x{abs(act.given)} is {'false' if act.given > 0 else 'true'}"
-    if act.given == act.concluded:
+    first, second = state.pieces[act.piece : act.piece + 2]
+    (given,), (concluded,) = first.literals, second.literals
+    why = f"{here(given)}, so ¬x{abs(given)} is {'false' if given > 0 else 'true'}"
+    if given == concluded:
         state.confirm(MISEVAL, why)
         return
-    state.accuse(MISEVAL, f"worked out ¬x{abs(act.given)}", why)
+    state.accuse(MISEVAL, f"worked out ¬x{abs(given)}", why)
     for subject in state.subjects:
         subject.slipped = True
 

@@ -83,17 +83,17 @@ def resolve(state: State, act: Resolve) -> None:
     if not (is_resolution and len(parents) == len(state.subjects) == 2):
         state.undecided = True
         return
-    state.subjects = []
+    state.subjects, result = [], state.pieces[act.piece].literals
     # What is left of each parent where the result is false. Values of the branch count.
     in_force = set(state.values.trail.values())
     first, second = (
-        {x for x in parent if x not in act.literals and -x not in in_force} for parent in parents
+        {x for x in parent if x not in result and -x not in in_force} for parent in parents
     )
     both = " and ".join(map(show, parents))
     if not first or not second or (len(first) == 1 and second == {-x for x in first}):
-        state.confirm(UNFORCED, f"{show(act.literals)} follows from {both}")
+        state.confirm(UNFORCED, f"{show(result)} follows from {both}")
         return
-    why = f"{show(act.literals)} does not follow from {both}"
+    why = f"{show(result)} does not follow from {both}"
     state.accuse(UNFORCED, "resolved two clauses", why)
-    lost = negated(act.literals)
+    lost = negated(result)
     state.exclusions.append(Exclusion(UNFORCED, state.index, lost, why))

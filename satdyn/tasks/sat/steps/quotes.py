@@ -11,11 +11,17 @@ _RENUMBERED_FOR = 3
 
 
 def refer(state: State, act: Refer) -> None:
-    subjects, before = [], state.subjects
+    subjects, before, pieces = [], state.subjects, state.pieces
     for reference in act.references:
-        if subject := (_written if reference.literals else _numbered)(state, reference):
+        numbered, written, _, is_item, nth = reference
+        number = None if numbered is None else pieces[numbered].numbers[nth]
+        if written is None:
+            subject = _numbered(state, number or 0, is_item)
+        else:
+            subject = _written(state, reference, number, pieces[written].literals)
+        if subject:
             subjects.append(subject)
-        elif not reference.is_item:
+        elif not is_item:
             state.undecided = True
     if len(subjects) == 1 == len(before) and before[0].slipped:
         is_same = subjects[0].literals == before[0].literals
@@ -24,23 +30,23 @@ def refer(state: State, act: Refer) -> None:
     state.cited = state.worked_out = ()
 
 
-def _numbered(state: State, reference: Reference) -> Subject | None:
-    number = reference.number or 0
+def _numbered(state: State, number: int, is_item: bool) -> Subject | None:
     clause, own = state.clauses.by_number.get(number), state.numbered.get(number)
     if own is not None and (own.original != clause or own.is_misread):
-        certain = own.is_misread and not reference.is_item
+        certain = own.is_misread and not is_item
         return Subject(own.literals, own.original, certain, own.is_misread)
     if clause is None:
         if number == 0:
             state.renumbered = _RENUMBERED_FOR
         return None
     is_trusted = own is not None or not state.renumbered
-    return Subject(clause, clause, is_trusted and not reference.is_item)
+    return Subject(clause, clause, is_trusted and not is_item)
 
 
-def _written(state: State, reference: Reference) -> Subject | None:
-    number, literals, quoted, is_item = reference
-    clauses = state.clauses
+def _written(
+    state: State, reference: Reference, number: int | None, literals: Clause
+) -> Subject | None:
+    clauses, quoted = state.clauses, reference.quoted
     named = clauses.by_number.get(number or 0)
     if original := named if literals == named else clauses.find(literals, named):
         subject = Subject(literals, original)
@@ -49,20 +55,21 @@ def _written(state: State, reference: Reference) -> Subject | None:
     elif len(literals) > 2 * clauses.widest:
         return None
     else:
-        subject = _not_in_formula(state, reference, named)
+        subject = _not_in_formula(state, reference, literals, named)
     subject.is_written = True
     if number is not None and (subject.original or quoted):
         state.numbered[number] = subject
         if subject.original != named:
             state.renumbered = _RENUMBERED_FOR
-        elif state.renumbered and not is_item:
+        elif state.renumbered and not reference.is_item:
             state.renumbered -= 1
     return subject
 
 
-def _not_in_formula(state: State, reference: Reference, named: Clause | None) -> Subject:
-    clauses, literals = state.clauses, reference.literals
-    key = frozenset(literals)
+def _not_in_formula(
+    state: State, reference: Reference, literals: Clause, named: Clause | None
+) -> Subject:
+    clauses, key = state.clauses, frozenset(literals)
     if key not in state.misread:
         if wholes := clauses.containing(literals):
             # What is left of a clause. Of which one matters only to the cause of a wrong answer.
@@ -74,7 +81,8 @@ def _not_in_formula(state: State, reference: Reference, named: Clause | None) ->
         if original and key <= state.values.sure and _is_same_scope(original, literals):
             # "C2: x1 = false or x3 = true" looks up its values, and is spelled like a clause.
             return Subject(original, original, certain=False)
-        if not _is_misread(state, reference, original, named):
+        is_named = original is not None and original == named and not reference.is_item
+        if not _is_misread(state, literals, original, is_named):
             return Subject(literals, None, certain=False)
         _accuse(state, literals, original)
     subject = Subject(literals, state.misread[key], is_misread=True)
@@ -82,14 +90,12 @@ def _not_in_formula(state: State, reference: Reference, named: Clause | None) ->
     return subject
 
 
-def _is_misread(
-    state: State, reference: Reference, original: Clause | None, named: Clause | None
-) -> bool:
+def _is_misread(state: State, literals: Clause, original: Clause | None, is_named: bool) -> bool:
     """Not if the trace may have derived the clause."""
-    width, widest = len(reference.literals), state.clauses.widest
-    if len(set(map(abs, reference.literals))) < width or width > widest:
+    width, widest = len(literals), state.clauses.widest
+    if len(set(map(abs, literals))) < width or width > widest:
         return False
-    if original is not None and original == named and not reference.is_item:
+    if is_named:
         return True
     if state.resolved_at is not None:
         return False
@@ -131,7 +137,9 @@ def _likeness(state: State, literals: Clause, named: Clause | None) -> Clause | 
 
 def occur(state: State, act: Occur) -> None:
     """As in "x3 appears in C1 and C4"."""
-    variable = act.variable or (state.named if state.index - state.named_at <= 1 else None)
+    variable = state.named if state.index - state.named_at <= 1 else None
+    if act.piece is not None:
+        variable = abs(state.pieces[act.piece].literals[0])
     if variable is None:
         return
     for subject in state.subjects:

@@ -35,7 +35,7 @@ def end(state: State, parsed: Parsed) -> None:
 
 
 def give(state: State, act: Give) -> None:
-    literals, how = act
+    literals, how = act.literals(state.pieces), act.how
     sure = state.values.sure
     for literal in literals:
         if literal not in sure and not _adopt(state, literal, how):
@@ -131,7 +131,8 @@ def _new_branch(state: State) -> None:
 
 
 def give_all(state: State, act: GiveAll) -> None:
-    n_values, n_vars = len(act.values), state.clauses.formula.n_vars
+    given = state.pieces[act.piece].values
+    n_values, n_vars = len(given), state.clauses.formula.n_vars
     could_be_clause = n_values <= state.clauses.widest
     if could_be_clause and (state.subjects or n_values < n_vars):
         return
@@ -139,7 +140,7 @@ def give_all(state: State, act: GiveAll) -> None:
         reset(state)
         return
     state.listings.append(state.index)
-    listed = [v if value else -v for v, value in enumerate(act.values[:n_vars], 1)]
+    listed = [v if value else -v for v, value in enumerate(given[:n_vars], 1)]
     state.values.replace(listed, state.index)
     _new_branch(state)
     state.subjects, state.supposing = [], False
@@ -147,12 +148,13 @@ def give_all(state: State, act: GiveAll) -> None:
 
 
 def mention(state: State, act: Mention) -> None:
+    literals = state.pieces[act.piece].literals
     if act.changes:
-        for literal in act.literals:
+        for literal in literals:
             state.values.take_back(abs(literal))
         state.complete = False
-    state.values.allow(act.literals)
-    state.named, state.named_at = abs(act.literals[0]), state.index
+    state.values.allow(literals)
+    state.named, state.named_at = abs(literals[0]), state.index
 
 
 def retreat(state: State) -> None:

@@ -9,6 +9,7 @@ from satdyn.tasks.sat.formula import Clause
 from satdyn.tasks.sat.steps.clauses import Clauses
 from satdyn.tasks.sat.steps.parsing.acts import Parsed
 from satdyn.tasks.sat.steps.values import Values
+from satdyn.tasks.sat.text.pieces import Piece
 from satdyn.tasks.steps import Claim
 
 MISREAD = "misread"
@@ -79,6 +80,7 @@ class State:
     # The sentence that is being read.
     index: int = -1
     parsed: Parsed = field(default_factory=Parsed)
+    pieces: tuple[Piece, ...] = ()
     claims: list[Claim] = field(default_factory=list)
     # Whether it made a claim that could not be decided.
     undecided: bool = False

@@ -7,7 +7,7 @@ trace are ones that the tagger has met before. docs/roles.md lists the capitals.
 from collections.abc import Callable
 
 from satdyn.tasks.sat.formula import Formula
-from satdyn.tasks.sat.text.pieces import Kind, cut, piece_of
+from satdyn.tasks.sat.text.pieces import Kind, Template, piece_of
 from satdyn.tasks.sat.text.reader import Reader
 from satdyn.traces.memo import remembered
 
@@ -20,13 +20,13 @@ _ALLOWING = {"can", "could", "may"}
 
 def outliner(formula: Formula | None) -> Callable[[str], str]:
     """A function that takes the sentences of one trace in turn, and gives each one's outline."""
-    spell = Reader(formula or _ANY_FORMULA).spell
-    return lambda sentence: _outline(spell(sentence))
+    read = Reader(formula or _ANY_FORMULA).read
+    return lambda sentence: _outline(read(sentence).template)
 
 
 @remembered
-def _outline(text: str) -> str:
-    return cut(text).marked(_mark)
+def _outline(template: Template) -> str:
+    return template.marked(_mark)
 
 
 @remembered

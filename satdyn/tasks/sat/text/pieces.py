@@ -1,8 +1,8 @@
 """Cut a sentence, in its one spelling, into typed pieces and the words between them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
-from itertools import accumulate, chain
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from satdyn.traces.memo import remembered
 
 
 class Kind(StrEnum):
-    """Each value is the capital that stands for such a piece in `Sentence.shape`."""
+    """Each value is the capital that stands for such a piece in an outline."""
 
     # ¬x3
     LITERAL = "L"
@@ -44,17 +44,18 @@ class Piece(NamedTuple):
     numbers: range = range(0)
 
 
-class Sentence(NamedTuple):
-    # The one spelling: "c3: (x1 ∨ ¬x2) holds, as x1 = true."
-    text: str
+@dataclass(slots=True, eq=False)
+class Template:
+    """What sentences share that differ only in their variables, values and clause numbers.
+
+    Most of a trace's sentences are new, but their templates are not. So what is costly to work
+    out is worked out from the template, and remembered.
+    """
+
+    # Blanks: each variable is x1, each value given is true, and each number is 1.
     pieces: tuple[Piece, ...]
     # words[i] stands before pieces[i], and the last after them all.
     words: tuple[str, ...]
-
-    @property
-    def shape(self) -> str:
-        """The text with a capital for each piece: "N: C holds, as A."."""
-        return self.marked(lambda text: piece_of(text).kind)
 
     def marked(self, mark: Callable[[str], str]) -> str:
         """The text with each piece replaced by the mark of its text."""
@@ -62,12 +63,13 @@ class Sentence(NamedTuple):
         parts[::2], parts[1::2] = self.words, map(mark, map(_TEXT, self.pieces))
         return "".join(parts)
 
-    @property
-    def spans(self) -> list[tuple[int, int]]:
-        """Where each piece starts and ends in `text`."""
-        parts = zip(self.words, (piece.text for piece in self.pieces), strict=False)
-        ends = list(accumulate(map(len, chain.from_iterable(parts))))
-        return list(zip(ends[::2], ends[1::2], strict=True))
+
+@dataclass(slots=True, eq=False)
+class Sentence:
+    # The one spelling: "c3: (x1 ∨ ¬x2) holds, as x1 = true."
+    text: str
+    pieces: tuple[Piece, ...]
+    template: Template
 
 
 _TERM = rf"(?:{LITERAL}|¬?{VALUE})"
@@ -93,10 +95,27 @@ _TEXT = attrgetter("text")
 _DIGITS = Lazy(r"\d+")
 
 
-@remembered
 def cut(text: str) -> Sentence:
     parts = _PIECE.split(text)
-    return Sentence(text, tuple(map(piece_of, parts[1::2])), tuple(parts[::2]))
+    texts = parts[1::2]
+    parts[1::2] = map(_blank, texts)
+    return Sentence(text, tuple(map(piece_of, texts)), _template(tuple(parts)))
+
+
+@remembered
+def _template(parts: tuple[str, ...]) -> Template:
+    return Template(tuple(map(piece_of, parts[1::2])), parts[::2])
+
+
+@remembered
+def _blank(text: str) -> str:
+    piece = piece_of(text)
+    if piece.kind in (Kind.CLAUSE_NUMBER, Kind.ITEM):
+        return _DIGITS.sub("1", text) if len(piece.numbers) == 1 else text
+    text = _DIGITS.sub("1", text)
+    return (
+        text.replace("false", "true") if piece.kind is Kind.ASSIGNMENT else text.replace("¬x", "x")
+    )
 
 
 @remembered

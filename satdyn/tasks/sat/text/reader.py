@@ -27,16 +27,12 @@ class Reader:
 
     def read(self, sentence: str) -> Sentence:
         """The next sentence, or line, as typed pieces."""
-        return cut(self.spell(sentence))
-
-    def spell(self, sentence: str) -> str:
-        """The `text` that `read` would give, for a caller that needs no pieces."""
-        text, named, unsettled = _spell(sentence)
+        read, named, unsettled = _read(sentence)
         if named:
             self._named = True
-        if unsettled:
-            text, self._bare = _settle(text, unsettled, self._known, self._named, self._bare)
-        return text
+        if isinstance(read, str):
+            read, self._bare = _settle(read, unsettled, self._known, self._named, self._bare)
+        return read
 
     @cached_property
     def _known(self) -> Known:
@@ -47,8 +43,11 @@ _known = lru_cache(maxsize=1 << 10)(Known.of)
 
 
 @remembered
-def _spell(sentence: str) -> tuple[str, bool, int]:
-    """The spelling, whether it names a variable, and the cues that only the problem can settle."""
+def _read(sentence: str) -> tuple[Sentence | str, bool, int]:
+    """With whether it names a variable, and the cues that only the problem can settle.
+
+    A sentence that has such cues is only spelled, as far as it can be.
+    """
     text = spell_literals(spell_clause_numbers(spell_symbols(sentence)))
     found = cues.cues_of(text)
     if found & cues.SHORT_VALUE:
@@ -63,8 +62,10 @@ def _spell(sentence: str) -> tuple[str, bool, int]:
 
 
 @lru_cache(maxsize=1 << 15)
-def _settle(text: str, unsettled: int, known: Known, named: bool, bare: bool) -> tuple[str, bool]:
-    """The spelling, and whether the trace has by now written a variable as a bare number."""
+def _settle(
+    text: str, unsettled: int, known: Known, named: bool, bare: bool
+) -> tuple[Sentence, bool]:
+    """With whether the trace has by now written a variable as a bare number."""
     spelled = text
     if unsettled & cues.LETTER and not named:
         spelled = spell_letters(text, known.n_vars)
@@ -77,6 +78,6 @@ def _settle(text: str, unsettled: int, known: Known, named: bool, bare: bool) ->
     return _finish(spelled, found), numbers.bare
 
 
-def _finish(text: str, found: int) -> str:
+def _finish(text: str, found: int) -> Sentence:
     needed = found & (cues.OR | cues.SHORT_VALUE) or ") ∨" in text or "∨ (" in text
-    return spell_disjunctions(text) if needed else text
+    return cut(spell_disjunctions(text) if needed else text)

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from satdyn.tasks.sat.formula import Formula
-from satdyn.tasks.sat.text.pieces import Kind
+from satdyn.tasks.sat.text.pieces import Kind, piece_of
 from satdyn.tasks.sat.text.reader import Reader
 
 FORMULA = Formula(12, ((1, -2, 3), (1, -2), (-1, 12), (2, 3, 4), (-4,), (-3, -4, 12)))
@@ -14,6 +14,10 @@ NAMED, BARE = "Set x1 = true.", "Clause 1: (1, -2, 3)"
 def read(*sentences, formula=FORMULA):
     reader = Reader(formula)
     return [reader.read(sentence) for sentence in sentences][-1]
+
+
+def shape(found):
+    return found.template.marked(lambda text: piece_of(text).kind)
 
 
 @pytest.mark.parametrize(
@@ -140,15 +144,29 @@ def test_the_one_spelling(before, sentence, text):
     assert read(before, sentence).text == text
 
 
-def test_pieces_with_their_offsets_and_the_words_between():
+def test_pieces_and_the_words_between():
     found = read("7. Clause 2 is (x1 ∨ F), so x1 and ¬x2 must be T ✅")
-    assert found.shape == "I N is C, so A V"
-    assert found.words == ("", " ", " is ", ", so ", " ", "")
+    assert shape(found) == "I N is C, so A V"
+    assert found.template.words == ("", " ", " is ", ", so ", " ", "")
     item, number, clause, assignment, mark = found.pieces
     assert (list(item.numbers), list(number.numbers), mark.values) == ([7], [2], (True,))
     assert (clause.literals, clause.values, clause.terms) == ((1,), (False,), ("x1", "false"))
     assert (assignment.literals, assignment.link) == ((1, -2), "must be")
-    assert [found.text[a:b] for a, b in found.spans] == [piece.text for piece in found.pieces]
+
+
+@pytest.mark.parametrize(
+    ("other", "is_shared"),
+    [
+        ("C12: (¬x4 ∨ x3) holds, as x3 = F", True),
+        ("C2: (x1 ∨ ¬x2 ∨ x3) holds, as x1 = T", False),
+        ("C2: (x1 ∨ ¬x2) holds, as ¬x1 = T", False),
+        ("C2-C3: (x1 ∨ ¬x2) holds, as x1 = T", False),
+        ("C2: (x1 ∨ ¬x2) fails, as x1 = T", False),
+    ],
+)
+def test_a_template_hides_only_variables_values_and_clause_numbers(other, is_shared):
+    first = read("C2: (x1 ∨ ¬x2) holds, as x1 = T")
+    assert (read(other).template is first.template) == is_shared
 
 
 @pytest.mark.parametrize(
@@ -169,9 +187,9 @@ def test_what_is_an_assignment(sentence, made_true):
 
 
 def test_the_caches_keep_problems_and_traces_apart():
-    assert read("[2, 3, 4]").shape == "C"
-    assert read("[2, 3, 4]", formula=Formula(12, ((1, 2, 3),))).shape == "(2, 3, 4)"
-    assert [read(before, "5 is true").shape for before in (BARE, NAMED)] == ["A", "5 is V"]
+    assert shape(read("[2, 3, 4]")) == "C"
+    assert shape(read("[2, 3, 4]", formula=Formula(12, ((1, 2, 3),)))) == "(2, 3, 4)"
+    assert [shape(read(before, "5 is true")) for before in (BARE, NAMED)] == ["A", "5 is V"]
 
 
 def test_any_jumble_is_cut_into_parts_that_add_up():
@@ -181,7 +199,7 @@ def test_any_jumble_is_cut_into_parts_that_add_up():
         parts = rng.choices(words.split(), k=rng.randint(0, 12))
         found = read("".join(part + rng.choice(["", " "]) for part in parts))
         texts = [piece.text for piece in found.pieces] + [""]
-        assert "".join(map("".join, zip(found.words, texts, strict=True))) == found.text
+        assert "".join(map("".join, zip(found.template.words, texts, strict=True))) == found.text
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,13 @@
-"""What a sentence does, as far as its own words tell."""
+"""What a sentence does, as far as its own words tell.
 
+Acts are read from its template, so they name pieces by their places in the sentence.
+"""
+
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from satdyn.tasks.sat.formula import Clause
+from satdyn.tasks.sat.text.pieces import Piece
 
 
 class How(Enum):
@@ -33,20 +37,26 @@ class Link(Enum):
 
 
 class Give(NamedTuple):
-    literals: tuple[int, ...]
+    piece: int
     how: How
+    # As in "assign false to x3", where the piece is only the variable.
+    negates: bool = False
+
+    def literals(self, pieces: Sequence[Piece]) -> tuple[int, ...]:
+        literals = pieces[self.piece].literals
+        return (-literals[0],) if self.negates else literals
 
 
 class GiveAll(NamedTuple):
     """A list of truth values, which may be one for each variable."""
 
-    values: tuple[bool, ...]
+    piece: int
 
 
 class Mention(NamedTuple):
     """Variables that may have been given a value, in words that were not understood."""
 
-    literals: tuple[int, ...]
+    piece: int
     # Whether a value that they had may have changed.
     changes: bool
 
@@ -54,17 +64,20 @@ class Mention(NamedTuple):
 class Negate(NamedTuple):
     """One literal is worked out from another: "x3 is true, so ¬x3 is false"."""
 
-    given: int
-    concluded: int
+    # The first of the two.
+    piece: int
 
 
 class Reference(NamedTuple):
-    number: int | None = None
-    literals: Clause = ()
+    # The pieces with its number and its literals.
+    numbered: int | None = None
+    written: int | None = None
     # Whether the literals are presented as a clause of the formula.
     quoted: bool = False
     # Whether the number is only that of a list's item.
     is_item: bool = False
+    # Which of a range's numbers it is.
+    nth: int = 0
 
 
 class Refer(NamedTuple):
@@ -72,25 +85,28 @@ class Refer(NamedTuple):
 
     references: tuple[Reference, ...]
 
+    @property
+    def has_literals(self) -> bool:
+        return any(one.written is not None for one in self.references)
+
 
 class Reduce(NamedTuple):
     """What the clause under discussion becomes: (false ∨ x2)."""
 
-    literals: Clause
-    values: tuple[bool, ...]
+    piece: int
 
 
 class Resolve(NamedTuple):
     """The clause that is said to follow from the two under discussion."""
 
-    literals: Clause
+    piece: int
 
 
 class Evaluate(NamedTuple):
     """Calls the clauses under discussion satisfied, or not."""
 
     satisfied: bool
-    reasons: tuple[int, ...] = ()
+    reasons: tuple[Give, ...] = ()
     link: Link = Link.BESIDE
     # Whether it speaks of several clauses, where it does not name them.
     plural: bool | None = None
@@ -99,7 +115,7 @@ class Evaluate(NamedTuple):
 class Occur(NamedTuple):
     """Says that a variable occurs in the clauses under discussion. None: the last one named."""
 
-    variable: int | None
+    piece: int | None
 
 
 class Signal(Enum):

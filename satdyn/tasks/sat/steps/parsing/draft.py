@@ -1,17 +1,21 @@
-"""A sentence while it is being read."""
+"""A template while it is being read."""
 
-from satdyn.tasks.sat.steps.parsing.acts import Act, Evaluate, How, Link, Refer
+from collections.abc import Iterable
+
+from satdyn.tasks.sat.steps.parsing.acts import Act, Evaluate, Give, How, Link, Refer
 from satdyn.tasks.sat.steps.parsing.words import Word, words_of
 from satdyn.tasks.sat.text.pieces import Piece
 
 ELSEWHERE = Refer(())
-# The values in a sentence that are kept as reasons. A limit keeps the time linear.
+# The assignments in a sentence that are kept as reasons. A limit keeps the time linear.
 _MAX_REASONS = 200
 
 
 class Draft:
-    def __init__(self, shape: str, pieces: tuple[Piece, ...]) -> None:
+    def __init__(self, shape: str, pieces: tuple[Piece, ...], apart: frozenset[int]) -> None:
         self.shape, self.pieces = shape, pieces
+        # Blanks are all of one variable. These pieces are really of another than the next is.
+        self.apart = apart
         self.words, self.names = words_of(shape)
         self.acts: list[Act] = []
         # Words before this offset have been read as part of an earlier one.
@@ -27,10 +31,11 @@ class Draft:
 
         # How the next value is come by, and the values so far.
         self.how = How.STATED
-        self.given: list[int] = []
+        self.given: list[Give] = []
         self.chose = False
         # The place among the acts of the value that was just drawn from a clause.
         self.drawn_at: int | None = None
+        # The piece that last named a variable.
         self.variable: int | None = None
 
         # Whether it has spoken of a clause. `plural` is as in `Evaluate`.
@@ -59,6 +64,9 @@ class Draft:
     def precedes(self, word: Word, *texts: str) -> bool:
         return self.shape.startswith(texts, word.end)
 
+    def count(self, given: Iterable[Give]) -> int:
+        return sum(len(self.pieces[give.piece].literals) for give in given)
+
     def conclude(self) -> None:
         """Give the verdict that waits, now that its reasons have been read."""
         verdict, self.verdict = self.verdict, None
@@ -69,7 +77,7 @@ class Draft:
         link, self.n_before = self.link, 0
         if link is Link.REASON and not reasons:
             link = Link.BESIDE
-        elif link is Link.BESIDE and len(reasons) == 1 and not self.names & {"beside", "E"}:
+        elif link is Link.BESIDE and self.count(reasons) == 1 and not self.names & {"beside", "E"}:
             # "C2: x1 = true → satisfied".
             link = Link.IMPLIED
         self.acts.append(Evaluate(verdict, reasons, link, self.plural))

@@ -28,17 +28,19 @@ def assignment(draft: Draft, word: Word) -> None:
         draft.how = How.DERIVED if is_conclusion else How.CITED
     if piece.text[-1] == ")" and draft.has_subject and not draft.supposes:
         # "C2: x1 (true) or x3 (false)" looks its terms up.
-        draft.given += piece.literals
-        draft.acts.append(Give(piece.literals, How.STATED))
+        give = Give(word.piece, How.STATED)
+        draft.given.append(give)
+        draft.acts.append(give)
         return
-    _give(draft, word, piece.literals, How.FORCED if must and draft.how is not How.CITED else None)
+    how = How.FORCED if must and draft.how is not How.CITED else draft.how
+    _give(draft, word, Give(word.piece, how))
 
 
-def _give(draft: Draft, word: Word, literals: tuple[int, ...], how: How | None = None) -> None:
-    how = how or draft.how
+def _give(draft: Draft, word: Word, give: Give) -> None:
+    how = give.how
     is_option = draft.follows(word, " or ", "(or ") or draft.precedes(word, " or ", ", or ")
     if is_option or (draft.offers and how not in (How.CITED, How.CHOSEN)):
-        draft.acts.append(Mention(literals, changes=False))
+        draft.acts.append(Mention(give.piece, changes=False))
         draft.verdict, draft.supposes = None, True
         return
     if how in _DRAWN:
@@ -46,54 +48,58 @@ def _give(draft: Draft, word: Word, literals: tuple[int, ...], how: How | None =
             draft.verdict = None
         is_conditional = draft.precedes(word, " if", " when", " unless", ", unless")
         is_two_way = draft.precedes(word, " and T", " and F")
-        if draft.hedged or draft.recalls or is_conditional or is_two_way or len(literals) > 1:
+        if draft.hedged or draft.recalls or is_conditional or is_two_way or draft.count([give]) > 1:
             # It is not being drawn from the clause under discussion alone, here and now.
             draft.acts.append(ELSEWHERE)
     elif how is How.CITED and draft.verb is None:
         draft.link = Link.REASON
     draft.chose = draft.chose or how in (How.CHOSEN, How.STATED)
-    draft.given += literals
+    draft.given.append(give)
     # The reasons in "x1 must be true, because x2 is false" are in force before it.
     at = draft.drawn_at if how is How.CITED and draft.drawn_at is not None else len(draft.acts)
-    draft.acts.insert(at, Give(literals, how))
+    draft.acts.insert(at, give)
     draft.drawn_at = at if how in _DRAWN else at + 1 if at < len(draft.acts) - 1 else None
 
 
 def assign(draft: Draft, word: Word) -> None:
     """As in "assign true to x3" and "x3: set to true"."""
     first, second = draft.pieces[word.piece : word.piece + 2]
-    (literal,), (value,) = first.literals + second.literals, first.values + second.values
+    (value,) = first.values + second.values
     if draft.how is not How.CITED:
         draft.how = How.CHOSEN
-    _give(draft, word, (literal if value else -literal,))
+    _give(draft, word, Give(word.piece + bool(second.literals), draft.how, negates=not value))
 
 
 def negate(draft: Draft, word: Word) -> None:
     """Two values in a row. The second may only restate the first: "x3 is true, so ¬x3 is false"."""
-    first, second = draft.pieces[word.piece : word.piece + 2]
-    _give(draft, word, first.literals)
-    given, concluded = first.literals[0], second.literals[0]
-    is_restated = (
-        len(first.literals) == len(second.literals) == 1
-        and abs(given) == abs(concluded)
-        and (first.text[0] == "¬") != (second.text[0] == "¬")
-    )
-    if not is_restated:
+    _give(draft, word, Give(word.piece, draft.how))
+    if word.piece in draft.apart or not _may_restate(draft, word):
         if draft.text(word) != "A, ":
             draft.how = How.STATED if "→" in draft.text(word) else How.DERIVED
     elif not (draft.asks or draft.offers or "conflict" in draft.names or "trouble" in draft.names):
-        draft.acts.append(Negate(given, concluded))
+        draft.acts.append(Negate(word.piece))
         draft.read_to = word.end + 1
+
+
+def _may_restate(draft: Draft, word: Word) -> bool:
+    first, second = draft.pieces[word.piece : word.piece + 2]
+    are_single = len(first.literals) == len(second.literals) == 1
+    return are_single and (first.text[0] == "¬") != (second.text[0] == "¬")
+
+
+def pairs_of(draft: Draft) -> tuple[int, ...]:
+    """The assignments that the next one restates, if it is of the same variable."""
+    return tuple(w.piece for w in draft.words if w.name == "negate" and _may_restate(draft, w))
 
 
 def mention(draft: Draft, word: Word) -> None:
     """A variable that may be given a value in other words: "flip x3", "x3 could be true"."""
-    letter, literals = draft.text(word), draft.pieces[word.piece].literals
+    letter = draft.text(word)
     changes = letter == "P" or "change" in draft.names or draft.how is How.CHOSEN
     changes = changes or (letter == "R" and not draft.has_subject)
-    draft.variable = abs(literals[0])
+    draft.variable = word.piece
     draft.understood = draft.understood and letter in "LU" and not changes
-    draft.acts.append(Mention(literals, changes and not draft.offers))
+    draft.acts.append(Mention(word.piece, changes and not draft.offers))
     if draft.how is How.CITED:
         # "Satisfied by x3" gives a reason that is not among the values.
         draft.link = Link.BESIDE
@@ -101,8 +107,7 @@ def mention(draft: Draft, word: Word) -> None:
 
 def truth_values(draft: Draft, word: Word) -> None:
     if not draft.has_subject:
-        values = draft.pieces[word.piece].values
-        draft.acts.append(Signal.RESET if draft.supposes else GiveAll(values))
+        draft.acts.append(Signal.RESET if draft.supposes else GiveAll(word.piece))
 
 
 def choose(draft: Draft, word: Word) -> None:

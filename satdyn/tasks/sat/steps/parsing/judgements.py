@@ -62,7 +62,7 @@ def truth_value(draft: Draft, word: Word) -> None:
     value, before = draft.text(word) == "T", draft.pieces[word.piece - 1]
     if draft.follows(word, "B is ") or (draft.follows(word, "E is ") and "x" in before.terms[-1]):
         # "false ∨ x4 is true" may be said of x4 alone.
-        draft.acts.append(Mention(before.literals, changes=False))
+        draft.acts.append(Mention(word.piece - 1, changes=False))
     elif draft.pieces[word.piece].text in "✓✗":
         if draft.has_subject and (value or not draft.follows(word, "A ")):
             _say(draft, word, value)

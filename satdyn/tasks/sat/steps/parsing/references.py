@@ -44,7 +44,7 @@ _MAX_LISTED = 200
 def clause(draft: Draft, word: Word) -> None:
     letter, lead = draft.text(word), draft.lead(word)
     if letter in "CBU" and _is_resolvent(draft, word):
-        draft.acts.append(Resolve(draft.pieces[word.piece].literals))
+        draft.acts.append(Resolve(word.piece))
     elif letter == "E" or (letter in "CBU" and _REDUCES.search(lead)):
         _reduce(draft, word)
     elif letter == "B" and (_REQUIRES.search(lead) or draft.precedes(word, " must", " to be")):
@@ -63,7 +63,7 @@ def literal(draft: Draft, word: Word) -> None:
         _refer(draft, word)
         return
     if _is_resolvent(draft, word) and _ENDS.match(draft.shape, word.end):
-        draft.acts.append(Resolve(draft.pieces[word.piece].literals))
+        draft.acts.append(Resolve(word.piece))
     elif (
         draft.has_subject
         and _REDUCES.search(draft.lead(word))
@@ -80,11 +80,10 @@ def _is_resolvent(draft: Draft, word: Word) -> bool:
 
 
 def _reduce(draft: Draft, word: Word) -> None:
-    piece = draft.pieces[word.piece]
     draft.has_subject, draft.verdict = True, None
     if not draft.hedged and draft.plural is not True:
-        draft.acts.append(Reduce(piece.literals, piece.values))
-    if piece.literals:
+        draft.acts.append(Reduce(word.piece))
+    if draft.pieces[word.piece].literals:
         draft.how = How.DERIVED
 
 
@@ -98,7 +97,7 @@ def _cite_source(draft: Draft, word: Word) -> None:
 
 def _refer(draft: Draft, word: Word) -> None:
     refer = Refer(_read_list(draft, word))
-    if draft.text(word) == "I" and not any(one.literals for one in refer.references):
+    if draft.text(word) == "I" and not refer.has_literals:
         draft.acts.append(refer)
         return
     if draft.recalls and draft.follows(word, "A and "):
@@ -132,14 +131,15 @@ def _read_list(draft: Draft, first: Word) -> tuple[Reference, ...]:
         is_whole = not draft.asks and not shape.startswith(" (from", found.end())
         if len(references) + len(numbers) > _MAX_LISTED:
             return ()
+        is_after_written = not references or references[-1].written is not None
         if found["alone"]:
             is_whole = is_whole and found[0] in "CBU" and bool(_QUOTES.search(draft.lead(first)))
-            references.append(Reference(None, pieces[index].literals, is_whole))
-        elif found["clause"] and len(numbers) == 1 and all(r.literals for r in references[-1:]):
+            references.append(Reference(None, index, is_whole))
+        elif found["clause"] and len(numbers) == 1 and is_after_written:
             is_whole = is_whole and found["clause"] in "CB"
-            references.append(Reference(numbers[0], pieces[index + 1].literals, is_whole, is_item))
+            references.append(Reference(index, index + 1, is_whole, is_item))
         else:
-            references += [Reference(number, is_item=is_item) for number in numbers]
+            references += [Reference(index, None, False, is_item, n) for n in range(len(numbers))]
         index += sum(map(str.isupper, found[0]))
         is_closed = shape.endswith(" and ", 0, at) and len(references) > 1
         if not (joint := _AND.match(shape, found.end())) or (is_closed and "," in joint[0]):

@@ -1,6 +1,6 @@
 """The words that matter to the checker, found in a sentence's shape.
 
-A shape has a capital for each piece. It tells more of them apart than `Sentence.shape` does:
+A shape has a capital for each piece. It tells them apart otherwise than an outline does:
 
     A  x1 = true      M  x1 must be true   P  x1 could be true, x1 was true
     C  (x1 ∨ ¬x2)     B  x1 ∨ ¬x2          E  false ∨ x2      U  (¬x1)       L  ¬x1
@@ -12,7 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from satdyn.tasks.sat.text.patterns import Lazy
-from satdyn.tasks.sat.text.pieces import Kind, Sentence, piece_of
+from satdyn.tasks.sat.text.pieces import Kind, Template, piece_of
 from satdyn.traces.memo import remembered
 
 _MUST = Lazy(r"must|need|ha(?:s|ve) to|forced|cannot|can't")
@@ -201,11 +201,12 @@ class Word(NamedTuple):
     piece: int
 
 
-def shape_of(sentence: Sentence) -> str:
+def shape_of(template: Template) -> str:
     """Empty where there is nothing to read."""
-    if not sentence.pieces:
-        return sentence.text if _ANY_WORD.search(sentence.text) else ""
-    return sentence.marked(_letter)
+    if not template.pieces:
+        (text,) = template.words
+        return text if _ANY_WORD.search(text) else ""
+    return template.marked(_letter)
 
 
 @remembered

@@ -10,7 +10,19 @@ MIN_PROBLEMS = 5
 
 def codes(groups: ArrayLike) -> np.ndarray:
     """0, 1, ... for the distinct groups in sorted order, whatever order the rows are in."""
-    return pd.factorize(np.asarray(groups), sort=True, use_na_sentinel=False)[0]
+    values = np.asarray(groups)
+    if _can_count(values):
+        return (np.bincount(values) > 0).cumsum()[values] - 1
+    return pd.factorize(values, sort=True, use_na_sentinel=False)[0]
+
+
+def _can_count(values: np.ndarray) -> bool:
+    """Most groups are codes already, and counting those is several times faster than hashing."""
+    return (
+        values.dtype == np.intp
+        and len(values) > 0
+        and 0 <= values.min() <= values.max() < 16 * len(values)
+    )
 
 
 def sum_by(group: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -35,13 +47,15 @@ def cluster_variance(influence: np.ndarray, n_groups: np.ndarray | int) -> np.nd
 
 def fewest_groups(group: np.ndarray, positive: np.ndarray) -> int:
     """The number of groups in the smaller class, which sets how well a variance is known."""
-    return min(len(pd.unique(group[side])) for side in (positive, ~positive))
+    group = codes(group)
+    return min(np.count_nonzero(np.bincount(group[side])) for side in (positive, ~positive))
 
 
 def in_mixed_strata(strata: ArrayLike, positive: np.ndarray) -> np.ndarray:
     """The rows whose stratum holds both classes."""
     stratum = codes(strata)
-    return np.isin(stratum, np.intersect1d(stratum[positive], stratum[~positive]))
+    n_positive = np.bincount(stratum, positive)
+    return ((n_positive > 0) & (n_positive < np.bincount(stratum)))[stratum]
 
 
 def kish_size(group: np.ndarray) -> float:

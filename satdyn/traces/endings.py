@@ -26,6 +26,7 @@ _DANGLING = re.compile(
     r"|since|if|then|we|not|let|must|can|needs?|becomes|already|least|setting))[*_`]*\Z"
 )
 _LIST_NUMBER = re.compile(r"(\d{1,4})(?:([.)])[ *`]*)?")
+_NAME = re.compile(r"(\D{1,12})\d+")
 _SENTENCE_END = re.compile(r"[^\W\d][.!?][*_`\"')]* +|\d[.!?] +(?=[A-Z])")
 _GOES_ON = re.compile(
     r"\b(?:but|however|wait|hmm|let(?:'s| us| me(?! know))|try|check(?:ing)?|next|now)\b",
@@ -50,7 +51,8 @@ def breaks_off(text: str, gives_answer: Callable[[str], bool]) -> bool:
     A text that was cut exactly at the end of a sentence or of a line of values looks finished.
     """
     text = text.strip()
-    *earlier, line = map(str.strip, text[-_WINDOW:].split("\n"))
+    *earlier, line = text[-_WINDOW:].split("\n")
+    line = line.strip()
     if _starts_next_item(earlier, line):
         return True
     if "```" in text and len(_FENCE.findall(text)) % 2 and not line.endswith("}"):
@@ -83,7 +85,7 @@ def _is_whole(sentence: str, earlier: list[str], gives_answer: Callable[[str], b
     if len(_words(value)) <= (_SHORT if labels else 0) and not _WORKING.search(sentence):
         return True
     # The sentence may be the value of a label or heading on the line above.
-    above = next(filter(None, reversed(earlier)), "")
+    above = next(filter(None, map(str.strip, reversed(earlier))), "")
     is_label = len(_words(above)) <= _SHORT and not gives_answer(above)
     return gives_answer((f"{above}\n{sentence}" if is_label else sentence)[-_NEAR_END:])
 
@@ -94,13 +96,13 @@ def _words(text: str) -> list[str]:
 
 def _starts_next_item(earlier: list[str], line: str) -> bool:
     """Whether the line is only the number or name that the next item of a list would open with."""
-    previous = earlier[-1] if earlier else ""
+    previous = earlier[-1].strip() if earlier else ""
     if number := _LIST_NUMBER.fullmatch(line):
         # With no dot it may be the answer, unless it follows the list at once.
         candidates = earlier if number[2] else [previous]
         before = int(number[1]) - 1
-        return any(each.startswith((f"{before}. ", f"{before}) ")) for each in candidates)
-    name = re.fullmatch(r"(\D{1,12})\d+", line)
+        return any(each.strip().startswith((f"{before}. ", f"{before}) ")) for each in candidates)
+    name = _NAME.fullmatch(line)
     return bool(name and re.match(rf"{re.escape(name[1])}\d+ ?[:=]", previous))
 
 

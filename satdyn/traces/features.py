@@ -64,10 +64,10 @@ def transition_matrix(roles: Sequence[str], order: Sequence[str]) -> list[list[f
     return [[moves[i, j] / (leaving[i] or 1) for j in order] for i in order]
 
 
-def _dynamics(roles: Sequence[str], order: Sequence[str], prefix: str) -> dict[str, float | None]:
+def _dynamics(roles: Sequence[str], order: tuple[str, ...], prefix: str) -> dict[str, float | None]:
     """The features of `RunningFeatures`, counted at once, and with the entropy unrounded."""
     n, counts, bigrams = len(roles), Counter(roles), list(pairwise(roles))
-    values = {f"{prefix}density_{role}": counts[role] / n if n else None for role in order}
+    densities = [counts.get(role, 0) / n if n else None for role in order]
     stays = entropy = cycles = None
     if n > 1:
         stays = sum(map(eq, roles, roles[1:])) / (n - 1)
@@ -76,11 +76,16 @@ def _dynamics(roles: Sequence[str], order: Sequence[str], prefix: str) -> dict[s
     if n > 2:
         before = zip(*([None] * lag + bigrams for lag in range(1, CYCLE_WINDOW + 1)), strict=False)
         cycles = sum(map(contains, before, bigrams)) / (n - 2)
-    return values | {
-        f"{prefix}self_transition": stays,
-        f"{prefix}transition_entropy": entropy,
-        f"{prefix}cycle_rate": cycles,
-    }
+    return dict(zip(_names(order, prefix), (*densities, stays, entropy, cycles), strict=True))
+
+
+@cache
+def _names(order: tuple[str, ...], prefix: str) -> list[str]:
+    densities = [f"density_{role}" for role in order]
+    return [
+        prefix + name
+        for name in (*densities, "self_transition", "transition_entropy", "cycle_rate")
+    ]
 
 
 class RunningFeatures:

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import TypeVar
 
 # Several times the different sentences of one batch of traces, which is analysed step by step.
-_SIZE = 1 << 15
+_SIZE = 1 << 16
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")

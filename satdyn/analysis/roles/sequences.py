@@ -140,5 +140,12 @@ class Sequences:
 
     def _times_seen(self, keys: np.ndarray, counted: np.ndarray) -> np.ndarray:
         """For each counted sentence, how often its key has come in its trace, itself included."""
-        key = pd.Series(self.trace[counted] * len(self.roles) ** 2 + keys[counted])
-        return key.groupby(key, sort=False).cumcount().to_numpy() + 1
+        # A narrow type sorts in linear time.
+        key = keys[counted].astype(np.min_scalar_type(len(self.roles) ** 2))
+        order, place = key.argsort(kind="stable"), np.arange(len(key))
+        is_first = (
+            np.diff(self.trace[counted][order] * len(self.roles) ** 2 + key[order], prepend=-1) != 0
+        )
+        seen = np.empty_like(place)
+        seen[order] = place - np.maximum.accumulate(place * is_first) + 1
+        return seen

@@ -46,8 +46,7 @@ def curves(
                 all_k = k * samples.cost[rows].mean(axis=1)
                 found[PASS].accuracy[batch, column] = pass_at(k, samples.correct[rows])
                 found[PASS].cost[batch, column] = all_k
-                picks = rows[:, orders]
-                drawn = Samples(*(values[picks] for values in samples))
+                drawn = Samples(*(_draw(values[rows], orders) for values in samples))
                 # The cost of all k is known exactly, so only a method's share of it is drawn.
                 scale = all_k / np.maximum(drawn.cost.sum(axis=-1).mean(axis=1), 1e-300)
                 for name in methods:
@@ -55,6 +54,11 @@ def curves(
                     found[name].accuracy[batch, column] = correct.mean(axis=1)
                     found[name].cost[batch, column] = cost.mean(axis=1) * scale
     return found
+
+
+def _draw(values: np.ndarray, orders: np.ndarray) -> np.ndarray:
+    """Problems × draws × k, laid out with k outermost: sums along a short inner axis are slow."""
+    return np.ascontiguousarray(values.T)[orders.T].T
 
 
 def _orders(n: int, k: int, rng: np.random.Generator) -> np.ndarray:

@@ -94,16 +94,17 @@ def _commonest(drawn: Samples, voters: np.ndarray | bool) -> np.ndarray:
 
     Answers that tie are equally likely to win.
     """
-    key = drawn.key * voters
-    start = np.arange(key[..., 0].size).reshape(*key.shape[:-1], 1) * (key.max() + 1)
+    # Transposed, as they lie in memory.
+    key, correct = (drawn.key * voters).T, drawn.correct.T
+    start = np.arange(key[0].size).reshape(key.shape[1:]) * (key.max() + 1)
     # One cell for each answer of each draw, whose votes all go to its first sample.
     cell, place = (start + key).ravel(), np.arange(key.size)
     n_votes = np.bincount(cell)
     first = np.full(len(n_votes), key.size)
     np.minimum.at(first, cell, place)
     votes = (n_votes[cell] * (first[cell] == place)).reshape(key.shape) * (key > 0)
-    wins = (votes == votes.max(axis=-1, keepdims=True)) & (votes > 0)
-    return (wins & drawn.correct).sum(axis=-1) / np.maximum(wins.sum(axis=-1), 1)
+    wins = (votes == votes.max(axis=0)) & (votes > 0)
+    return ((wins & correct).sum(axis=0) / np.maximum(wins.sum(axis=0), 1)).T
 
 
 def _at(values: np.ndarray, place: np.ndarray) -> np.ndarray:

@@ -54,7 +54,10 @@ class Clauses:
 
     def containing(self, literals: Clause) -> list[Clause]:
         """The clauses of which these literals could be what is left."""
-        return list(filter(set(literals).issubset, self.holding.get(literals[0], ())))
+        found = self.holding.get(literals[0], [])
+        for literal in literals[1:]:
+            found = [clause for clause in found if literal in clause]
+        return found
 
     def falsified(self, values: Set[int]) -> list[Clause]:
         return list(filter({-literal for literal in values}.issuperset, self.formula.clauses))

@@ -2,7 +2,7 @@
 
 import re
 
-from satdyn.tasks.sat.text.patterns import LITERAL, VALUE, Lazy, lead_of
+from satdyn.tasks.sat.text.patterns import LITERAL, VALUE, Lazy, last_group, lead_of
 
 _SHORT = {"t": "true", "1": "true", "f": "false", "0": "false"}
 _TERM = rf"(?:{LITERAL}|(?:¬|not )?(?:{VALUE}|[tf01](?![\w']|\.\d)))"
@@ -43,8 +43,8 @@ def spell_disjunctions(text: str) -> str:
         text = _STATEMENTS.sub(_of_statements, text)
         if ", " in text:
             text = _SERIES.sub(lambda series: re.sub(",? or |, ", " ∨ ", series[0]), text)
-    if ") ∨" in text or "∨ (" in text or " or " in text:
-        text = _WRAPPED.sub(r"\1\2", text)
+    if ") ∨" in text or "∨ (" in text or ") or " in text or " or (" in text:
+        text = _WRAPPED.sub(last_group, text)
     if _UNUSUAL.search(text):
         text = _JOINED.sub(_of_terms, text)
         text = _BIT_RESULT.sub(lambda result: result[1] + _SHORT[result[2]], text)

@@ -2,7 +2,7 @@
 
 import re
 
-from satdyn.tasks.sat.text.patterns import LINK_WORD, VALUE, Lazy
+from satdyn.tasks.sat.text.patterns import LINK_WORD, VALUE, Lazy, last_group, negated_group
 
 _NEGATED = Lazy(
     # "Not true" is prose, and "not(true)" or "¬ true" is a formula.
@@ -35,11 +35,11 @@ def spell_literals(text: str) -> str:
     if "x " in text:
         text = _SPACED_NAME.sub("x", text)
     if "not" in text or "¬ " in text or "¬(" in text or "~" in text:
-        text = _NEGATED.sub(r"¬\1\2", text)
+        text = _NEGATED.sub(negated_group, text)
     if "¬¬" in text:
         text = text.replace("¬¬", "")
     if ") =" in text:
-        text = _LOOKED_UP.sub(r"\1", text)
+        text = _LOOKED_UP.sub(last_group, text)
     if text[:1] == "v" and (line := _SOLVER_LINE.match(text)):
         numbers = map(int, line[1].replace(",", " ").split())
         text = ", ".join(f"x{abs(n)} = {'true' if n > 0 else 'false'}" for n in numbers if n)

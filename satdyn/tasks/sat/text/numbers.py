@@ -9,7 +9,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from satdyn.tasks.sat.formula import Formula
-from satdyn.tasks.sat.text.patterns import LINK_WORD, VALUE, Lazy, lead_of
+from satdyn.tasks.sat.text.patterns import (
+    LINK_WORD,
+    VALUE,
+    Lazy,
+    last_group,
+    lead_of,
+    negated_group,
+)
 
 _WHOLE = r"(?![\w%/^]|\.\d|-\w)"
 _NUMBER = rf"[¬~!+-]?\d{{1,7}}+{_WHOLE}"
@@ -88,11 +95,11 @@ class NumberSpeller:
 
     def spell(self, text: str) -> str:
         if "not" in text:
-            text = _WRAPPED.sub(r"\1\2", _NEGATED.sub(r"¬\1\2", text))
+            text = _WRAPPED.sub(last_group, _NEGATED.sub(negated_group, text))
         if "(" in text:
             text = _LIST.sub(self._list, text)
         if self.named and not self.bare:
-            text = _CITED.sub(r"\1c\2", text)
+            text = _CITED.sub(lambda cited: f"{cited[1]}c{cited[2]}", text)
             text = _FROM.sub(lambda cited: "from " + _ONE_NUMBER.sub(r"c\2", cited[1]), text)
         return _RUN.sub(self._run, text)
 

@@ -30,3 +30,12 @@ class Lazy:
 def lead_of(match: re.Match[str]) -> str:
     """The few words before a match. Looking no further keeps reading linear."""
     return match.string[max(0, match.start() - 40) : match.start()]
+
+
+def last_group(match: re.Match[str]) -> str:
+    """For `sub`, which calls a function faster than it fills in a group's number."""
+    return match[match.lastindex] if match.lastindex else ""
+
+
+def negated_group(match: re.Match[str]) -> str:
+    return f"¬{last_group(match)}"

@@ -4,6 +4,7 @@ A study is data, and may come from anyone. So what it names is imported only if 
 installed as a plugin, or was named by this user on this machine.
 """
 
+import errno
 import logging
 import os
 from collections.abc import Iterable
@@ -20,8 +21,12 @@ _named: set[str] = set()
 
 
 def trust_file() -> Path:
-    home = os.environ.get("XDG_CONFIG_HOME", "")
-    return Path(home if os.path.isabs(home) else os.path.expanduser("~/.config"), "satdyn/trusted")
+    """Raises OSError for a user with no home, as in a container."""
+    # Never a relative path, which would lead into whatever folder the user works in.
+    for folder in (os.environ.get("XDG_CONFIG_HOME", ""), os.path.expanduser("~/.config")):
+        if os.path.isabs(folder):
+            return Path(folder, "satdyn/trusted")
+    raise FileNotFoundError(errno.ENOENT, "there is no home folder", "~")
 
 
 def dotted(path: str) -> str:
@@ -42,9 +47,8 @@ def trust(paths: Iterable[str]) -> None:
             with trust_file().open("a", encoding="utf-8") as file:
                 file.write("".join(f"\n{path}" for path in new))
         except OSError as error:
-            log.warning(
-                f"Note: cannot remember {', '.join(new)} in {trust_file()}: {error.strerror}."
-            )
+            where = error.filename or trust_file()
+            log.warning(f"Note: cannot remember {', '.join(new)} in {where}: {error.strerror}.")
 
 
 def trust_in_this_process(paths: Iterable[str]) -> None:

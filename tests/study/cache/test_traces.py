@@ -18,7 +18,7 @@ from satdyn.study.records import Judgement, Labels, ParseSettings
 from satdyn.study.store import Store
 from satdyn.study.tables import build, measure
 from satdyn.tasks.math.family import MathFamily
-from satdyn.tasks.trust import trust_file, trust_in_this_process
+from satdyn.tasks.trust import trust, trust_file, trust_in_this_process
 from tests.study.records import SAT, rollout
 
 MATH = MathFamily(name="math")
@@ -149,39 +149,66 @@ def test_workers_read_and_fill_it(study, measured, monkeypatch):
     assert remeasured(study, measured) == ""
 
 
-def write_code(path, text, age=None):
-    """As if before this process began, and as if it had not been imported."""
+def write_code(path, text):
+    """As if it had not been imported, and with an old time, as `mv` and `rsync -a` leave it."""
     path.write_text(text)
-    os.utime(path, (age or 1e9, age or 1e9))
+    os.utime(path, (1e9, 1e9))
     sys.modules.pop(path.stem, None)
     invalidate_caches()
 
 
 @pytest.fixture
 def code(tmp_path, monkeypatch):
-    """A folder on the import path, and a name that no other test imports."""
+    """A folder on the import path, and a name that no other test imports.
+
+    Each build is taken for a process that has just begun.
+    """
+    monkeypatch.setattr(fingerprint, "_began", time.time)
     (tmp_path / "code").mkdir()
     monkeypatch.syspath_prepend(tmp_path / "code")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     return tmp_path / "code", f"m{digest(str(tmp_path))}"
 
 
-def add_plugin(study, code, value):
+def add_plugin(study, code, value, more=""):
     folder, name = code
-    write_code(folder / f"{name}.py", PLUGIN.format(name=name))
+    write_code(folder / f"{name}.py", PLUGIN.format(name=name) + more)
     write_code(folder / f"{name}_helper.py", f"import datetime\nVALUE = {value}")
     Store(study).add([math_rollout("p", family=import_module(name).Mine(name="mine"))])
     return folder / f"{name}_helper.py"
 
 
-def test_a_plugins_code_counts_with_all_that_it_imports(study, measured, code):
+def test_a_plugins_code_counts_with_all_that_it_imports(study, measured, code, monkeypatch):
     helper = add_plugin(study, code, 1)
     assert [remeasured(study, measured) for _ in range(2)] == ["abcdep", ""]
     write_code(helper, "import datetime\nVALUE = 2")
     assert [remeasured(study, measured) for _ in range(2)] == ["abcdep", ""]
     # This process may still be running what the file held before.
-    write_code(helper, "VALUE = 3", time.time())
+    began = helper.stat().st_ctime
+    monkeypatch.setattr(fingerprint, "_began", lambda: began)
+    while helper.stat().st_ctime == began:
+        write_code(helper, "VALUE = 3")
     assert [remeasured(study, measured) for _ in range(2)] == ["abcdep"] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "file"),
+    [
+        ("ALIASES = Path(__file__).with_name('aliases.json')", "code/aliases.json"),
+        ("PROMPTS = Path(__file__).parent / 'prompts'", "code/prompts/T0.txt"),
+        ("def aliases(): return open('data/aliases.json')", "data/aliases.json"),
+        ("def more(): return importlib.import_module('more_rules')", "code/more_rules.py"),
+        ("Mine.claims = Path(__file__).with_suffix('.yaml')", "code/{}.yaml"),
+    ],
+)
+def test_a_file_that_a_plugin_names_counts(study, measured, code, monkeypatch, line, file):
+    monkeypatch.chdir(study.parent)
+    path = study.parent / file.format(code[1])
+    path.parent.mkdir(exist_ok=True)
+    add_plugin(study, code, 1, f"\nfrom pathlib import Path\n{line}")
+    for text in ("1", "2"):
+        write_code(path, text)
+        assert [remeasured(study, measured) for _ in range(2)] == ["abcdep", ""]
 
 
 def test_a_value_that_json_would_change_is_not_kept(study, measured, code):
@@ -208,7 +235,6 @@ def test_a_users_feature_runs_every_time(study, measured, code):
 def test_our_code_and_the_libraries_count(study, measured, code, monkeypatch):
     folder, name = code
     (folder / "sympy-99.dist-info").mkdir()
-    os.utime(folder / "sympy-99.dist-info", (1e9, 1e9))
     assert [remeasured(study, measured) for _ in range(2)] == ["abcde", ""]
     real = fingerprint._files_of
     assert "rules.yaml" in {path.name for path in real("satdyn")}
@@ -268,3 +294,14 @@ def test_no_link_is_written_through_and_no_place_for_it_is_no_error(
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "mine"))
     assert remeasured(study, measured) == "abcde"
     assert not list(study.glob(".*"))
+
+
+def test_a_user_with_no_home_gets_no_folder_named_tilde(study, measured, monkeypatch, caplog):
+    monkeypatch.chdir(study)
+    monkeypatch.delenv("XDG_CONFIG_HOME")
+    monkeypatch.delenv("HOME", raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    trust(["homeless.Family"])
+    assert "no home folder" in caplog.text
+    assert remeasured(study, measured) == "abcde"
+    assert not (study / "~").exists()

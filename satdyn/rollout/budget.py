@@ -1,4 +1,4 @@
-"""A cap on the tokens of one run, for servers that charge for them."""
+"""A cap on the tokens of one job, for servers that charge for them."""
 
 from satdyn.backends.contract import Request
 from satdyn.rollout.drive import Reply
@@ -26,15 +26,20 @@ class TokenBudget:
     last one may pass the cap.
     """
 
-    def __init__(self, cap: int | None, max_tokens: int | None) -> None:
+    def __init__(self, cap: int | None) -> None:
         self._cap = cap
+        self._spent = self._in_flight = 0
+        self.expect(None)
+
+    def expect(self, max_tokens: int | None) -> None:
+        """Begin requests with this limit. What the job has spent on others still counts."""
         self._expected_cost = max_tokens or _DEFAULT_COST
         self._first_cost = max_tokens or _FIRST_COST
-        self._spent = self._in_flight = 0
+        self._spent_before = self._spent
 
     def reserve(self) -> bool:
         """Hold room for one more request, if there is any."""
-        each = self._expected_cost if self._spent else self._first_cost
+        each = self._expected_cost if self._spent > self._spent_before else self._first_cost
         room = self._cap is None or self._spent + self._in_flight * each < self._cap
         self._in_flight += room
         return room

@@ -74,6 +74,7 @@ class Runner:
     backend: BackendSettings
     shard: Shard
     dry_run: bool
+    budget: TokenBudget
 
     def known_setup(self, setup: Setup) -> Setup:
         """The setup as identities record it, as far as is known without asking a hub."""
@@ -129,8 +130,8 @@ class Runner:
         return work
 
     def _send(self, work: Work, model: Model, max_tokens: int | None) -> None:
-        backend = self.backend.open(model)
-        budget = TokenBudget(self.backend.max_total_tokens, max_tokens)
+        backend, budget = self.backend.open(model), self.budget
+        budget.expect(max_tokens)
         stored = work.stored()
         first = self.index.rollout(stored[0]) if stored else None
         screening = Screening(model, len(stored), first, not work.makes_traces)

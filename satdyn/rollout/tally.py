@@ -1,10 +1,13 @@
 """Count a run's replies and failures: a bar on a terminal, a line now and then in a log."""
 
+import os
 import sys
 import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, repeat
 from typing import Self
 
 from satdyn.backends.contract import Backend, Request
@@ -16,6 +19,10 @@ from satdyn.rollout.drive import Job, Reply
 _EARLY_REPLIES = 100
 _FAILURES_SHOWN = 10
 _CAUSES_SHOWN = 5
+_TERMINAL_SECONDS = 0.5
+# Between a log's lines: short at first, to show that tokens come, and then the last for good.
+_LOG_SECONDS = (5, 10, 15, 30)
+_BAR = "{l_bar}{bar}| {n:,}/{total:,} [{elapsed}<{remaining}{postfix}]"
 
 
 class Tally(Iterator[Job]):
@@ -47,7 +54,9 @@ class Tally(Iterator[Job]):
         # This ends the worker that asked. One that asks later may find room again.
         if not self._budget.reserve():
             raise StopIteration
-        job = next(self._jobs)
+        if (job := next(self._jobs, None)) is None:
+            self._budget.settle(0)
+            raise StopIteration
 
         def done(reply: Reply) -> bool:
             readable = job.done(reply)
@@ -97,8 +106,14 @@ class Tally(Iterator[Job]):
             )
 
     def _tick(self) -> None:
-        while not self._ended.wait(0.5 if self._terminal else 30):
-            self._print(self._progress(), end="" if self._terminal else "\n")
+        waits = [_TERMINAL_SECONDS] if self._terminal else _LOG_SECONDS
+        for wait in chain(waits, repeat(waits[-1])):
+            if self._ended.wait(wait):
+                return
+            if self._terminal:
+                self._print(_on_one_row(self._progress()), end="")
+            else:
+                self._print(self._progress())
 
     def _progress(self) -> str:
         from tqdm import tqdm
@@ -109,8 +124,21 @@ class Tally(Iterator[Job]):
         notes += [f"{self._failed} failed"] if self._failed else []
         ended = self._stored + self._failed
         return tqdm.format_meter(
-            ended, self._total, elapsed, prefix=self._title, unit="", postfix=", ".join(notes)
+            ended,
+            self._total,
+            elapsed,
+            prefix=self._title,
+            bar_format=_BAR,
+            postfix=", ".join(notes),
         )
 
     def _print(self, line: str, end: str = "\n") -> None:
         print(f"\r{line}\x1b[K" if self._terminal else line, end=end, file=sys.stderr, flush=True)
+
+
+def _on_one_row(line: str) -> str:
+    """A line that wraps cannot be written over. Its start goes, as the figures are at its end."""
+    with suppress(OSError):
+        if 1 < (width := os.get_terminal_size(sys.stderr.fileno()).columns) <= len(line):
+            return line[1 - width :]
+    return line

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from satdyn.backends.choose import backend_settings
 from satdyn.errors import UserError
+from satdyn.rollout.budget import TokenBudget
 from satdyn.rollout.runner import Runner
 from satdyn.study.records import Setup
 from satdyn.workflows.common.studies import open_study
@@ -19,7 +20,9 @@ _ALL = "all"
 
 def open_runner(config: ModelConfig) -> Runner:
     store, index = open_study(config, write=not config.dry_run)
-    return Runner(store, index, backend_settings(config.backend), config.shard, config.dry_run)
+    backend = backend_settings(config.backend)
+    budget = TokenBudget(backend.max_total_tokens)
+    return Runner(store, index, backend, config.shard, config.dry_run, budget)
 
 
 def configured_setup(config: ModelConfig, runner: Runner) -> Setup:

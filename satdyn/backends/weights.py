@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from satdyn import hub
 from satdyn.errors import UserError
 from satdyn.settings import Model
 
@@ -56,8 +57,6 @@ def stored_bytes(model: Model) -> int | None:
 
 def fetch(model: Model, small_files_only: bool = False) -> Path:
     """The folder with the model's files, downloaded if need be."""
-    from huggingface_hub import snapshot_download
-
     if folder := _folder(model):
         if model.revision not in (None, now := _fingerprint(folder)):
             raise UserError(
@@ -83,7 +82,7 @@ def fetch(model: Model, small_files_only: bool = False) -> Path:
         wanted += weight_files
     if not all((snapshot / name).exists() for name in wanted):
         with _explain_hub_errors(model):
-            snapshot_download(model.id, revision=snapshot.name, allow_patterns=wanted)
+            hub.download(model.id, revision=snapshot.name, allow_patterns=wanted)
     return snapshot
 
 

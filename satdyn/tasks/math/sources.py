@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from satdyn import hub
 from satdyn.errors import UserError
 from satdyn.tasks.rows import SUFFIXES, Row, column_key, is_table, read_rows
 
@@ -20,13 +21,11 @@ class HubSet:
 
     def download(self) -> Path:
         """Its folder in the hub's cache, which serves with HF_HUB_OFFLINE=1 once it is filled."""
-        from huggingface_hub import errors, snapshot_download
+        from huggingface_hub import errors
 
         patterns = [f"*{self.part}*{suffix}" for suffix in _SUFFIXES]
         try:
-            return Path(
-                snapshot_download(self.repository, repo_type="dataset", allow_patterns=patterns)
-            )
+            return hub.download(self.repository, repo_type="dataset", allow_patterns=patterns)
         except errors.GatedRepoError:
             cause = (
                 f"is gated. Accept its terms at https://huggingface.co/datasets/{self.repository}, "

@@ -18,12 +18,14 @@ _CONF = files("satdyn.conf")
 _TEXT = re.compile(
     r"study|input|output|name|select|scorer|monitor|tagger|markers|problem_file|labels|shard"
     r"|task\.(path|templates|name|_target_)|model\.(id|name|revision|system_prompt)"
-    r"|backend\.base_url|columns\..+"
+    r"|backend\.base_url|columns\..+|credit"
 )
 _TEXT_LISTS = re.compile(
     r"run|columns\.variant|conditions|arms|insert|features|trust"
     r"|viewer\.(task|model|level|condition|ids)|only\.\w+"
 )
+# No sweep splits these at their commas.
+_SENTENCES = ("model.system_prompt", "credit")
 # A comma inside brackets belongs to a label such as `m (top_k=5, top_p=0.9)`.
 _COMMA = re.compile(r",(?![^()]*\))")
 
@@ -86,9 +88,7 @@ def to_override(argument: str, sweep: bool) -> str:
         if lists is not None:
             value = ",".join(f"[{_quote_each(items)}]" for items in lists)
     elif _TEXT.fullmatch(name) or _TEXT_LISTS.fullmatch(name) or not value.isascii():
-        whole = (
-            not value or name == "model.system_prompt" or os.path.exists(os.path.expanduser(value))
-        )
+        whole = not value or name in _SENTENCES or os.path.exists(os.path.expanduser(value))
         several = not whole and (sweep or _TEXT_LISTS.fullmatch(name))
         value = _quote_each(value) if several else quote(value)
     return f"{key}={value}"

@@ -17,7 +17,8 @@ NEUTRAL_SAMPLING = {
     "presence_penalty": 0.0,
     "repetition_penalty": 1.0,
 }
-
+# Where a server counts no tokens.
+CHARS_PER_TOKEN = 3
 
 # "repetition" is a server's own stop of a loop, and "abort" is ours.
 FinishReason = Literal["stop", "length", "repetition", "abort"]

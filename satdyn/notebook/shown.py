@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 from markupsafe import Markup
 
-from satdyn.notebook.traces import problem_of, prompt_of
+from satdyn.notebook.traces import prompt_of
 from satdyn.report import style
 from satdyn.study.parsing import OpenTrace
+from satdyn.tasks.templates import problem_text
 from satdyn.traces.roles.tagger import Tagger
 from satdyn.workflows.common.studies import printable
 
@@ -78,7 +79,7 @@ class Shown:
         top = [Markup("<div>{}</div>").format(line) for line in self._heading()]
         if prompt := prompt_of(rollout):
             top.append(_PROMPT.format("Prompt", prompt))
-        elif problem := problem_of(rollout, self._trace.family):
+        elif problem := problem_text(self._trace.family, rollout.problem):
             top.append(_PROMPT.format("Problem", problem))
         used = [role for role in tagger.roles if role in self._trace.roles] if tagger else []
         top.append(Markup(" ").join(_SPAN.format(role, colours[role], "", role) for role in used))

@@ -1,6 +1,5 @@
 """The stored text behind the rows of a rollouts table."""
 
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from satdyn.study.index import Index
 from satdyn.study.parsing import OpenTrace, Reader
 from satdyn.study.records import Rollout
 from satdyn.study.store import Store
-from satdyn.tasks.contract import Family
+from satdyn.tasks.templates import problem_text
 from satdyn.traces.roles.tagger import Tagger
 
 _COLUMNS = ["rollout_id", "prompt", "thinking", "answer", "problem"]
@@ -33,8 +32,8 @@ class Traces:
         for key, run in self._rows["run_id"].items():
             rollout = self._rollout(key, run)
             parts, family = self._reader.parts(rollout), self._reader.family(rollout.task)
-            texts = prompt_of(rollout), parts.thinking, parts.answer, problem_of(rollout, family)
-            rows.append((key, *texts))
+            problem = problem_text(family, rollout.problem)
+            rows.append((key, prompt_of(rollout), parts.thinking, parts.answer, problem))
         return pd.DataFrame(rows, columns=_COLUMNS, dtype="str")
 
     def open(self, rollout_id: str) -> tuple[pd.Series, OpenTrace, Tagger | None]:
@@ -60,10 +59,3 @@ def prompt_of(rollout: Rollout) -> str | None:
     """What the model was asked or, where only that is known, the rendered prompt."""
     asked = [message["content"] for message in rollout.messages if message["role"] == "user"]
     return asked[-1] if asked else rollout.prompt
-
-
-def problem_of(rollout: Rollout, family: Family) -> str | None:
-    # An ingested row may have had only the answer to its question.
-    with suppress(UserError):
-        return next(iter(family.fields(rollout.problem, None).values()), None)
-    return None

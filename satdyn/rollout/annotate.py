@@ -15,6 +15,7 @@ from satdyn.rollout.runner import Work
 from satdyn.study.index import Index
 from satdyn.study.parsing import Reader
 from satdyn.study.records import Labels, Rollout, Setup
+from satdyn.tasks.templates import problem_text
 from satdyn.traces.labels import SCHEMA, label_score
 from satdyn.traces.segments import split_segments
 
@@ -49,7 +50,9 @@ class Labelling(Work):
 
     def jobs(self) -> Iterator[Job]:
         for rollout, texts, header, missing in self._unlabelled():
-            prompts = LabelPrompts(self._question(rollout), texts, self._context_words)
+            # Not the prompt, which would tell the labeller the condition or arm.
+            question = problem_text(self._reader.family(rollout.task), rollout.problem)
+            prompts = LabelPrompts(question, texts, self._context_words)
             for segment in missing:
                 key, messages = f"{rollout.id}-{segment}", prompts.messages(segment)
                 seed = seed_from(self._seed, key)
@@ -65,7 +68,9 @@ class Labelling(Work):
     def _store(self, header: dict[str, Any], segment: int, reply: Reply) -> bool:
         key = header["rollout_id"]
         if not self._buffer:
-            asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self._flush_on_time)
+            # After an error, replies that were held back come once the loop has ended.
+            with suppress(RuntimeError):
+                asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self._flush_on_time)
         if key not in self._buffer:
             self._buffer[key] = Labels(**header, indices=[], replies=[])
         self._buffer[key].indices.append(segment)
@@ -97,11 +102,3 @@ class Labelling(Work):
                     missing.difference_update(record.indices)
             if missing:
                 yield rollout, texts, header, sorted(missing)
-
-    def _question(self, rollout: Rollout) -> str | None:
-        """The problem alone: the prompt would tell the labeller the condition or arm."""
-        family = self._reader.family(rollout.task)
-        # An ingested row may have come without it.
-        with suppress(UserError):
-            return next(iter(family.fields(rollout.problem, None).values()))
-        return None

@@ -1,14 +1,12 @@
 """A cap on the tokens of one job, for servers that charge for them."""
 
-from satdyn.backends.contract import Request
+from satdyn.backends.contract import CHARS_PER_TOKEN, Request
 from satdyn.rollout.drive import Reply
 
 # What a request is expected to cost where no `max_tokens` bounds it: at least, and until a first
 # reply has shown whether the model thinks at length.
 _DEFAULT_COST = 4096
 _FIRST_COST = 32_768
-# Where a server counts no tokens.
-CHARS_PER_TOKEN = 3
 
 
 def cost_of(request: Request, reply: Reply) -> int:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from satdyn.backends import weights
-from satdyn.backends.contract import Backend
+from satdyn.backends.contract import CHARS_PER_TOKEN, Backend
 from satdyn.errors import UserError
 from satdyn.study.index import Index
 from satdyn.study.records import Pin, Plan, Rollout, Setup
@@ -72,7 +72,7 @@ def _fits(rollout: Rollout, setup: Setup, context: int) -> bool:
     if wanted and estimated + wanted <= context:
         return True
     n_chars = len(rollout.response) + len(rollout.reasoning or "")
-    used = (rollout.n_prompt_tokens or estimated) + (rollout.n_tokens or n_chars // 3)
+    used = (rollout.n_prompt_tokens or estimated) + (rollout.n_tokens or n_chars // CHARS_PER_TOKEN)
     was_cut = rollout.finish_reason == "length" and rollout.n_tokens != (wanted or -1)
     return context - 1 <= used <= context if was_cut else used <= context
 

@@ -50,7 +50,8 @@ class Rollouts(Work):
         self._index, self._shard = runner.index, runner.shard
         self.setup, self.monitor, self._first = setup, monitor, specs[0]
         self._branches = self._first.branch is not None
-        self.noun = "branches" if self._branches else "rollouts"
+        self._reruns = self._first.parent_id is not None and not self._branches
+        self.noun = "branches" if self._branches else "reruns" if self._reruns else "rollouts"
         self.continues = self._branches or (monitor is not None and monitor.insert is not None)
         made_by = digest(old_keys.identity(runner.store, setup), monitor and monitor.identity())
         self.planned = {spec.identity(made_by): spec for spec in specs}
@@ -105,7 +106,7 @@ class Rollouts(Work):
                 setup=self.setup,
                 ids=list(specs),
                 monitored=self.monitor is not None,
-                reruns=self._first.parent_id is not None and not self._branches,
+                reruns=self._reruns,
                 branches=self._branches,
                 parents=[(s.parent_id, s.parent_hash) for s in specs.values() if s.parent_id],
             )

@@ -46,7 +46,7 @@ def make_family(config: Mapping[str, Any]) -> Family:
     target = fields.pop("_target_", None)
     if not isinstance(target, str):
         raise UserError("Name the family's class: task._target_=my_package.MyFamily.")
-    fields["name"] = fields.get("name") or target.replace(":", ".").rpartition(".")[2].lower()
+    fields["name"] = fields.get("name") or dotted(target).rpartition(".")[2].lower()
     found = family_class(fields["name"], target)
     # Records name the class where it is defined, which may not be where the user found it.
     if not _is_installed(path_of(found)):

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from satdyn.errors import UserError
 from satdyn.files import read_text
-from satdyn.tasks.contract import Family
+from satdyn.tasks.contract import Family, Problem
 
 _FIELD = re.compile(r"\{(\w+)\}")
 
@@ -35,6 +36,13 @@ def read_templates(folder: Path) -> dict[str, str]:
     return {path.stem: _read(path) for path in sorted(folder.glob("*.txt"))}
 
 
+def find_templates(family: Family, names: list[str]) -> list[Template]:
+    templates = [find_template(family, name) for name in names]
+    if len({template.name for template in templates}) < len(templates):
+        raise UserError(f"Two of {', '.join(names)} have the same name. Rename one file.")
+    return templates
+
+
 def find_template(family: Family, name: str) -> Template:
     """A condition or arm, by its name or by the path of its file."""
     known = dict(family.prompts)
@@ -50,6 +58,13 @@ def find_template(family: Family, name: str) -> Template:
     raise UserError(
         f"{name} is neither a template of the task {family.name} ({names}) nor a template file."
     )
+
+
+def problem_text(family: Family, problem: Problem) -> str | None:
+    """The problem as a prompt would hold it. An ingested row may have had only its answer."""
+    with suppress(UserError):
+        return next(iter(family.fields(problem, None).values()), None)
+    return None
 
 
 def _read(path: Path) -> str:

@@ -13,12 +13,13 @@ from satdyn.rollout.plan import plan_reruns
 from satdyn.study.index import Index
 from satdyn.tasks.contract import Family
 from satdyn.tasks.registry import make_family
+from satdyn.tasks.templates import find_templates
 from satdyn.workflows.common.closing import then_analyze
 from satdyn.workflows.common.models import open_runner, prefetch
 from satdyn.workflows.common.parents import Planned, follow_up
 from satdyn.workflows.common.studies import require_rollouts
 from satdyn.workflows.config import InterveneConfig
-from satdyn.workflows.run import find_templates, run_problems
+from satdyn.workflows.run import run_problems
 
 
 @then_analyze

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from satdyn.errors import UserError
 from satdyn.files import read_text
 from satdyn.rollout.plan import check_size, plan_rollouts
 from satdyn.rollout.rollouts import Rollouts, roll_out
@@ -16,7 +15,7 @@ from satdyn.study.records import UsedDetector
 from satdyn.tasks.contract import Family, Problem
 from satdyn.tasks.inserts import find_inserts
 from satdyn.tasks.registry import make_family
-from satdyn.tasks.templates import Template, find_template
+from satdyn.tasks.templates import Template, find_templates
 from satdyn.workflows.common.closing import then_analyze
 from satdyn.workflows.common.models import configured_setup, open_runner, prefetch
 from satdyn.workflows.common.problems import choose_problems
@@ -66,13 +65,6 @@ def _run_levels(
     specs = plan_rollouts(family, problems, templates, config.samples, config.seed)
     setup = configured_setup(config, runner)
     return [roll_out(runner, setup, specs, each) for each in monitors]
-
-
-def find_templates(family: Family, names: list[str]) -> list[Template]:
-    templates = [find_template(family, name) for name in names]
-    if len({template.name for template in templates}) < len(templates):
-        raise UserError(f"Two of {', '.join(names)} have the same name. Rename one file.")
-    return templates
 
 
 def _monitor(

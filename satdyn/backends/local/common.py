@@ -12,7 +12,7 @@ from jinja2 import TemplateError
 from satdyn.backends import template, weights
 from satdyn.backends.contract import NEUTRAL_SAMPLING, Finish, FinishReason, Request, RequestFailed
 from satdyn.backends.prefix import EncodedPrefix, encode_prefix
-from satdyn.errors import UserError
+from satdyn.errors import UserError, first_line
 from satdyn.settings import Message, Model, Sampling
 
 log = logging.getLogger(__name__)
@@ -96,10 +96,6 @@ def resolve_sampling(sampling: Sampling, checkpoint: Mapping[str, Any]) -> dict[
     neutral = {"temperature": 1.0} | NEUTRAL_SAMPLING
     defaults = {key: checkpoint[key] for key in neutral if checkpoint.get(key) is not None}
     return neutral | defaults | sampling.model_dump(exclude={"max_tokens"}, exclude_none=True)
-
-
-def first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 @contextmanager

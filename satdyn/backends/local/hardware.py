@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from satdyn.errors import UserError
+from satdyn.errors import UserError, first_line
 
 # Containers and Slurm jobs get less than the machine has.
 _CGROUPS = Path("/sys/fs/cgroup")
@@ -23,10 +23,9 @@ def gpus() -> list[Any]:
     try:
         return [torch.cuda.get_device_properties(gpu) for gpu in range(n_gpus())]
     except (RuntimeError, AssertionError) as error:
-        cause = str(error).strip().partition("\n")[0]
         raise UserError(
             f"torch {torch.__version__}, built for CUDA {torch.version.cuda}, cannot use the GPUs: "
-            f"{cause}\n"
+            f"{first_line(error)}\n"
             "If the NVIDIA driver is too old (nvidia-smi shows its CUDA version), update it, load "
             "your site's CUDA compatibility package, or install builds of torch and vLLM for that "
             "version. A server in a container works too, with backend=openai."

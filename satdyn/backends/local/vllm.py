@@ -15,7 +15,7 @@ import psutil
 from satdyn.backends import weights
 from satdyn.backends.contract import Backend, Finish, Piece, Receiver, Request, RequestFailed
 from satdyn.backends.local import common, hardware
-from satdyn.errors import UserError
+from satdyn.errors import UserError, first_line
 from satdyn.settings import Model
 
 # vLLM reads these as it is imported, so it is imported only after them. The user's values win.
@@ -101,7 +101,7 @@ class VllmBackend(Backend):
                 "vLLM's engine died; its log above says why. The same command goes on from here."
             ) from None
         except VLLMError as error:
-            raise RequestFailed(f"vLLM: {common.first_line(error.__cause__ or error)}") from None
+            raise RequestFailed(f"vLLM: {first_line(error.__cause__ or error)}") from None
         if reason not in ("stop", "length", "repetition"):
             raise RequestFailed(f"vLLM ended the reply with the reason {reason}")
         return prompt.finish(reason, n_tokens)

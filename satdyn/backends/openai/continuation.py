@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from satdyn.backends.contract import Prefix, Request, RequestFailed
+from satdyn.backends.contract import CHARS_PER_TOKEN, Prefix, Request, RequestFailed
 from satdyn.backends.openai.hosts import Fields
 from satdyn.backends.openai.requests import RequestWriter
 from satdyn.backends.openai.tokenizer import Rendered, ServerTokenizer
@@ -56,8 +56,7 @@ def as_final_message(request: Request, prefix: Prefix, writer: RequestWriter) ->
             "Update it, use backend=vllm, or ingest the rollouts with their messages."
         )
     kept = prefix.response[: prefix.cut]
-    # Nobody counts it for us, and three characters are about a token.
-    encoded = EncodedPrefix(kept, len(kept) // 3)
+    encoded = EncodedPrefix(kept, len(kept) // CHARS_PER_TOKEN)
     left = encoded.budget_left(request.sampling.max_tokens)
     last: Message = {"role": "assistant", "content": kept + prefix.insert}
     continued = replace(

@@ -11,8 +11,8 @@ from satdyn.analysis.planning import cost
 from satdyn.analysis.planning.cells import stand_in
 from satdyn.analysis.planning.needs import chances
 from satdyn.analysis.planning.power import least_differences
+from satdyn.backends.contract import CHARS_PER_TOKEN
 from satdyn.report import wording
-from satdyn.rollout.budget import CHARS_PER_TOKEN
 from satdyn.rollout.plan import RolloutSpec
 from satdyn.rollout.rollouts import Rollouts
 from satdyn.study.index import Index

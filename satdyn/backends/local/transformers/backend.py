@@ -18,7 +18,7 @@ from satdyn.backends.local import common, hardware
 from satdyn.backends.local.transformers.attention import pair_queries
 from satdyn.backends.local.transformers.decoder import Decoder, Event, Row
 from satdyn.backends.local.transformers.sampler import Sampler, SamplingParams
-from satdyn.errors import UserError
+from satdyn.errors import UserError, first_line
 from satdyn.settings import Model
 
 log = logging.getLogger(__name__)
@@ -132,7 +132,7 @@ class TransformersBackend(Backend):
                 output_loading_info=True,
             )
         except Exception as error:
-            raise UserError(f"Cannot load {self._model.id}: {common.first_line(error)}") from error
+            raise UserError(f"Cannot load {self._model.id}: {first_line(error)}") from error
         if missing := sorted(report["missing_keys"]):
             raise UserError(
                 f"{self._model.id} lacks {len(missing)} of its weights, such as {missing[0]}, "

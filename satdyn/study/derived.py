@@ -1,6 +1,6 @@
 """The files that `analyze` derives: writing them, and reading them back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +36,10 @@ def write_result(folder: Path, name: str, frame: pd.DataFrame) -> list[Path]:
     with replacing(path) as partial:
         safe.to_csv(partial, index=False)
     return [path, write_table(folder, f"results/{name}", frame)]
+
+
+def read_results(folder: Path, names: Iterable[str]) -> dict[str, pd.DataFrame]:
+    return {name: pd.read_parquet(folder / "tables/results" / f"{name}.parquet") for name in names}
 
 
 class _Folder(Mapping[str, pd.DataFrame]):

@@ -12,7 +12,7 @@ from satdyn.analysis.contract import Corpus, Findings
 from satdyn.errors import UserError
 from satdyn.files import writing_to
 from satdyn.study.cache.stamp import Stamp
-from satdyn.study.derived import write_result, write_table
+from satdyn.study.derived import read_results, write_result, write_table
 from satdyn.study.index import Index
 from satdyn.study.notices import as_frame
 from satdyn.study.parsing import OpenTrace, Reader
@@ -95,7 +95,8 @@ def analyze(config: StudyConfig) -> Analysis:
         page = _report(config, store.folder, derived)
         if not any(each.rollouts["detail"].isin(GRADER_FAULTS).any() for each in derived.by_task):
             stamp.write(index, list(derived.results), viewer)
-        return Analysis(store.folder, derived.results, page)
+        # Read back, so that their types are those that a stamp will give.
+        return Analysis(store.folder, read_results(store.folder, derived.results), page)
 
 
 def _analyze_into(config: AnalyzeConfig, output: Path) -> Analysis:

@@ -6,6 +6,7 @@ import os
 import platform
 import re
 import sys
+import time
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -58,7 +59,12 @@ def fingerprint(families: Sequence[Family]) -> str | None:
 
 
 def _began() -> float:
-    return psutil.Process().create_time()
+    began = psutil.Process().create_time()
+    if sys.platform == "linux":
+        # That counts from a time of boot that is cut to whole seconds.
+        cut = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) - psutil.boot_time()
+        began += cut if 0 < cut < 1 else 0
+    return began
 
 
 def _is_a_plugins(base: type) -> bool:

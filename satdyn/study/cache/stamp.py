@@ -11,6 +11,7 @@ from pydantic_core import from_json, to_json
 
 from satdyn.files import replacing
 from satdyn.study.cache.signer import Signer, families_of
+from satdyn.study.derived import read_results
 from satdyn.study.index import Index
 from satdyn.study.publishing import current_files
 from satdyn.study.store import Store
@@ -42,8 +43,7 @@ class Stamp:
                         report is None or of_report == self._of_report(signer, report)
                     )
                     if is_current:
-                        folder = self._folder / "tables" / "results"
-                        return {name: pd.read_parquet(folder / f"{name}.parquet") for name in names}
+                        return read_results(self._folder, names)
         return None
 
     def write(self, index: Index, names: Sequence[str], report: object) -> None:

@@ -12,6 +12,7 @@ from satdyn.workflows import analyze
 from tests.commands import satdyn, served
 from tests.scripted import perfect
 from tests.server import Server
+from tests.study.cache.test_traces import math_rollout
 from tests.study.records import rollout
 
 
@@ -73,6 +74,8 @@ def test_a_study_with_a_users_feature_is_not_stamped(tmp_path):
 def test_a_run_with_nothing_missing_gives_the_same_results_without_the_work(tmp_path, monkeypatch):
     shown = []
     monkeypatch.setattr("satdyn.cli.summary.print_summary", shown.append)
+    # With a second task, some columns of the results hold text and None together.
+    Store(tmp_path).add([math_rollout("d")])
     with Server(perfect) as server:
         keys = [*served(server, tmp_path), "problems=2", "report=false"]
         satdyn("run", *keys)

@@ -48,7 +48,7 @@ def cluster_variance(influence: np.ndarray, n_groups: np.ndarray | int) -> np.nd
 def fewest_groups(group: np.ndarray, positive: np.ndarray) -> int:
     """The number of groups in the smaller class, which sets how well a variance is known."""
     group = codes(group)
-    return min(np.count_nonzero(np.bincount(group[side])) for side in (positive, ~positive))
+    return min(int(np.count_nonzero(np.bincount(group[side]))) for side in (positive, ~positive))
 
 
 def in_mixed_strata(strata: ArrayLike, positive: np.ndarray) -> np.ndarray:

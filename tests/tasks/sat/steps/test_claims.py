@@ -177,3 +177,20 @@ def test_a_value_that_was_cited_wrongly_convicts_no_later_claim():
 
 def test_an_alternative_in_brackets_is_not_the_reason():
     assert slips_of("Set x1 = true, x2 = true.\nC2 is satisfied by x2 (or ¬x1 is false).") == []
+
+
+@pytest.mark.parametrize(
+    ("false", "true"),
+    [
+        ("Set x1 = true to satisfy C2.", "Set x2 = true to satisfy C2."),
+        ("C1: (x1 ∨ x2 ∨ x3)", "C1: (x1 ∨ ¬x2 ∨ x3)"),
+        ("x1 is true, so ¬x1 is true.", "x1 is true, so ¬x2 is true."),
+        # Opposite values in one sentence are only supposed.
+        (
+            "x1 = true and x2 = false and x3 = true.\nC2 is satisfied.",
+            "x1 = true and x2 = true and x2 = false.\nC2 is satisfied.",
+        ),
+    ],
+)
+def test_sentences_of_one_template_are_each_judged_by_their_own_pieces(false, true):
+    assert [bool(slips_of(trace)) for trace in (false, true, false)] == [True, False, True]

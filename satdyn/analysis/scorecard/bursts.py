@@ -10,9 +10,13 @@ from satdyn.analysis.bursts.describe import timing_statistics
 from satdyn.analysis.bursts.filters import Filtered
 from satdyn.analysis.bursts.scorers import CUES
 from satdyn.analysis.scorecard.evidence import Evidence, Test, Untestable, contrast, problems_behind
+from satdyn.monitor.bursts import DEPTHS
 from satdyn.tasks.contract import Outcome
 
 _MORE = "more `samples=` or `problems=`"
+# Where fewer of a model's traces pass the first checkpoint, nearly all its events fall into one
+# burst and no filter can act.
+LONG_SHARE = 0.1
 
 
 def backtracking(evidence: Evidence, model: str, statistic: str, threshold: int = 50) -> Test:
@@ -81,7 +85,11 @@ def _scored(evidence: Evidence, model: str) -> tuple[str, Filtered]:
             "scorer's labels from `python -m satdyn.annotate`."
         )
     scorer = min(scorers, key=lambda name: (name == CUES, name))
-    return scorer, evidence.findings.filtered[model, scorer]
+    filtered = evidence.findings.filtered[model, scorer]
+    if np.mean(filtered.traces.words > DEPTHS[0]) < LONG_SHARE:
+        what = f"long thinking: under a tenth of its traces pass {DEPTHS[0]:,} words"
+        raise evidence.lacks(model, what, "a model that thinks, or a harder `level=`")
+    return scorer, filtered
 
 
 def _n_groups(filtered: Filtered) -> int:

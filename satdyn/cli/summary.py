@@ -13,14 +13,16 @@ from rich.cells import cell_len, set_cell_size
 from satdyn.analysis import agreement
 from satdyn.analysis.policies.cases import ORIGINAL
 from satdyn.report.commands import study_key, with_study
+from satdyn.report.findings import ranking
 from satdyn.tasks.contract import Outcome
+from satdyn.tasks.inserts import DOUBT, FEEDBACK
 from satdyn.workflows.analyze import Analysis
 from satdyn.workflows.common.studies import printable
 
 # Of each kind of notice the first is shown: whole while this many characters last, then in brief.
 _NOTICE_CHARS = 800
 _MOST_KINDS = 5
-_MOST_OUTCOMES, _MOST_ARMS, _MOST_BRANCHES, _MOST_AGREEMENTS = 12, 4, 3, 2
+_MOST_OUTCOMES, _MOST_ARMS, _MOST_BRANCHES, _MOST_AGREEMENTS = 12, 4, 4, 2
 _CELL = ("model", "level", "label", "condition")
 _COUNTS = {
     "n": "n",
@@ -30,6 +32,7 @@ _COUNTS = {
     "format": Outcome.FORMAT.value,
     "truncated": Outcome.TRUNCATED.value,
 }
+_PARENTS = {outcome: heading for heading, outcome in _COUNTS.items()}
 _EXAMPLE = Path("outputs/example")
 _MISSING = "-"
 
@@ -50,7 +53,7 @@ def print_summary(analysis: Analysis) -> None:
     if "intervention" in results and len(results["intervention"]):
         lines += _arms(results["intervention"])
     if "branches" in results and len(results["branches"]):
-        lines += _branches(results["branches"])
+        lines += _branches(results["branches"], results["branch_inserts"])
     if "agreement" in results:
         rows = results["agreement"]
         rows = rows.loc[(rows["agree"] - rows["n"]).sort_values(kind="stable").index]
@@ -108,9 +111,12 @@ def _totals(cells: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
 
 
 def _range(models: pd.DataFrame) -> str:
-    ranked = models.sort_values("accuracy", kind="stable").to_dict("records")
+    ranked = ranking.by_accuracy(models).to_dict("records")
     worst, best = (f"{_share(row['accuracy'])} ({row['model']})" for row in (ranked[0], ranked[-1]))
-    return f"{len(ranked)} models, from {worst} to {best}" if ranked[1:] else f"accuracy {best}"
+    if len(models) == 1:
+        return f"accuracy {best}"
+    which = f" with n of {ranking.SIZEABLE} or more" if len(ranked) < len(models) else ""
+    return f"{len(ranked)} models{which}, from {worst} to {best}"
 
 
 def _outcome_table(rows: pd.DataFrame, keys: Sequence[str]) -> Iterator[str]:
@@ -125,7 +131,7 @@ def _outcome_table(rows: pd.DataFrame, keys: Sequence[str]) -> Iterator[str]:
 
 
 def _arms(rows: pd.DataFrame) -> Iterator[str]:
-    """Each arm against the original answers, those with the most cases first."""
+    """Those with the most cases first. No gain is shown, as even a retry gains on wrong answers."""
     rows = _marked(rows[rows["versus"] == ORIGINAL])
     rows = rows.sort_values("n", ascending=False, kind="stable")
     tasks = list(rows["task"].unique())
@@ -136,27 +142,38 @@ def _arms(rows: pd.DataFrame) -> Iterator[str]:
             _share(row["accuracy"]),
             _count(row["corrected"], row["n_wrong_sat"]),
             _count(row["broken"], row["n_right_sat"]),
-            _with_interval(row, "gain"),
         ]
         for row in rows.to_dict("records")
     )
     yield f"Intervention on {', '.join(tasks)}"
-    lines = _table([*keys, "accuracy", "corrected", "broken", "gain [95%]"], cells)
+    lines = _table([*keys, "accuracy", "corrected", "broken"], cells)
     yield from _first(list(lines), 1 + _MOST_ARMS, "intervention")
 
 
-def _branches(rows: pd.DataFrame) -> Iterator[str]:
-    """Those with a gain on the most parents first."""
-    rows = _marked(rows).sort_values("n_paired", ascending=False, kind="stable")
+def _branches(places: pd.DataFrame, inserts: pd.DataFrame) -> Iterator[str]:
+    """What the inserts gain or, without any, how branches end by place. Wrong parents first."""
+    rows = _marked(inserts if len(inserts) else places)
+    rows = rows.assign(parent=rows["parent_outcome"].map(_PARENTS))
+    # Each is true of the rows that matter less.
+    later = {"_parent": rows["parent_outcome"] != Outcome.WRONG.value}
+    if len(inserts):
+        result, columns, over = "branch_inserts", ["insert", "versus", "n"], ""
+        rows = rows.assign(n=rows["n_paired"]).sort_values("n", ascending=False, kind="stable")
+        later |= {"_insert": rows["insert"] != FEEDBACK, "_versus": rows["versus"] != DOUBT}
+    else:
+        result, columns = "branches", ["at", "insert", "n"]
+        over = "; a gain is over the place before"
+    rows = rows.assign(**later).sort_values(list(later), kind="stable")
     tasks = list(rows["task"].unique())
-    keys = ["task"] * (len(tasks) > 1) + ["model", "label", "parent_outcome", "at", "insert", "n"]
+    keys = ["task"] * (len(tasks) > 1) + ["model", "monitor", "label", "parent", *columns]
+    keys = [key for key in keys if rows[key].notna().any()]
     cells = (
         [*_texts(row, keys), _share(row["accuracy"]), _with_interval(row, "gain", "gain_")]
         for row in rows.to_dict("records")
     )
-    yield f"Branches on {', '.join(tasks)}"
+    yield f"Branches on {', '.join(tasks)}{over}"
     lines = _table([*keys, "accuracy", "gain [95%]"], cells)
-    yield from _first(list(lines), 1 + _MOST_BRANCHES, "branches")
+    yield from _first(list(lines), 1 + _MOST_BRANCHES, result)
 
 
 def _first(lines: Sequence[str], most: int, result: str) -> Sequence[str]:
@@ -176,14 +193,14 @@ def _texts(row: Row, columns: Iterable[str]) -> list[str]:
 
 
 def _share(value: float) -> str:
-    return _MISSING if pd.isna(value) else f"{value:.0%}"
+    return _MISSING if pd.isna(value) else f"{value:z.0%}"
 
 
 def _with_interval(row: Row, column: str, prefix: str = "") -> str:
     low, high = row.get(f"{prefix}low", math.nan), row.get(f"{prefix}high", math.nan)
     if pd.isna(low):
         return _share(row[column])
-    return f"{_share(row[column])} [{low * 100:.0f}, {high * 100:.0f}]"
+    return f"{_share(row[column])} [{low * 100:z.0f}, {high * 100:z.0f}]"
 
 
 def _count(part: float, whole: float) -> str:

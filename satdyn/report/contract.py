@@ -1,6 +1,6 @@
 """What a section is given and returns: `build(analysed) -> Section | None`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from satdyn.analysis.contract import MODEL_COLUMNS, Corpus, Findings, Options
-from satdyn.report.wording import PROVISIONAL
+from satdyn.report.wording import MISSING, PROVISIONAL
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,10 @@ class Table:
     # Shown closed, for detail that few readers want.
     folded: bool = False
 
+    def cells(self) -> pd.DataFrame:
+        """All as text, with a dash for a missing one."""
+        return self.frame.astype(object).where(self.frame.notna(), MISSING).map(str)
+
 
 class Headline(str):
     """A section's full answer to its question, with n and intervals. It opens the section."""
@@ -71,10 +75,14 @@ class Finding(str):
     """The answer in a plain sentence or two, which must be true without the headline."""
 
     weight: Weight
+    # The viewer's filters for the traces that show it, such as `model` and `cause`.
+    traces: Mapping[str, str]
 
-    def __new__(cls, text: str, weight: Weight = Weight.CLEAR) -> Self:
+    def __new__(
+        cls, text: str, weight: Weight = Weight.CLEAR, traces: Mapping[str, str] | None = None
+    ) -> Self:
         finding = super().__new__(cls, text)
-        finding.weight = weight
+        finding.weight, finding.traces = weight, traces or {}
         return finding
 
 
@@ -95,6 +103,8 @@ class Section:
     findings: list[Finding] = field(default_factory=list)
     # Why more of the same data would not answer the question. It is shown in place of the gaps.
     obstacle: str = ""
+    # The models that it does not apply to. Their gaps are not listed.
+    left_out: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, name: str, question: str, parts: Iterable[Block], *results: str) -> "Section":

@@ -9,10 +9,10 @@ from satdyn.report import charts, heatmaps, wording
 from satdyn.report.charts import Mark, Panel, Scale
 from satdyn.report.contract import Analysed, Plot
 
-# Past this many models, lines tangle and a grid of cells reads better.
-_MOST_LINES = 5
+# Past this many models, or three on many levels, lines tangle and a grid of cells reads better.
+_MOST_LINES, _FEW_LEVELS = 5, 12
 # With more levels than this, a cell has no room for its number.
-_MOST_NUMBERED = 16
+_MOST_NUMBERED = 20
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def plots(analysed: Analysed, rows: pd.DataFrame, drawing: Drawing) -> Iterator[
             panel = Panel(title, own, drawing.value, drawing.scale)
             figure = charts.dots([panel], "model", "level", {levels[0]: Mark()})
             yield Plot(drawing.name, figure, caption)
-        elif own["model"].nunique() > _MOST_LINES:
+        elif own["model"].nunique() > (_MOST_LINES if len(levels) <= _FEW_LEVELS else 3):
             cells = own.assign(
                 x=own["level"], value=own[wording.interval_columns(drawing.value)[0]]
             )
@@ -66,16 +66,14 @@ def _axes(analysed: Analysed) -> pd.DataFrame:
     rollouts, setups = analysed.corpus.originals, analysed.corpus.setups
     made_here = rollouts["model"].map(lambda model: bool(setups.get(model)))
     run = rollouts["run_id"].where(~made_here, "").fillna(rollouts["model"])
+    is_size = rollouts["level"].isna()
     links = (run, rollouts["problem_id"], rollouts["model"])
-    source, before = pd.Series(pd.factorize(rollouts["model"])[0], rollouts.index), None
+    source, before = pd.Series(range(len(rollouts)), rollouts.index), None
     while before is None or not source.equals(before):
         before = source
         for link in links:
-            source = source.groupby(link).transform("min")
-    is_size = rollouts["level"].isna()
-    found = rollouts[["model"]].assign(
-        level=rollouts["stratum"], is_size=is_size, axis=2 * source + is_size
-    )
+            source = source.groupby([is_size, link]).transform("min")
+    found = rollouts[["model"]].assign(level=rollouts["stratum"], is_size=is_size, axis=source)
     return analysed.mark_unfinished(found.drop_duplicates(["model", "level"]))
 
 

@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
+from itertools import groupby
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import jinja2
 import pandas as pd
@@ -60,7 +62,6 @@ _ORIGINS = {
     Origin.BRANCH: ("branch", "branches"),
 }
 _PIXELS_PER_INCH = 120
-_NUMERIC = re.compile(rf"[-−+<≥≤ ]*\d|{wording.MISSING}$|$")
 
 
 def write_report(
@@ -100,7 +101,7 @@ def write_report(
         provisional=any(task.corpus.rollouts["provisional"].any() for task in analysed),
         sampling=setups.in_brief(corpora),
         notices=_by_kind(notices, study_results.get("notices")),
-        findings=[_finding(each, len(analysed) > 1) for each in top.choose(asked)],
+        findings=list(_findings(top.choose(asked), name_task=len(analysed) > 1)),
         scores=None if scorecard is None or scorecard.empty else scores.overview(scorecard),
         chapters=chapters,
         setups=settings and _table(settings),
@@ -127,6 +128,7 @@ def sections_of(analysed: Analysed) -> Iterator[tuple[Section, list[gaps.Need]]]
     for build in (*(module.build for module in SECTIONS), *map(family.load, family.sections)):
         if section := build(analysed):
             own = [gap for gap in left if gap.analysis in section.results and not section.obstacle]
+            own = [gap for gap in own if gap.model not in section.left_out]
             left = [gap for gap in left if gap.analysis not in section.results]
             if section.findings or section.headlines or section.blocks or section.obstacle or own:
                 yield unread.with_cautions(section, analysed), gaps.needs(own, models)
@@ -144,14 +146,18 @@ def _by_kind(messages: Sequence[str], notices: pd.DataFrame | None) -> list[list
     return list(alike.values())
 
 
-def _finding(chosen: top.Candidate, name_task: bool) -> dict[str, str]:
-    name, _ = chosen.question
-    title = name[:1].upper() + name[1:].replace("_", " ")
-    return {
-        "title": f"{title}, {chosen.task}." if name_task else f"{title}.",
-        "anchor": _anchor(chosen.task, name),
-        "text": chosen.finding,
-    }
+def _findings(chosen: Sequence[top.Candidate], *, name_task: bool) -> Iterator[dict[str, str]]:
+    """Those of one section share a paragraph."""
+    for (task, name), own in groupby(chosen, lambda each: (each.task, each.question[0])):
+        findings = [each.finding for each in own]
+        title, traces = name[:1].upper() + name[1:].replace("_", " "), findings[0].traces
+        filters = {"task": task, **traces} if name_task else traces
+        yield {
+            "title": f"{title}, {task}." if name_task else f"{title}.",
+            "anchor": _anchor(task, name),
+            "text": " ".join(findings),
+            "traces": urlencode(filters) if traces else "",
+        }
 
 
 def _chapter(
@@ -169,7 +175,8 @@ def _shown(section: Section, needs: list[gaps.Need], task: str, gallery: Gallery
         "name": section.name,
         "anchor": _anchor(task, section.name),
         "question": section.question,
-        "answer": " ".join(findings) or lacks,
+        "findings": findings,
+        "lacks": lacks,
         "unanswered": bool(lacks) and not findings,
         "headlines": [text for text in section.headlines if text not in findings],
         "blocks": [_block(block, task, gallery) for block in section.blocks],
@@ -193,7 +200,7 @@ def _block(block: Block, task: str, gallery: Gallery) -> str | dict[str, Any]:
 
 
 def _table(block: Table) -> dict[str, Any]:
-    cells = block.frame.astype(object).where(block.frame.notna(), wording.MISSING).map(str)
+    cells = block.cells()
     return {
         "headings": list(cells.columns),
         "rows": cells.to_numpy().tolist(),
@@ -205,7 +212,7 @@ def _table(block: Table) -> dict[str, Any]:
 
 def _kind(cells: Sequence[str]) -> str:
     """A column's CSS class: numbers go right, and only long text may wrap."""
-    if all(map(_NUMERIC.match, cells)):
+    if wording.are_numbers(cells):
         return "n"
     return "short" if max(map(len, cells)) <= 30 else "long"
 

@@ -93,12 +93,12 @@ def traces_used(used: pd.DataFrame, about: str) -> Iterator[Block]:
     n_left_out, n_used = used["n_left_out"].sum(), (used["n_wrong"] + used["n_correct"]).sum()
     if not n_left_out + n_used:
         return
-    how_many = "none" if not n_left_out else wording.number(n_left_out, 0) if n_used else "all"
-    verb = "is" if n_used and n_left_out < 2 else "are"
-    yield (
-        f"Of {wording.count(n_used + n_left_out, 'rollout')} {about}, {how_many} {verb} left out "
-        "for showing fewer than five sentences of reasoning, or for hiding it."
-    )
+    if n_left_out:
+        how_many = wording.count(n_left_out, "is", "are") if n_used else "all are"
+        yield (
+            f"Of {wording.count(n_used + n_left_out, 'rollout')} {about}, {how_many} left out for "
+            "showing fewer than five sentences of reasoning, or for hiding it."
+        )
     headings = {
         "Model": "model",
         "Wrong traces": "n_wrong",

@@ -1,6 +1,7 @@
 """Numbers and names as the report writes them. A missing number is a dash, never 0."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -18,6 +19,7 @@ DELTA = ("delta", "low", "high")
 MISSING = "–"
 PROVISIONAL = " (provisional)"
 LUCK = " (as many as luck might give)"
+_NUMERIC = re.compile(rf"[-−+<≥≤ ]*\d|{MISSING}$|$")
 _LENGTHS = {"n_chars": "characters", "n_words": "words", "n_sentences": "sentences"}
 
 
@@ -40,6 +42,11 @@ def share(value: float | None, digits: int = 1) -> str:
 def points(value: float | None) -> str:
     """A difference of shares in percentage points: 0.731 is +73.1."""
     return MISSING if value is None or pd.isna(value) else number(100 * value, 1, signed=True)
+
+
+def are_numbers(cells: Iterable[str]) -> bool:
+    """Whether each cell of a column opens with a number, or has none."""
+    return all(map(_NUMERIC.match, cells))
 
 
 def interval_columns(columns: Columns) -> tuple[str, str, str]:

@@ -13,13 +13,14 @@ from tests.synthetic import CORRECT, WRONG, from_traces
 
 @pytest.fixture
 def printed(capsys):
-    def lines(n_models, n_levels, notices=(), tasks=("sat",)):
+    def lines(n_models, n_levels, notices=(), tasks=("sat",), lucky=0):
         """Each model is wrong at the first level, and right at the others."""
         rows = [
             {"model": f"m{model}", "level": level, "outcome": CORRECT if level else WRONG}
             for model in range(n_models)
             for level in range(n_levels)
         ]
+        rows += [{"model": "lucky", "outcome": CORRECT}] * lucky
         cells = outcomes.analyse(from_traces(rows), Options()).results["outcomes"]
         cells = pd.concat(cells.assign(task=task, provisional=False) for task in tasks)
         results = {"outcomes": cells, "notices": as_frame(notices)}
@@ -48,6 +49,11 @@ def test_any_study_fits_a_screen_and_no_kind_of_notice_is_buried(printed):
     assert lines[0] == f"Note: {notices[0].message} (23 more like this.)"
     assert lines[1] == "Note: Untagged m0." and "results/notices.csv" in lines[2]
     assert lines[3] == "Outcomes on a: 96 rollouts; 24 models, from 75% (m0) to 75% (m23)."
+
+
+def test_a_model_with_a_handful_of_rollouts_is_not_called_the_best(printed):
+    line = printed(13, 20, lucky=1)[0]
+    assert "13 models with n of 20 or more, from 95% (m0) to 95% (m12)" in line
 
 
 def test_a_toy_run_points_to_the_example(printed):

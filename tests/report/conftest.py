@@ -1,6 +1,7 @@
 import shutil
 from dataclasses import replace
 from functools import cache
+from itertools import count
 
 import pytest
 
@@ -17,6 +18,8 @@ from satdyn.study.tables.build import build_tables
 from satdyn.workflows.analyze import corpora
 from tests.synthetic import generate
 
+_VISITS = count()
+
 
 @cache
 def detector():
@@ -28,7 +31,7 @@ def detector():
 def write(tmp_path_factory):
     """Stores rollouts, and writes their report with only the sections given."""
 
-    def written(rollouts, sections=(), notices=(), warned=None, family=None, **viewer):
+    def written(rollouts, sections=(), analyses=(), notices=(), warned=None, family=None, **viewer):
         store = Store(tmp_path_factory.mktemp("study"))
         store.add(rollouts)
         index = Index.of(store)
@@ -36,6 +39,8 @@ def write(tmp_path_factory):
         analysed = []
         for corpus in corpora(build_tables(index, lambda sentences: None), reader):
             findings = outcomes.analyse(corpus, Options())
+            for analysis in analyses:
+                findings.update(analysis.analyse(corpus, Options()))
             if warned:
                 findings.detectors[warned, "dynamics"] = detector()
             analysed.append(
@@ -56,29 +61,32 @@ def write(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def shared_tab():
+    """One tab for all tests, with a list of its console messages, errors, dialogs and requests."""
     playwright = pytest.importorskip("playwright.sync_api")
     executable = shutil.which("chromium")
     if executable is None:
         pytest.skip("Chromium is not installed")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=executable)
+        tab, faults = driver.chromium.launch(executable_path=executable).new_page(), []
+        tab.on("console", lambda message: faults.append(message.text))
+        tab.on("pageerror", lambda error: faults.append(error))
+        tab.on("dialog", lambda dialog: faults.append(dialog.dismiss() or dialog.message))
+        tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
+        yield tab, faults
 
 
 @pytest.fixture
-def visit(browser):
+def visit(shared_tab):
     """Opens a report, and fails the test on any console message, dialog or request."""
-    tab, faults = browser.new_page(), []
-    tab.on("console", lambda message: faults.append(message.text))
-    tab.on("pageerror", lambda error: faults.append(error))
-    tab.on("dialog", lambda dialog: faults.append(dialog.dismiss() or dialog.message))
-    tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
+    tab, faults = shared_tab
+    faults.clear()
 
-    def opened(path, fragment=""):
-        tab.goto("about:blank")
-        tab.goto(f"{path.as_uri()}#{fragment}")
+    def opened(path, fragment="", width=1280):
+        tab.set_viewport_size({"width": width, "height": 800})
+        # A new query loads the page afresh, where a new fragment alone would not.
+        tab.goto(f"{path.as_uri()}?{next(_VISITS)}#{fragment}")
         return tab
 
     yield opened
-    tab.close()
     assert not faults

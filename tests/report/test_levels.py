@@ -40,6 +40,16 @@ def test_sizes_and_each_sources_levels_have_their_own_axis():
     assert drawn == {("a", "5", "6"), ("b", "5", "6"), ("a", "5 vars")}
 
 
+def test_a_source_of_sizes_does_not_join_two_sources_of_levels():
+    rows = [row for m in "ab" for level in (1, 2) for row in cell(m, level, 1)]
+    rows += [row for m in "ab" for row in cell(m, "5 vars", 1, run_id="both")]
+    assert len(figures(rows)[0].axes) == 3
+
+
+def test_one_level_gets_no_figure():
+    assert figures(cell("a", 1, 1) + cell("b", 1, 1)) == []
+
+
 def test_models_share_an_axis_if_run_here_ingested_together_or_asked_the_same():
     def n_axes(setups=None, **same):
         rows = [row for m in "ab" for level in (1, 2) for row in cell(m, level, 1, **same)]

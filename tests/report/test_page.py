@@ -2,11 +2,14 @@
 
 import os
 import shlex
+from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
 from satdyn.analysis import outcomes as analysis
 from satdyn.analysis.contract import Findings, Gap
+from satdyn.report.contract import Section, Table
 from satdyn.report.sections import outcomes
 from satdyn.settings import Model, Sampling
 from satdyn.study.records import Plan, Rollout, Setup, task_of
@@ -36,9 +39,18 @@ def test_notices_and_names_stay_text(visit, report):
     assert NAME in tab.text_content("#sat-outcomes table")
 
 
+def test_print_opens_every_question_and_leaves_out_an_idle_viewer(visit, report):
+    tab = visit(report)
+    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    tab.emulate_media(media="print")
+    shown = [tab.locator(part).first.is_visible() for part in ("figure img", "#viewer", "nav")]
+    tab.emulate_media(media="screen")
+    assert shown == [True, False, False]
+
+
 def test_figures_are_saved_in_both_formats(report):
     names = {path.name for path in (report.parent / "figures").glob("sat-*")}
-    assert names == {f"sat-{n}.{kind}" for n in ("frontier", "outcomes") for kind in ("png", "pdf")}
+    assert names == {"sat-outcomes.png", "sat-outcomes.pdf"}
 
 
 def test_an_unfinished_run_is_marked(write):
@@ -60,8 +72,7 @@ def test_the_sampling_settings_are_stated(write, visit, report):
 
 @pytest.mark.parametrize("width", [390, 1280])
 def test_findings_come_first_and_detail_is_a_click_away(visit, report, width):
-    tab = visit(report)
-    tab.set_viewport_size({"width": width, "height": 800})
+    tab = visit(report, width=width)
     assert tab.evaluate("findings.getBoundingClientRect().bottom") < 800
     figure = tab.locator("#sat-outcomes img").first
     assert not figure.is_visible()
@@ -79,9 +90,12 @@ def test_an_unanswered_question_takes_one_line_and_its_command_names_the_study(
 ):
     gap = Gap("other", None, "reruns, " * 40, "Run `python -m satdyn.intervene model=m`.")
     monkeypatch.setattr(analysis, "analyse", lambda *_: Findings(gaps=[gap]))
-    path = write([rollout("right")])
+    table = Table(pd.DataFrame({"Remedy": ["python -m satdyn.run"]}), "")
+    section = SimpleNamespace(build=lambda _: Section("own", "", blocks=[table]))
+    path = write([rollout("right")], sections=[section])
     tab = visit(path)
     assert tab.locator(".unanswered").bounding_box()["height"] < 40
     tab.click(".unanswered > summary")
     command = shlex.split(tab.inner_text(".unanswered code"))
     assert command[3:] == [f"study={os.path.relpath(path.parent)}", "model=m"]
+    assert shlex.split(tab.text_content("#sat-own td"))[3:] == command[3:4]

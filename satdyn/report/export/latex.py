@@ -1,7 +1,6 @@
 """The report's tables and figures as LaTeX floats. A table needs no package."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 
 from satdyn.report import wording
@@ -17,16 +16,15 @@ _EM_A_LETTER = 0.52
 _MOST_LINES = 48
 # Between rows, in lines.
 _GAP = 0.3
-_NUMERIC = re.compile(rf"[-−+<≥≤ ]*\d|{wording.MISSING}$|$")
 
 
 def table(block: Table, label: str) -> list[str]:
     """One float, or several for a table that is longer than a page."""
-    cells = block.frame.astype(object).where(block.frame.notna(), wording.MISSING).map(str)
+    cells = block.cells()
     headings, rows = list(map(str, cells.columns)), cells.to_numpy().tolist()
     columns = list(zip(headings, *rows, strict=True))
     widths = _widths(columns)
-    right = [all(map(_NUMERIC.match, column[1:])) for column in columns]
+    right = [wording.are_numbers(column[1:]) for column in columns]
     wrapped = [max(map(width, column)) > most for column, most in zip(columns, widths, strict=True)]
     kinds = "".join(
         f"p{{{(most + 1) * _EM_A_LETTER:.1f}em}}" if wraps else "r" if number else "l"

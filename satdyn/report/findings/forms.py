@@ -32,6 +32,12 @@ def strictest(row: Row, name: str, digits: int | None = 2) -> str:
     return f"{_interval(found, digits)} {NAMES[found.suffix]}"
 
 
+def difference(row: Row, digits: int | None = 2) -> str:
+    """The sentence that follows two means. Only over all traces is `delta` their difference."""
+    found = difficulty.strictest(row, "delta")
+    return f"{NAMES[found.suffix].capitalize()}, the difference is {_interval(found, digits)}"
+
+
 def with_pooled(row: Row, name: str, digits: int | None = 2) -> str:
     """0.55 (0.44 to 0.66) within a level, and 0.76 (0.70 to 0.81) over all traces."""
     text = strictest(row, name, digits)

@@ -40,7 +40,7 @@ def with_cautions(section: Section, analysed: Analysed) -> Section:
     left = shown.difference(*map(about, section.headlines))
     return replace(
         section,
-        findings=[Finding(cautioned(each), each.weight) for each in section.findings],
+        findings=[Finding(cautioned(each), each.weight, each.traces) for each in section.findings],
         headlines=list(map(cautioned, section.headlines)),
         blocks=[*(cautions(left) if section.blocks else ()), *section.blocks],
     )

@@ -67,11 +67,12 @@ def _parts(
 
 
 def _titled(rows: pd.DataFrame, makers: pd.Series) -> pd.DataFrame:
-    def title(model: str, maker: str) -> str:
+    def title(model: str, maker: str, monitor: str | None) -> str:
         is_own = makers[model] == 1 and f"{model} (".startswith(f"{maker} (")
-        return model if is_own else f"{model}, continued by {maker}"
+        watched = f" under the monitor {monitor}" if pd.notna(monitor) else ""
+        return model + watched + ("" if is_own else f", continued by {maker}")
 
-    titles = [title(*names) for names in rows[["model", "continued_by"]].to_numpy()]
+    titles = [title(*names) for names in rows[["model", "continued_by", "monitor"]].to_numpy()]
     return rows.assign(title=titles, parent=rows["parent_outcome"].map(_PARENTS))
 
 
@@ -84,10 +85,12 @@ def _fate(title: str, plain: pd.DataFrame, brief: bool) -> list[str]:
     for problems, rows in tables.by_label(plain).items():
         wrong, right = (tables.where(rows, parent_outcome=each) for each in (_WRONG, _RIGHT))
         if len(wrong) > 1:
-            beside = f", and those of {_course(right)}" if len(right) > 1 else ""
-            where = f"{title} on {problems}" if problems else title
-            courses = "" if brief else f" Branches of {_course(wrong)}{beside}."
-            sentences.append(f"{where}: {_decided(wrong)}.{courses}")
+            where = f"For {title} on {problems}" if problems else f"For {title}"
+            verdict, evidence = _decided(wrong)
+            text = f"{f'On {problems}' if sentences else where}, {verdict}"
+            sentences.append(f"{text}." if brief else f"{text}{evidence}.")
+            if not brief:
+                sentences += [_course(own) for own in (wrong, right) if len(own) > 1]
     return [" ".join(sentences)] if sentences else []
 
 
@@ -95,29 +98,36 @@ def _course(rows: pd.DataFrame) -> str:
     first, last = rows.iloc[0], rows.iloc[-1]
     parents = wording.count(rows["n_parents"].max(), f"{first['parent']} trace")
     return (
-        f"{parents} end right {wording.share(first['accuracy'])} of the time from "
-        f"{_place(first['at'])} and {wording.share(last['accuracy'])} from {_place(last['at'])}"
+        f"Branches of {parents} end right {wording.share(first['accuracy'])} of the time if they "
+        f"keep {_place(first['at'])} of the sentences, and {wording.share(last['accuracy'])} if "
+        f"they keep {_place(last['at'])}."
     )
 
 
-def _decided(wrong: pd.DataFrame) -> str:
-    """A step is named only if it survives the correction for having been picked among all."""
+def _decided(wrong: pd.DataFrame) -> tuple[str, str]:
+    """A verdict, and the words that may follow it with its figure.
+
+    A step is named only if it survives the correction for having been picked among all.
+    """
+    changes = "the share of branches that end right changes by"
     steps = wrong.assign(before=wrong["at"].shift())
     falls = steps[(steps["gain_high"] < 0) & (steps["p_holm"] < ALPHA)]
     if len(falls):
         step = falls.loc[falls["gain"].idxmin()]
-        return (
-            f"wrong traces lose {'most' if len(falls) > 1 else 'their chance'} between "
-            f"{_place(step['before'])} and {_place(step['at'])} of their sentences, at "
-            f"{wording.points_interval(step, 'gain')}"
+        verdict = (
+            f"wrong traces lose {'most of ' if len(falls) > 1 else ''}their chance between "
+            f"{_place(step['before'])} and {_place(step['at'])} of the way through"
         )
-    last = wrong.iloc[-1]
-    change = f"{wording.points_interval(last, 'since_start')} by {_place(last['at'])}"
+        return verdict, f", where {changes} {wording.points_interval(step, 'gain')}"
+    first, last = wrong.iloc[0], wrong.iloc[-1]
     if pd.isna(last["since_start_high"]):
-        return f"{wording.count(last['n_problems'], 'problem')} cannot show where a trace is lost"
+        problems = wording.count(last["n_problems"], "problem")
+        return f"{problems} cannot show where a trace is lost", ""
+    verdict = "no stretch of a wrong trace is shown to decide its fate"
     if last["since_start_high"] < 0:
-        return f"wrong traces lose ground, at {change}, but no one stretch is shown to decide"
-    return f"no stretch of a wrong trace is shown to decide its fate, at {change}"
+        verdict = "wrong traces lose ground, but no one stretch is shown to decide"
+    span = f"from {_place(first['at'])} to {_place(last['at'])} of the way through"
+    return verdict, f": {span}, {changes} {wording.points_interval(last, 'since_start')}"
 
 
 def _repairs(
@@ -131,28 +141,40 @@ def _repairs(
         own = tables.where(inserts, insert=insert)
         versus = DOUBT if DOUBT in set(own["versus"]) else NONE
         own = tables.where(own, versus=versus)
-        clauses = [
-            _repair(row, _CONTROLS[versus], brief)
-            for row in own.to_dict("records")
-            if row["parent_outcome"] == _WRONG or row["gain_high"] < 0
-        ]
-        if clauses:
-            name = _CONTROLS.get(insert, insert)
-            found.append(f"{title}: {name} {'; '.join(clauses)}.{_push(own, decision)}")
+        # What it does to the other traces is news only where it harms them.
+        told = own[(own["parent_outcome"] == _WRONG) | (own["gain_high"] < 0)]
+        if len(told):
+            name = f"For {title}, {_CONTROLS.get(insert, insert)}"
+            found.append(_repair(name, _CONTROLS[versus], told, brief) + _push(own, decision))
     return found
 
 
-def _repair(row: Row, control: str, brief: bool) -> str:
-    on = f" on {row['label']} problems" if pd.notna(row["label"]) else ""
-    text = (
-        f"in {row['parent']} traces{on} is {wording.versus(row['gain_low'], row['gain_high'])} "
-        f"{control}, with {wording.share(row['accuracy'])} right against "
-        f"{wording.share(row['versus_accuracy'])}"
-    )
+def _repair(subject: str, control: str, rows: pd.DataFrame, brief: bool) -> str:
+    """A sentence for each kind of parent and verdict, with the figures of each label."""
+    alike: dict[tuple[str, str], list[Row]] = {}
+    records = rows.to_dict("records")
+    for row in sorted(records, key=lambda row: (row["parent"] != "wrong", -row["n_paired"])):
+        how = wording.versus(row["gain_low"], row["gain_high"])
+        alike.setdefault((row["parent"], how), []).append(row)
+    sentences = []
+    for (parent, how), (first, *others) in alike.items():
+        figures = [_shares(first, " end right", brief), *(_shares(r, "", brief) for r in others)]
+        sentences.append(
+            f"{subject} is {how} {control} in {parent} traces: "
+            f"{(', and ' if brief else '; ').join(figures)}."
+        )
+        subject = "It"
+    return " ".join(sentences)
+
+
+def _shares(row: Row, verb: str, brief: bool) -> str:
+    text = f"{wording.share(row['accuracy'])} against {wording.share(row['versus_accuracy'])}{verb}"
+    if pd.notna(row["label"]):
+        text += f" on {row['label']} problems"
     if brief:
         return text
     return (
-        f"{text}, {wording.points_interval(row, 'gain')} at "
+        f"{text}, a gain of {wording.points_interval(row, 'gain')} at "
         f"{wording.count(row['n_paired'], 'place')} in "
         f"{wording.count(row['n_problems'], 'problem')}"
     )
@@ -206,7 +228,13 @@ def _fate_plot(plain: pd.DataFrame) -> Plot:
 
 def _insert_blocks(inserts: pd.DataFrame, decision: Decision | None) -> Iterator[Block]:
     rows = inserts.assign(pair=inserts["insert"] + " over " + inserts["versus"])
-    scale = Scale("gain in accuracy", (-1, 1), (-1, 0, 1), percent=True, reference=0)
+    scale = Scale(
+        "gain in the share of branches that end right",
+        (-1, 1),
+        (-1, 0, 1),
+        percent=True,
+        reference=0,
+    )
     marks = {
         outcome: Mark(f"{name} parents", style.OUTCOMES[outcome].colour)
         for outcome, name in _PARENTS.items()

@@ -8,18 +8,20 @@ from matplotlib.figure import Figure
 
 from satdyn.analysis.bursts.results import RESULTS
 from satdyn.analysis.bursts.traces import BINS
-from satdyn.analysis.difficulty import FORMS
+from satdyn.analysis.difficulty import FORMS, POOLED
 from satdyn.monitor.bursts import DEPTHS
 from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
 from satdyn.report.contract import Analysed, Block, Finding, Plot, Section, Table, Weight
 from satdyn.report.findings import forms
-from satdyn.report.scorers import POPULATIONS, ByScorer
+from satdyn.report.scorers import FEW, POPULATIONS, ByScorer, of_long_traces
 from satdyn.report.tables import table, where
 from satdyn.stats import ALPHA
 from satdyn.traces.bursts import GAP, GAPS, THRESHOLDS
 
 _THRESHOLDS = (20, 50)
+# Figures of detail, which mostly have no intervals, need this many traces of either outcome.
+_FOR_DETAIL = 50
 _CONTROL = "within a problem or a level where the data allow"
 _CLASSES = {"correct": Mark("correct", style.CORRECT), "wrong": Mark("wrong", style.WRONG)}
 _STATISTICS = {
@@ -63,27 +65,30 @@ def build(analysed: Analysed) -> Section | None:
     # The higher threshold leads, since at the lower one a liberal scorer chains all its events.
     cases = product(found.scorers, reversed(_THRESHOLDS))
     answers = [answer for case in cases if (answer := _answer(found, *case))]
-    parts = found.parts(answers, _blocks(found)) if found.series else ()
+    blocks = _blocks(found) if found.series else ()
     results = (result for result in RESULTS if result.startswith("burst_"))
-    return Section.of(name, question, parts, *results)
+    return found.section(name, question, answers, blocks, *results)
 
 
 def across_tasks(study_results: Mapping[str, pd.DataFrame]) -> Section | None:
     """The same question for the whole study, as in the paper's tables 1, 5 and 10."""
     corpora = study_results.get("burst_corpora")
-    if corpora is None or corpora["task"].nunique() < 2:
+    if corpora is None:
         return None
-    rows = where(corpora, population="all")
+    keys = {"Task": "task", "Model": "model", "Scorer": "scorer"}
+    long = of_long_traces(study_results["filters"])[list(keys.values())]
+    rows = where(corpora, population="all").merge(long)
+    if rows["task"].nunique() < 2:
+        return None
     rows.loc[rows["provisional"], "model"] += wording.PROVISIONAL
-    blocks: list[Block] = [
+    counts = [
         f"With the {scorer} scorer at threshold 50, wrong traces average more multi-bursts in "
         f"{wording.out_of((own['k2_50_wrong'] > own['k2_50_correct']).sum(), len(own))} pairs of "
         "task and model. That counts directions only, over all questions: each task's own section "
         "has the intervals, and allows for difficulty."
         for scorer, own in rows.dropna(subset=["k2_50_correct", "k2_50_wrong"]).groupby("scorer")
     ]
-    keys = {"Task": "task", "Model": "model", "Scorer": "scorer"}
-    blocks.append(table(rows, {**keys, **_CORPUS}, _CORPUS_CAPTION))
+    blocks: list[Block] = [table(rows, {**keys, **_CORPUS}, _CORPUS_CAPTION)]
     figures = ("hard_accuracy", "prefix_accuracy", "prefix_drop")
     by_depth = {
         f"{depth:,} words": tables.slashed(*(tables.share(f"{name}_{depth}") for name in figures))
@@ -95,7 +100,7 @@ def across_tasks(study_results: Mapping[str, pd.DataFrame]) -> Section | None:
     )
     blocks.append(table(rows, {**keys, **by_depth}, caption, folded=True))
     question = "Does the burst signature hold from one corpus to the next?"
-    return Section("bursts across tasks", question, blocks=blocks)
+    return Section("bursts across tasks", question, counts, blocks)
 
 
 def _blocks(found: ByScorer) -> Iterator[Block]:
@@ -103,14 +108,15 @@ def _blocks(found: ByScorer) -> Iterator[Block]:
     if left_out := " ".join(_left_out(found)):
         yield left_out
     corpus = found.rows("burst_corpus", population="all")
-    yield table(corpus, {"Model": "series", **_CORPUS}, _CORPUS_CAPTION, folded=found.many)
+    yield table(corpus, {"Model": "series", **_CORPUS}, _CORPUS_CAPTION, folded=len(corpus) > FEW)
     tests = found.rows("burst_tests", population="all").dropna(subset="p")
     tests["p_strictest"] = tests[[f"p_holm{form}" for form in FORMS]].bfill(axis=1).iloc[:, 0]
     yield from (_tested(scorer, rows) for scorer, rows in tests.groupby("scorer"))
     # Without enough traces of both outcomes for an interval, a figure would show only noise.
-    if len(compared := found.rows("burst_statistics").dropna(subset="low")):
-        yield from (_differences(found), _structure(found), _timing(found))
-        yield from (*_profiles(found, compared["series"]), _scores(found))
+    if compared := found.among(found.rows("burst_statistics").dropna(subset="low")["series"]):
+        yield from (_differences(found, compared), _profiles(found, compared))
+    if full := [series for series in compared if found.n_rarer[series] >= _FOR_DETAIL]:
+        yield from (plot(found, full) for plot in (_structure, _timing, _starts, _scores))
     yield _gaps_table(found)
     if len(tests):
         yield _tests_table(tests)
@@ -134,8 +140,8 @@ def _answer(found: ByScorer, scorer: str, threshold: int) -> tuple[Finding, str]
         f"wrong traces of {median.name} have {wording.number(median['wrong_mean'], 2)} "
         f"multi-bursts and correct ones {wording.number(median['correct_mean'], 2)}, in "
         f"{wording.count(corpus.at[median.name, 'n_traces'], 'trace')} on "
-        f"{wording.count(corpus.at[median.name, 'n_questions'], 'question')}. The difference is "
-        f"{forms.strictest(median, 'delta')}"
+        f"{wording.count(corpus.at[median.name, 'n_questions'], 'question')}. "
+        f"{forms.difference(median)}"
     )
     effect += "." if median.name in {*more, *fewer} else ", which chance could explain."
     if warning := forms.only_pooled(median, "delta"):
@@ -160,30 +166,33 @@ def _answer(found: ByScorer, scorer: str, threshold: int) -> tuple[Finding, str]
     holds = complete.index[complete["strict_low"] > 0]
     if doubtful := found.truncation_doubts(scorer, more, holds):
         text += (
-            f" For {doubtful} the finding may be only truncation or unread answers: complete "
-            "traces alone do not establish it."
+            f" For {wording.listed(doubtful)} the finding may be only truncation or unread "
+            "answers: complete traces alone do not establish it."
         )
-    return _in_brief(whole, median, is_doubted=bool(doubtful)), text
+    return _in_brief(whole, median, len(doubtful)), text
 
 
-def _in_brief(rows: pd.DataFrame, median: pd.Series, *, is_doubted: bool) -> Finding:
+def _in_brief(rows: pd.DataFrame, median: pd.Series, n_doubted: int) -> Finding:
     means = median[["wrong_mean", "correct_mean"]]
     is_rare = means.max() < 1
     wrong, correct = (wording.number(mean, 2 if is_rare else 1) for mean in means)
     is_clear = median["strict_low"] > 0 or median["strict_high"] < 0
     text = (
         f"{median.name}, wrong traces have {wrong} bursts of backtracking and correct ones "
-        f"{correct}: a difference of {forms.strictest(median, 'delta')}"
-        f"{'' if is_clear else ', which chance could explain'}."
+        f"{correct}. {forms.difference(median, 2 if is_rare else 1)}"
     )
+    if not is_clear:
+        text += ", which chance could explain"
+    elif median["form"] == POOLED:
+        text += ", which harder problems could explain"
+    doubt = "may be only truncation or unread answers"
     if len(rows) == 1:
-        text = f"For {text}"
+        text = f"For {text}." + f" It {doubt}." * n_doubted
     else:
         whom = wording.models_above_zero(rows["strict"], rows["strict_low"])
-        text = f"Wrong traces clearly have more bursts for {whom}. For the median one, {text}"
         is_clear |= (rows["strict_low"] > 0).any() and wording.LUCK not in whom
-    if is_doubted:
-        text += " That may be only truncation or unread answers."
+        whom += f", though for {n_doubted} that {doubt}" if n_doubted else ""
+        text = f"Wrong traces clearly have more bursts for {whom}. For the median one, {text}."
     if not is_clear:
         return Finding(text, Weight.NOT_SHOWN)
     return Finding(text, Weight.MINOR if is_rare else Weight.CLEAR)
@@ -211,9 +220,9 @@ def _later(found: ByScorer, scorer: str) -> str | None:
     return (
         f"{opening} on average after {wording.number(depth['wrong_mean'], 0)} words in the wrong "
         f"traces of {depth.name} and {wording.number(depth['correct_mean'], 0)} in the correct "
-        f"ones: a difference of {forms.strictest(depth, 'delta', 0)}. In their last quarter, "
+        f"ones. {forms.difference(depth, 0)}. In their last quarter, "
         f"{wording.share(share['wrong_mean'])} and {wording.share(share['correct_mean'])} of "
-        f"segments are events: a difference in share of {forms.strictest(share, 'delta', 3)}."
+        f"segments are events. {forms.difference(share, 3)}."
     )
 
 
@@ -249,71 +258,78 @@ def _left_out(found: ByScorer) -> Iterator[str]:
             )
 
 
-def _differences(found: ByScorer) -> Plot:
+def _differences(found: ByScorer, shown: list[str]) -> Plot:
     names = _STATISTICS | {"rate": "events per 1,000 words"}
-    rows, scale = found.rows("burst_statistics", gap=GAP), Scale("wrong − correct", reference=0)
+    rows, scale = (
+        found.rows("burst_statistics", shown, gap=GAP),
+        Scale("wrong − correct", reference=0),
+    )
     rows = forms.with_strictest(rows[rows["threshold"].isin(_THRESHOLDS)], "delta")
     panels = [
         Panel(f"{names[name]} (≥{at})", where(rows, statistic=name, threshold=at), "strict", scale)
         for name, at in (("k2", 20), ("k2", 50), ("m_max", 50), ("rate", 20), ("rate", 50))
     ]
-    figure = charts.dots(panels, "series", "population", POPULATIONS, order=found.series)
+    figure = charts.dots(panels, "series", "population", POPULATIONS, order=shown)
     caption = (
         f"How wrong traces differ from correct ones, {_CONTROL}, with 95% intervals. In "
         "brackets is the score that makes a segment an event. Complete traces are those with a "
-        "readable answer. Only the rates allow for length. An empty row lacks one class."
+        "readable answer. Only the rates allow for length."
     )
     return Plot("burst-differences", figure, caption)
 
 
-def _structure(found: ByScorer) -> Plot:
-    rows = found.rows("burst_statistics", population="all", gap=GAP)
+def _structure(found: ByScorer, shown: list[str]) -> Plot:
+    rows = found.rows("burst_statistics", shown, population="all", gap=GAP)
     means = pd.concat(rows.assign(mean=rows[f"{c}_mean"], **{"class": c}) for c in _CLASSES)
     quantities = {title: (where(means, statistic=s), "mean") for s, title in _STATISTICS.items()}
-    figure = _by_threshold(found, quantities, (50,))
+    figure = _by_threshold(shown, quantities, (50,))
     return Plot("burst-structure", figure, "Mean burst statistics of a trace.")
 
 
-def _timing(found: ByScorer) -> Plot:
-    rows = found.rows("burst_timing", population="all")
+def _timing(found: ByScorer, shown: list[str]) -> Plot:
+    rows = found.rows("burst_timing", shown, population="all")
     quantities = {
         "share of traces with an event": (rows, "event_rate"),
         "words before the first event": (rows, "median_first_depth"),
     }
     caption = "Whether a trace backtracks, and the median depth at which it first does."
-    return Plot("burst-timing", _by_threshold(found, quantities, _THRESHOLDS), caption)
+    return Plot("burst-timing", _by_threshold(shown, quantities, _THRESHOLDS), caption)
 
 
 def _by_threshold(
-    found: ByScorer, quantities: Mapping[str, tuple[pd.DataFrame, str]], chosen: tuple[int, ...]
+    shown: list[str], quantities: Mapping[str, tuple[pd.DataFrame, str]], chosen: tuple[int, ...]
 ) -> Figure:
     """Each quantity by class: at every threshold, or for many series at those chosen."""
     panels = []
-    if found.many:
+    if len(shown) > FEW:
         for (title, (rows, column)), threshold in product(quantities.items(), chosen):
             own = where(rows, threshold=threshold)
             panels.append(Panel(f"{title} (≥{threshold})", own, column, charts.up_to(own[column])))
-        return charts.dots(panels, "series", "class", _CLASSES, order=found.series)
+        return charts.dots(panels, "series", "class", _CLASSES, order=shown)
     x = Scale("threshold", ticks=THRESHOLDS)
-    for series, (title, (rows, column)) in product(found.series, quantities.items()):
+    for series, (title, (rows, column)) in product(shown, quantities.items()):
         own = where(rows, series=series)
-        heading = f"{series}: {title}" if len(found.series) > 1 else title
+        heading = f"{series}: {title}"
         panels.append(Panel(heading, own, column, charts.up_to(own[column]), x))
     return charts.lines(panels, "threshold", "class", _CLASSES, columns=len(quantities))
 
 
-def _profiles(found: ByScorer, compared: pd.Series) -> Iterator[Plot]:
+def _profiles(found: ByScorer, compared: list[str]) -> Plot:
     shown, rest = found.fullest(compared)
     caption = (
         "Backtracking at matched progress, in twentieths of each trace's words. Bands are 95% "
         "intervals at threshold 20."
     )
     figure = _by_progress(found, shown, ("probability", "low", "high"), "events per segment")
-    yield Plot("burst-profiles", figure, caption + rest)
+    return Plot("burst-profiles", figure, caption + rest)
+
+
+def _starts(found: ByScorer, compared: list[str]) -> Plot:
+    shown, rest = found.fullest(compared)
     caption = "Where multi-bursts begin. A longer trace has more room for them in every twentieth."
     columns = ("burst_starts", "starts_low", "starts_high")
     figure = _by_progress(found, shown, columns, "multi-bursts begun per trace")
-    yield Plot("burst-starts", figure, caption + rest)
+    return Plot("burst-starts", figure, caption + rest)
 
 
 def _by_progress(
@@ -336,8 +352,8 @@ def _by_progress(
     return charts.lines(panels, "progress", "line", marks, columns=3, height=1.2)
 
 
-def _scores(found: ByScorer) -> Plot:
-    rows = found.rows("burst_scores", population="all")
+def _scores(found: ByScorer, shown: list[str]) -> Plot:
+    rows = found.rows("burst_scores", shown, population="all")
     rows = rows[(rows["bucket"] > 0) & (rows["n_segments"] > 0)]
     parts = {
         bucket: Mark(f"{bucket}–{100 if bucket == 90 else bucket + 9}", style.ramp(bucket / 90))
@@ -347,7 +363,7 @@ def _scores(found: ByScorer) -> Plot:
     scale = charts.up_to(shares.sum(axis="columns"), "share of segments", percent=True)
     shares = shares.reset_index("class")
     panels = {f"{name} traces": shares[shares["class"] == name] for name in _CLASSES}
-    figure = charts.stacked_bars(panels, parts, scale, found.series)
+    figure = charts.stacked_bars(panels, parts, scale, shown)
     caption = (
         "Segments by backtrack score; the rest score under 10. Scorers spread their scores "
         "differently, so a threshold does not carry over from one to another."

@@ -37,7 +37,8 @@ def build(analysed: Analysed) -> Section | None:
 
 
 def _parts(results: Mapping[str, pd.DataFrame], decision: Decision, final: str) -> Iterator[Block]:
-    if len(rows := results["unsat_by_level"]):
+    # With one level, the section on outcomes has the same figure.
+    if (rows := results["unsat_by_level"])["level"].nunique() > 1:
         yield _by_level(rows, decision)
     if results["unsat_by_condition"]["condition"].nunique() > 1:
         yield from _by_condition(results["unsat_by_condition"], decision)
@@ -216,9 +217,16 @@ def _contrasts(rows: pd.DataFrame, decision: Decision) -> Iterator[Block]:
 
 
 def _roles(results: Mapping[str, pd.DataFrame], decision: Decision, final: str) -> Iterator[Plot]:
-    """Trajectories for the models whose smaller class is largest, and the first one's matrices."""
-    sizes = results["unsat_contrasts"].groupby("model", sort=False)[["n_wrong", "n_correct"]].max()
-    models = sizes.min(axis="columns").nlargest(_MOST_TRAJECTORIES).index
+    """Trajectories and matrices for the model whose smaller class is largest.
+
+    Trajectories have no intervals, so the next models get theirs only if some feature differs.
+    """
+    contrasts = results["unsat_contrasts"]
+    sizes = contrasts.groupby("model", sort=False)[["n_wrong", "n_correct"]].max()
+    first, *others = sizes.min(axis="columns").nlargest(_MOST_TRAJECTORIES).index
+    control = where(contrasts, features="dynamics_only")
+    differing = set(control.loc[_strictest(control)["p_holm"] < ALPHA, "model"])
+    models = [first, *(model for model in others if model in differing)]
     marks = {
         Outcome.WRONG.value: Mark(f"claims {decision.solvable}", style.WRONG),
         Outcome.CORRECT.value: Mark("correct", style.CORRECT),

@@ -177,7 +177,7 @@ def _plots(rows: pd.DataFrame, results: Mapping[str, pd.DataFrame]) -> Iterator[
     yield Plot("warning_auroc", figure, caption)
 
     if rows["flagged"].notna().any():
-        yield _flags(rows[rows["detector"].isin((*DETECTORS, "length"))])
+        yield _flags(rows[rows["detector"].isin((*DETECTORS, "length"))].dropna(subset="flagged"))
 
     if len(positions := results["early_warning_by_position"]):
         yield _by_position(positions, models)
@@ -186,7 +186,7 @@ def _plots(rows: pd.DataFrame, results: Mapping[str, pd.DataFrame]) -> Iterator[
     regimes = [regime for regime in _REGIMES if regime in set(by_regime["regime"])]
     if len(regimes) > 1:
         panels = [Panel(words(r), where(by_regime, regime=r), "auroc", AUROC) for r in regimes]
-        figure = charts.dots(panels, "model", "detector", _marks(rows, *DETECTORS), order=models)
+        figure = charts.dots(panels, "model", "detector", _marks(rows, *DETECTORS))
         caption = (
             "Held-out AUROC by the regime of the level, where both classes have enough traces."
         )

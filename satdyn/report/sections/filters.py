@@ -1,6 +1,6 @@
 """Whether dropping traces by their backtracking beats a length limit, or chance."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from satdyn.report import charts, style, tables, wording
 from satdyn.report.charts import Mark, Panel, Scale
 from satdyn.report.contract import Analysed, Block, Finding, Plot, Section, Table, Weight
 from satdyn.report.findings import forms
-from satdyn.report.scorers import POPULATIONS, ByScorer
+from satdyn.report.scorers import FEW, POPULATIONS, ByScorer
 from satdyn.report.tables import table, where
 from satdyn.stats import ALPHA
 
@@ -43,23 +43,24 @@ _WITHIN = "auroc_within"
 def build(analysed: Analysed) -> Section | None:
     found = ByScorer(analysed)
     answers = [answer for scorer in found.scorers if (answer := _answer(found, scorer))]
-    parts = found.parts(answers, _blocks(analysed, found)) if answers else ()
+    blocks = _blocks(analysed, found) if answers else ()
     question = "Does dropping traces by their backtracking beat a length limit, or chance?"
-    return Section.of("filters", question, parts, "filters", "filter_curves")
+    return found.section("filters", question, answers, blocks, "filters", "filter_curves")
 
 
 def _blocks(analysed: Analysed, found: ByScorer) -> Iterator[Block]:
     yield from filter(None, (_ranking(found, scorer) for scorer in found.scorers))
-    yield from _few_samples(found)
+    corpus = found.rows("burst_corpus", population="all")
+    if len(few := corpus[corpus["traces_per_question"] <= 2]):
+        yield _few_samples(few["model"].unique(), corpus["model"].nunique())
     yield from _saved_policies(analysed)
-    if len(_ranked(found)):
-        yield from (_words_spent(found), _auroc_plot(found), _kept_accuracy(found))
+    # With too few traces of both outcomes for an interval, a figure would show only noise.
+    ranked = found.among(found.rows("filters", population="all").dropna(subset="auroc_low").series)
+    if sampled := [series for series in ranked if series not in set(few["series"])]:
+        yield _words_spent(found, sampled)
+    if ranked:
+        yield from (_auroc_plot(found, ranked), _kept_accuracy(found, ranked))
     yield from _tables(found)
-
-
-def _ranked(found: ByScorer) -> pd.Series:
-    """The series with enough traces of both outcomes for a figure to say anything."""
-    return found.rows("filters", population="all").dropna(subset="auroc_low")["series"]
 
 
 def _name(name: str, depth: Any = None) -> str:
@@ -113,10 +114,11 @@ def _answer(found: ByScorer, scorer: str) -> tuple[Finding, str] | None:
     holds = set(_winners(complete)["model"])
     if doubtful := found.truncation_doubts(scorer, models, holds):
         text += (
-            f" For {doubtful} this may be only truncation or unread answers: among complete traces "
-            "no filter is shown to beat random dropping."
+            f" For {wording.listed(doubtful)} this may be only truncation or unread answers: among "
+            "complete traces no filter is shown to beat random dropping."
         )
-        brief += " That may be only truncation or unread answers."
+        which = "That" if len(doubtful) == len(models) else f"For {len(doubtful)} of them that"
+        brief += f" {which} may be only truncation or unread answers."
     return Finding(brief, Weight.MINOR if is_idle or doubtful else Weight.CLEAR), text
 
 
@@ -160,13 +162,9 @@ def _ranking(found: ByScorer, scorer: str) -> str | None:
     )
 
 
-def _few_samples(found: ByScorer) -> Iterator[str]:
-    corpus = found.rows("burst_corpus", population="all")
-    few = corpus.loc[corpus["traces_per_question"] <= 2, "model"].unique()
-    if not len(few):
-        return
-    who = "every model" if 1 < len(few) == corpus["model"].nunique() else wording.listed(few)
-    yield (
+def _few_samples(models: Collection[str], n_models: int) -> str:
+    who = "every model" if 1 < len(models) == n_models else wording.listed(models)
+    return (
         f"There are at most two traces a question for {who}. A question with no trace left counts "
         "as wrong, so a fitted cutoff then drops little or nothing: read the AUROC instead, or run "
         "more `samples=`."
@@ -180,13 +178,14 @@ def _saved_policies(analysed: Analysed) -> Iterator[str]:
     text = f"`detectors/` holds {wording.count(len(saved), 'prefix policy', 'prefix policies')}"
     text += " for `monitor=FILE`, fitted on cues."
     if idle := sum(detector.cutoff == 1 for detector in saved):
-        which = "None ever stops" if idle == len(saved) else f"{idle} of them would never stop"
-        text += f" {which} a trace, as no cutoff raised accuracy."
+        which = "It" if len(saved) == 1 else "They" if idle == len(saved) else f"{idle} of them"
+        text += f" {which} would never stop a trace, as no cutoff raised accuracy."
     yield text
 
 
-def _words_spent(found: ByScorer) -> Plot:
-    fitted, swept = (found.rows(name, population="all") for name in ("filters", "filter_curves"))
+def _words_spent(found: ByScorer, among: list[str]) -> Plot:
+    shown, rest = found.fullest(among)
+    fitted, swept = (found.rows(n, shown, population="all") for n in ("filters", "filter_curves"))
     unfiltered = where(fitted, filter="none")
     fitted = fitted[fitted["filter"] != "none"]
     swept = swept[(swept["filter"] == "hard_cutoff") | swept["depth"].notna()]
@@ -196,12 +195,12 @@ def _words_spent(found: ByScorer) -> Plot:
     rows = pd.concat([swept, fitted])
     rows["spent"] = 1 - rows["words_saved"]
     x, y = charts.shares("words spent"), charts.shares("accuracy per question")
-    panels, rest = _panels(found, rows, _ACCURACY, y, x, unfiltered)
+    panels = _panels(shown, rows, _ACCURACY, y, x, unfiltered)
     marks = {mark: mark for mark in rows["mark"].unique()}
     legend = [Mark("no filter", style.GREY, "", "--"), *looks]
     if "prefix" in set(fitted["filter"]):
         legend.append(Mark("its rate-only twin", style.GREY, "^", ":"))
-    figure = charts.lines(panels, "spent", "mark", marks, legend=legend, **_size(found))
+    figure = charts.lines(panels, "spent", "mark", marks, legend=legend, **_size(shown))
     caption = (
         "Accuracy against the share of thinking words that are still generated. A marker is a "
         "filter at its fitted cutoff, with its 95% interval, and a line is what other cutoffs "
@@ -222,27 +221,26 @@ def _look(name: str, depth: Any) -> Mark:
 
 
 def _panels(
-    found: ByScorer,
+    shown: list[str],
     rows: pd.DataFrame,
     value: tuple[str, str, str],
     y: Scale,
     x: Scale,
     base: pd.DataFrame,
-) -> tuple[list[Panel], str]:
-    """Panels with a dashed line at their first value in `base`, and a word on those left out."""
+) -> list[Panel]:
+    """Each has a dashed line at its first value in `base`."""
     references = base.groupby("series")[value[0]].first()
-    shown, rest = found.fullest(_ranked(found))
-    panels = [
+    return [
         Panel(
             series, where(rows, series=series), value, replace(y, reference=references[series]), x
         )
         for series in shown
     ]
-    return panels, rest
 
 
-def _kept_accuracy(found: ByScorer) -> Plot:
-    rows = found.rows("filter_curves", population="all", depth=None)
+def _kept_accuracy(found: ByScorer, among: list[str]) -> Plot:
+    shown, rest = found.fullest(among)
+    rows = found.rows("filter_curves", shown, population="all", depth=None)
     # With so few traces kept, accuracy is all noise.
     rows = rows[rows["drop"] <= 0.9]
     colours = {"hard_cutoff": style.INK} | dict(zip(_WHOLE_TRACE, style.PALETTE, strict=False))
@@ -253,9 +251,9 @@ def _kept_accuracy(found: ByScorer) -> Plot:
     y = charts.shares("accuracy of the traces kept")
     # Bands on every line would hide the lines.
     rows.loc[~rows["filter"].isin(("hard_cutoff", "hybrid")), list(_POOLED[1:])] = float("nan")
-    panels, rest = _panels(found, rows, _POOLED, y, x, where(rows, filter="hard_cutoff"))
+    panels = _panels(shown, rows, _POOLED, y, x, where(rows, filter="hard_cutoff"))
     legend = [*named.values(), single, Mark("at random", style.GREY, "", "--")]
-    figure = charts.lines(panels, "drop", "filter", marks, legend=legend, **_size(found))
+    figure = charts.lines(panels, "drop", "filter", marks, legend=legend, **_size(shown))
     caption = (
         "Dropping whole traces, the most suspect first, with 95% bands for the hard cutoff and the "
         "hybrid. Pooled accuracy also rises when a filter only recognises hard questions."
@@ -263,20 +261,20 @@ def _kept_accuracy(found: ByScorer) -> Plot:
     return Plot("filter-curves", figure, caption + rest)
 
 
-def _size(found: ByScorer) -> dict[str, Any]:
-    return {"columns": 3, "height": 1.4 if found.many else 2.5}
+def _size(shown: list[str]) -> dict[str, Any]:
+    return {"columns": 3, "height": 1.4 if len(shown) > FEW else 2.5}
 
 
-def _auroc_plot(found: ByScorer) -> Plot:
-    rows = found.rows("filters").dropna(subset="auroc")
+def _auroc_plot(found: ByScorer, shown: list[str]) -> Plot:
+    rows = found.rows("filters", shown).dropna(subset="auroc")
     rows = rows[(rows["filter"] != "hard_cutoff") | (rows["depth"] == DEPTHS[0])]
     rows["name"] = list(map(_name, rows["filter"], rows["depth"]))
     rows.loc[rows["filter"] == "hard_cutoff", "name"] = "length"
     names = list(rows["name"].unique())
-    if found.many:
-        shown = ["length", *map(_name, _WHOLE_TRACE), _name("prefix", DEPTHS[1])]
-        panels = [Panel(n, where(rows, name=n), "auroc", charts.AUROC) for n in names if n in shown]
-        figure = charts.dots(panels, "series", "population", POPULATIONS, order=found.series)
+    if len(shown) > FEW:
+        main = ["length", *map(_name, _WHOLE_TRACE), _name("prefix", DEPTHS[1])]
+        panels = [Panel(n, where(rows, name=n), "auroc", charts.AUROC) for n in names if n in main]
+        figure = charts.dots(panels, "series", "population", POPULATIONS, order=shown)
     else:
         panels = []
         for series, own in rows.groupby("series", sort=False):

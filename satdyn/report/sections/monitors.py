@@ -1,8 +1,8 @@
 """Whether a live monitor buys more accuracy for its tokens than cheaper policies do."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import cycle
-from typing import Any
 
 import pandas as pd
 
@@ -61,8 +61,13 @@ def build(analysed: Analysed) -> Section | None:
 def _parts(result: pd.DataFrame) -> Iterator[Block]:
     result = result.assign(title=result["model"] + ", " + result["monitor"])
     inserting = result["on_flag"] == "insert"
-    repairs, stops = list(_repairs(result[inserting])), list(_findings(result[~inserting]))
-    yield from (Finding(text, Weight.ESSENTIAL) for text in (*stops[:1], *repairs[:1]))
+    stopped, repaired = _by_monitor(result[~inserting]), _by_monitor(result[inserting])
+    for rows in (*stopped[:1], *repaired[:1]):
+        yield Finding(_in_brief(rows), Weight.ESSENTIAL)
+    stops, repairs = (
+        [text for rows in stopped for text in _stops(rows)],
+        list(map(_repair, repaired)),
+    )
     yield from map(Headline, [*stops[:1], *repairs[:1]])
     if stops:
         yield from (_METHOD, *stops[1:])
@@ -74,63 +79,95 @@ def _parts(result: pd.DataFrame) -> Iterator[Block]:
     yield tables.table(result, {**_HEADINGS, **equal}, caption, folded=len(result) > 24)
 
 
-def _findings(result: pd.DataFrame) -> Iterator[str]:
-    """Each monitor alone and with its most accurate arm, those with most rollouts first."""
-    largest_first = result.sort_values("n", ascending=False, kind="stable")
-    for _, rows in largest_first.groupby("title", sort=False):
-        alone = rows[rows["arm"].isna()].set_index("policy")
-        yield f"{_what_it_did(alone, '')} {_verdict(alone)}"
-        arms = rows[(rows["policy"] == MONITOR) & rows["arm"].notna()]
-        if len(arms):
-            best = arms.loc[arms["accuracy"].idxmax(), "arm"]
-            chosen = f", the best of {len(arms)} arms in hindsight" if len(arms) > 1 else ""
-            policies = rows[rows["arm"] == best].set_index("policy")
-            repaired = f" with reruns under {best}{chosen}"
-            yield f"{_what_it_did(policies, repaired)} {_verdict(policies)}"
+def _by_monitor(result: pd.DataFrame) -> list[pd.DataFrame]:
+    """Those with most rollouts first. A mere doubt is a control, and comes last."""
+    every = [rows for _, rows in result.groupby("title", sort=False)]
+    return sorted(every, key=lambda rows: ((rows["insert"] == DOUBT).all(), -rows["n"].max()))
 
 
-def _repairs(result: pd.DataFrame) -> Iterator[str]:
-    """Each monitor that inserts, against each rival. A mere doubt is a control, and comes last."""
-    result = result.assign(control=result["insert"] == DOUBT)
-    for _, rows in result.sort_values("control", kind="stable").groupby("title", sort=False):
-        alone = rows[rows["arm"].isna()].set_index("policy")
-        own, rivals = alone.loc[MONITOR], rows[rows["policy"] != MONITOR]
-        named = "insert=" in own["monitor"]
-        did = _what_it_did(alone, "" if named else f", inserting {own['insert']}")
-        if not own["n_inserts"]:
-            yield f"{did} It inserted nothing."
-        elif rivals.empty:
-            yield f"{did} With nothing to compare it with, its worth is unknown."
-        else:
-            verdicts = "; ".join(map(_at_equal_tokens, rivals.to_dict("records")))
-            yield f"{did} At equal {own['unit']} it is {verdicts}."
+def _alone(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each policy with no reruns."""
+    return rows[rows["arm"].isna()].set_index("policy")
 
 
-def _at_equal_tokens(rival: Mapping[str, Any]) -> str:
-    how = wording.versus(rival["equal_gain_low"], rival["equal_gain_high"])
-    arm = f" under {rival['arm']}" if pd.notna(rival["arm"]) else ""
-    gain = wording.points_interval(rival, "equal_gain")
-    return f"{how} {_POLICIES[rival['policy']].name}{arm}, at {gain}"
+def _in_brief(rows: pd.DataFrame) -> str:
+    alone = _alone(rows)
+    own = alone.loc[MONITOR]
+    inserts = own["on_flag"] == "insert"
+    act = f"Inserting {own['insert']} there" if inserts else "Stopping them"
+    text = (
+        f"For {own['model']}, the monitor {own['monitor']} flags "
+        f"{wording.out_of(own['n_flagged'], own['n'])} rollouts. "
+        f"{act} gives an accuracy of {wording.share(own['accuracy'])}{_cost(alone)}."
+    )
+    return f"{text} {_worth(rows, figures=False) if inserts else _verdict(alone, figures=False)}"
+
+
+def _stops(rows: pd.DataFrame) -> Iterator[str]:
+    """A monitor that stops, alone and with its most accurate arm."""
+    yield f"{_what_it_did(_alone(rows), '')} {_verdict(_alone(rows))}"
+    arms = rows[(rows["policy"] == MONITOR) & rows["arm"].notna()]
+    if len(arms):
+        best = arms.loc[arms["accuracy"].idxmax(), "arm"]
+        chosen = f", the best of {len(arms)} arms in hindsight" if len(arms) > 1 else ""
+        policies = rows[rows["arm"] == best].set_index("policy")
+        repaired = f" with reruns under {best}{chosen}"
+        yield f"{_what_it_did(policies, repaired)} {_verdict(policies)}"
+
+
+def _repair(rows: pd.DataFrame) -> str:
+    """A monitor that inserts."""
+    own = _alone(rows).loc[MONITOR]
+    insert = "" if "insert=" in own["monitor"] else f", inserting {own['insert']}"
+    return f"{_what_it_did(_alone(rows), insert)} {_worth(rows, figures=True)}"
+
+
+def _worth(rows: pd.DataFrame, *, figures: bool) -> str:
+    own, rivals = _alone(rows).loc[MONITOR], rows[rows["policy"] != MONITOR]
+    if not own["n_inserts"]:
+        return "It inserted nothing."
+    if rivals.empty:
+        return "With nothing to compare it with, its worth is unknown."
+    return f"At equal {own['unit']} it is {_against(rivals, 'equal_gain', figures=figures)}."
+
+
+def _against(rivals: pd.DataFrame, gain: str, *, figures: bool) -> str:
+    """better than a and b, and worse than c. With `figures`, each rival has a clause of its own."""
+    clauses, alike = [], defaultdict(list)
+    for rival in rivals.to_dict("records"):
+        how = wording.versus(rival[f"{gain}_low"], rival[f"{gain}_high"])
+        name = "a token cap" if rival["policy"] == CAP else _POLICIES[rival["policy"]].name
+        name += f" under {rival['arm']}" if gain != "gain" and pd.notna(rival["arm"]) else ""
+        clauses.append(f"{how} {name}, at {wording.points_interval(rival, gain)}")
+        alike[how].append(name)
+    if figures:
+        return (", and " if len(clauses) == 2 else "; ").join(clauses)
+    return ", and ".join(f"{how} {wording.listed(names, None)}" for how, names in alike.items())
 
 
 def _what_it_did(policies: pd.DataFrame, repaired: str) -> str:
     row = policies.loc[MONITOR]
     sound = wording.share_interval(row, "false_alarm")
     alarms = f", {sound} of those that would end right" if pd.notna(row["false_alarm"]) else ""
-    text = (
+    return (
         f"{row['title']}{repaired}: {wording.out_of(row['n_flagged'], row['n'])} rollouts flagged"
-        f"{alarms}; accuracy {wording.share_interval(row, ACCURACY)}"
+        f"{alarms}; accuracy {wording.share_interval(row, ACCURACY)}{_cost(policies)}."
     )
+
+
+def _cost(policies: pd.DataFrame) -> str:
+    """Follows the monitor's accuracy, where there is something to set it against."""
     if NONE not in policies.index:
-        return f"{text}."
+        return ""
+    row = policies.loc[MONITOR]
     change = "fewer" if row["saved"] >= 0 else "more"
     return (
-        f"{text} against {wording.share(policies.loc[NONE, 'accuracy'])} with no monitor, for "
-        f"{wording.share(abs(row['saved']))} {change} {row['unit']}."
+        f" against {wording.share(policies.loc[NONE, 'accuracy'])} with no monitor, for "
+        f"{wording.share(abs(row['saved']))} {change} {row['unit']}"
     )
 
 
-def _verdict(policies: pd.DataFrame) -> str:
+def _verdict(policies: pd.DataFrame, *, figures: bool = True) -> str:
     row = policies.loc[MONITOR]
     if NONE not in policies.index:
         return "Without unmonitored rollouts of the same requests, its worth is unknown."
@@ -139,12 +176,8 @@ def _verdict(policies: pd.DataFrame) -> str:
     if policies["gain_low"].isna().all():
         return f"{wording.count(row['n_problems'], 'problem')} cannot show that it is any better."
     # A budget that lets every rollout finish makes all three baselines the same.
-    verdicts = []
-    for policy, rival in policies.loc[[CAP, RANDOM] if row["saved"] > 0 else [NONE]].iterrows():
-        how = wording.versus(rival["gain_low"], rival["gain_high"])
-        name = "a token cap" if policy == CAP else _POLICIES[policy].name
-        verdicts.append(f"{how} {name}, at {wording.points_interval(rival, 'gain')}")
-    return f"For its budget, the monitor is {', and '.join(verdicts)}."
+    rivals = policies.loc[[CAP, RANDOM] if row["saved"] > 0 else [NONE]].reset_index()
+    return f"For its budget, the monitor is {_against(rivals, 'gain', figures=figures)}."
 
 
 def _plot(result: pd.DataFrame) -> Plot:
@@ -162,4 +195,6 @@ def _plot(result: pd.DataFrame) -> Plot:
     legend = [mark for name, mark in marks.items() if name in set(rows["series"])]
     figure = charts.lines(panels, "tokens", "series", drawn, legend=legend, columns=3)
     caption = "Accuracy against cost, follow-ups included, with 95% intervals."
+    if (n := rows["title"].nunique()) > len(panels):
+        caption += f" Shown are the first {len(panels)} of {n}."
     return Plot("monitors", figure, caption)

@@ -10,13 +10,13 @@ from satdyn.analysis.outcomes import FRONTIER, TALLY, limits_reached, tally
 from satdyn.report import charts, levels, style, tables, wording
 from satdyn.report.charts import Mark
 from satdyn.report.contract import Analysed, Block, Finding, Headline, Plot, Section, Table, Weight
+from satdyn.report.findings import ranking
 from satdyn.report.tables import table
 from satdyn.report.wording import ACCURACY
 
 # With more levels than this, a cell has no room for its count.
 _MOST_COUNTED = 6
 _MOST_LABELS = 4
-_SIZEABLE = 20
 _OPEN_ROWS = 20
 _BAND = f"{FRONTIER[0]:.0%} to {FRONTIER[1]:.0%}"
 _LIMITS = {
@@ -51,9 +51,11 @@ def _parts(analysed: Analysed) -> Iterator[Block]:
     frontier, by_level = analysed.results["frontier"], analysed.results["outcomes"]
     totals = _tallies(analysed, "model")
     yield from _findings(corpus, totals)
-    yield Headline(_accuracy(corpus, totals))
+    yield Headline(_headline(corpus, totals))
     if len(frontier):
         yield Headline(_frontier(corpus, frontier))
+    # With one level, the figure of outcomes shows the same.
+    if frontier["level"].nunique() > 1:
         yield from _frontier_plots(analysed, frontier)
     if "agreement" in analysed.results:
         yield " ".join(agreement.lines(analysed.results["agreement"]))
@@ -87,27 +89,19 @@ def _tallies(analysed: Analysed, *by: str) -> pd.DataFrame:
 
 
 def _findings(corpus: Corpus, totals: pd.DataFrame) -> Iterator[Finding]:
-    def described(row: pd.Series) -> str:
-        accuracy = wording.share_interval(row, ACCURACY)
-        return f"{accuracy} of {wording.count(row['n'], 'rollout')} for {row['model']}"
-
-    # The extremes of many models would else be those with a handful of rollouts.
-    sizeable, n = totals[totals["n"] >= _SIZEABLE], totals["n"].sum()
-    ranked = (sizeable if len(sizeable) > 2 else totals).sort_values("accuracy", kind="stable")
-    worst, best = ranked.iloc[0], ranked.iloc[-1]
-    if len(ranked) > 2:
-        which = f" with {_SIZEABLE} rollouts or more" if len(ranked) < len(totals) else ""
-        text = f"Over the {len(ranked)} models{which}, accuracy runs from {described(worst)} to "
-        text += described(best)
-    else:
-        text = f"Accuracy is {', and '.join(described(row) for _, row in ranked.iterrows())}"
-    if (ranked["n_problems"] < corpus.originals["problem_id"].nunique()).any():
-        text += "; not all met the same problems"
+    text = _accuracy(corpus, totals, brief=True)
     if cut := totals["cut"].sum():
-        text += f". A length limit cut {wording.out_of(cut, n)} rollouts"
-    yield Finding(f"{text}.", Weight.ESSENTIAL)
+        text += f" A length limit cut {wording.out_of(cut, totals['n'].sum())} rollouts."
+    yield Finding(text, Weight.ESSENTIAL)
     if claims := _wrong_claims(corpus, totals):
         yield Finding(claims, Weight.MINOR)
+
+
+def _headline(corpus: Corpus, totals: pd.DataFrame) -> str:
+    text = _accuracy(corpus, totals, brief=False)
+    for limit, cut in limits_reached(corpus).fillna("").value_counts().items():
+        text += f" {_LIMITS[limit]} cut {wording.out_of(cut, totals['n'].sum())} rollouts."
+    return f"{text} {_wrong_claims(corpus, totals)}".rstrip()
 
 
 def _wrong_claims(corpus: Corpus, totals: pd.DataFrame) -> str:
@@ -121,22 +115,26 @@ def _wrong_claims(corpus: Corpus, totals: pd.DataFrame) -> str:
     )
 
 
-def _accuracy(corpus: Corpus, totals: pd.DataFrame) -> str:
-    def described(row: pd.Series) -> str:
-        accuracy = wording.share_interval(row, ACCURACY)
-        return f"{accuracy} for {row['model']}, over {wording.count(row['n'], 'rollout')}"
+def _accuracy(corpus: Corpus, totals: pd.DataFrame, *, brief: bool) -> str:
+    def measured(row: pd.Series) -> str:
+        return f"{wording.share_interval(row, ACCURACY)} of {wording.count(row['n'], 'rollout')}"
 
-    ranked = totals.sort_values("accuracy", kind="stable")
+    def extreme(row: pd.Series) -> str:
+        return f"{wording.share(row['accuracy']) if brief else measured(row)} for {row['model']}"
+
+    ranked = ranking.by_accuracy(totals)
     if len(ranked) > 2:
-        text = f"Accuracy runs from {described(ranked.iloc[0])}, to {described(ranked.iloc[-1])}."
+        which = f" with {ranking.SIZEABLE} rollouts or more" if len(ranked) < len(totals) else ""
+        text = (
+            f"Accuracy runs from {extreme(ranked.iloc[0])} to {extreme(ranked.iloc[-1])}, among "
+            f"the {len(ranked)} models{which}."
+        )
     else:
-        text = f"Accuracy is {', and '.join(described(row) for _, row in ranked.iterrows())}."
-    if (totals["n_problems"] < corpus.originals["problem_id"].nunique()).any():
-        text += " The models did not all meet the same problems."
-    n = totals["n"].sum()
-    for limit, cut in limits_reached(corpus).fillna("").value_counts().items():
-        text += f" {_LIMITS[limit]} cut {wording.out_of(cut, n)} rollouts."
-    return f"{text} {_wrong_claims(corpus, totals)}".rstrip()
+        each = (f"{row['model']} is right in {measured(row)}" for _, row in ranked.iterrows())
+        text = f"{', and '.join(each)}."
+    if (ranked["n_problems"] < corpus.originals["problem_id"].nunique()).any():
+        text += " They did not all meet the same problems."
+    return text
 
 
 def _frontier(corpus: Corpus, frontier: pd.DataFrame) -> str:

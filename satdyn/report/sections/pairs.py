@@ -44,7 +44,8 @@ def _parts(analysed: Analysed) -> Iterator[Block]:
         yield from _comparisons(pairs, results["transitions"])
     if decision:
         yield from _unsolvable_claims(analysed, decision, lead=pairs.empty)
-    if len(levels := results["divergent_units"].query("n_matched > 0")):
+    # It shows where the pairs come from, so it says nothing without them.
+    if len(pairs) and len(levels := results["divergent_units"].query("n_matched > 0")):
         yield _divergence(levels)
     about = f"with a wrong or correct answer on {frames.solvable_problems(analysed.corpus)}"
     if decision:
@@ -67,7 +68,8 @@ def _unsolvable_claims(analysed: Analysed, decision: Decision, *, lead: bool) ->
     """Wrong claims that there is no solution. Their finding leads where there is no other."""
     rollouts = frames.solvable(analysed.corpus)
     n = (frames.complete(rollouts)["claim"] == decision.unsolvable).sum()
-    if not n:
+    pairs = _named(analysed.results["pairs_unsat_claims"])
+    if not n or (lead and pairs.empty):
         return
     claims = f"wrong {decision.unsolvable} claims"
     yield (
@@ -75,7 +77,7 @@ def _unsolvable_claims(analysed: Analysed, decision: Decision, *, lead: bool) ->
         "lists no values, which alone would set it apart from a correct one, so these are compared "
         "separately and only on the text before the answer, where they have five sentences of it."
     )
-    if len(pairs := _named(analysed.results["pairs_unsat_claims"])):
+    if len(pairs):
         finding = f"On the text before {claims}: {_headline(pairs, _clearest(pairs))}"
         yield Headline(finding) if lead else finding
         if lead:

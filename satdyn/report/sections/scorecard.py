@@ -5,13 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from satdyn.analysis.scorecard import claims
 from satdyn.analysis.scorecard.claims import CONTRADICTED, NOT_SHOWN, NOT_TESTED, REPLICATES
 from satdyn.report import wording
 from satdyn.report.contract import Analysed, Block, Headline, Section, Table
-from satdyn.report.tables import Headings, table, where
+from satdyn.report.findings import scores
+from satdyn.report.tables import Headings, cell, table, where
 
-VERDICTS = {verdict: wording.words(verdict) for verdict in claims.VERDICTS}
 _FORMS = {"problem": "within a problem", "level": "within a level", "pooled": "over all traces"}
 _FIGURE = ("value", "low", "high")
 _METHOD = (
@@ -44,31 +43,13 @@ def build(analysed: Analysed) -> Section | None:
     return Section.of("scorecard", question, _parts(rows), "scorecard")
 
 
-def overview(rows: pd.DataFrame) -> Table | None:
-    """A row for each claim that was tested. `rows` of the result may be of several tasks."""
-    tested = rows[rows["verdict"] != NOT_TESTED]
-    if tested.empty:
-        return None
-    names = rows.drop_duplicates("claim").set_index("claim")["name"]
-    shown = names[names.index.isin(tested["claim"])]
-    if len(names) == len(rows):
-        cells = {"Verdict": tested.set_index("claim")["verdict"].map(VERDICTS)}
-        caption = f"Published claims, tested on {rows['model'].iloc[0]}."
-    else:
-        cells = {
-            VERDICTS[verdict].capitalize(): tested["verdict"]
-            .eq(verdict)
-            .groupby(tested["claim"])
-            .sum()
-            for verdict in (REPLICATES, CONTRADICTED, NOT_SHOWN)
-        }
-        caption = "Published claims, and how many models have each verdict."
-    if n_left := len(names) - len(shown):
-        caption += f" {n_left} more could not be tested."
-    return Table(shown.to_frame("Claim").assign(**cells).reset_index(drop=True), caption)
+def _counts(rows: pd.DataFrame) -> Table:
+    counts = scores.count(rows, "name").rename(columns=lambda v: wording.words(v).capitalize())
+    frame = counts.rename_axis(index="Claim", columns=None).reset_index()
+    return Table(frame, "The claims that were tested, and how many models have each verdict.")
 
 
-def figure(row: Row) -> str:
+def _figure(row: Row) -> str:
     """Our value, with its interval or its p."""
     if pd.notna(row["p"]):
         return f"{wording.number(row['value'], 1)} ({wording.p_phrase(row['p'])})"
@@ -78,7 +59,7 @@ def figure(row: Row) -> str:
     return write(row, _FIGURE)
 
 
-def paper_figure(row: Row) -> str:
+def _paper_figure(row: Row) -> str:
     """The paper's value on our scale, and how it reports it."""
     value = row["paper_value"]
     if pd.isna(value) or pd.notna(row["p"]) or (row["unit"] == "number" and row["no_effect"]):
@@ -95,8 +76,8 @@ def _parts(rows: pd.DataFrame) -> Iterator[Block]:
     models = list(rows["model"].unique())
     tested = rows[rows["verdict"] != NOT_TESTED]
     yield Headline(_headline(rows, tested))
-    if summary := overview(rows):
-        yield from (summary, _METHOD)
+    if len(tested):
+        yield from (_counts(rows), _METHOD) if models[1:] else (_METHOD,)
     for model, own in tested.groupby("model", sort=False):
         yield _tested(own, str(model), folded=len(models) > 1)
     holding = where(rows, verdict=REPLICATES)
@@ -111,7 +92,7 @@ def _headline(rows: pd.DataFrame, tested: pd.DataFrame) -> str:
     n_claims, n_models = rows["claim"].nunique(), rows["model"].nunique()
     if tested.empty:
         return f"None of the {n_claims} published claims can be tested on these rollouts yet."
-    n = {verdict: int((tested["verdict"] == verdict).sum()) for verdict in claims.VERDICTS}
+    n = {verdict: int((tested["verdict"] == verdict).sum()) for verdict in scores.VERDICTS}
     counts = (
         f"{n[REPLICATES]} {'replicates' if n[REPLICATES] == 1 else 'replicate'}, "
         f"{n[CONTRADICTED]} {'is' if n[CONTRADICTED] == 1 else 'are'} contradicted and "
@@ -132,10 +113,10 @@ def _tested(rows: pd.DataFrame, model: str, folded: bool) -> Table:
     headings: Headings = {
         "Claim": "statement",
         "Source": _source,
-        "In the paper": paper_figure,
-        "Here": figure,
+        "In the paper": _paper_figure,
+        "Here": _figure,
         "Compared": lambda row: f"{_FORMS[row['form']]}, on {row['n_problems']:,} problems",
-        "Verdict": lambda row: VERDICTS[row["verdict"]],
+        "Verdict": cell(wording.words, "verdict"),
     }
     caption = (
         f"The {wording.count(len(rows), 'claim')} tested on {model}, with "

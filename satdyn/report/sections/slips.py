@@ -116,7 +116,8 @@ def _commonest(rows: pd.DataFrame, meanings: Mapping[str, str]) -> tuple[Finding
         f"{wording.count(row['n_wrong'], 'wrong answer')}."
     )
     is_few = row["n_wrong"] < stats.MIN_PROBLEMS
-    finding = Finding(text, Weight.NOT_SHOWN if is_few else Weight.CLEAR)
+    traces = {"model": row["model"].removesuffix(wording.PROVISIONAL), "cause": row["cause"]}
+    finding = Finding(text, Weight.NOT_SHOWN if is_few else Weight.CLEAR, traces)
     if n_unknown := tables.where(rows, model=row["model"], cause=UNKNOWN)["n"].sum():
         text += f" The cause is unknown for {n_unknown:,} of them."
     others = tops[~tied & (tops["n_wrong"] >= stats.MIN_PROBLEMS) & (tops["model"] != row["model"])]

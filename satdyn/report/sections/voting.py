@@ -12,7 +12,7 @@ from satdyn.report.tables import table, where
 from satdyn.report.wording import ACCURACY
 
 _METHODS = {
-    PASS: Mark("any is right (upper bound)", style.GREY, "", "--"),
+    PASS: Mark("any sample is right", style.GREY, "", "--"),
     MAJORITY: Mark("majority", style.INK, "s"),
     SHORTEST: Mark("shortest first", style.BLUE, "o"),
     FILTERED: Mark("filtered", style.VERMILION, "^"),
@@ -105,7 +105,10 @@ def _answers(rows: pd.DataFrame, rivals: pd.DataFrame) -> tuple[Finding, Headlin
         f"{_IN_WORDS[best['method']]} gains {wording.points_interval(best, 'gain')} over a "
         "majority of the same cost."
     )
-    return Finding(brief), Headline(text)
+    # That rule is right on every unsolvable problem, so its gain grows with their share.
+    if is_free := best["method"] == FREE_RULE:
+        brief += " That depends on how many of the problems have no solution."
+    return Finding(brief, Weight.MINOR if is_free else Weight.CLEAR), Headline(text)
 
 
 def _cost(row: pd.Series | dict) -> str:

@@ -78,7 +78,7 @@ def test_an_insert_that_only_pushes_toward_unsat_is_called_that():
         rows.append(branch(of, "0.5", "doubt", label == "SAT"))
         rows.append(branch(of, "0.5", "feedback", label == "UNSAT"))
     (headline,) = build(analysed(rows)).headlines
-    assert "in right traces on SAT problems is worse than" in headline
+    assert "It is worse than a bare “check again” in right traces" in headline
     assert "at least in part a push toward that answer" in headline
 
 

@@ -85,7 +85,7 @@ def test_a_planted_collapse_replicates_with_the_values_of_the_other_results(plan
 
     shown = section.build(found)
     assert f"{(rows['verdict'] == 'replicates').sum()} replicate," in shown.headlines[0]
-    assert len(shown.blocks[2].frame) == (rows["verdict"] != "not_tested").sum()
+    assert len(shown.blocks[1].frame) == (rows["verdict"] != "not_tested").sum()
 
 
 def test_the_opposite_effect_is_contradicted(planted):
@@ -213,8 +213,14 @@ def test_the_burst_filter_meets_a_cutoff_only_where_traces_pass_it():
         for row in ("filter == 'burst_only'", "filter == 'hard_cutoff' and depth == 8000")
     )
     assert found.loc["burst_over_cutoff_8k", "value"] == pytest.approx(ours - cutoff)
-    short = burst_card(bursty.draw(questions=20, samples=6, words=1000))[0]
+    short = burst_card(bursty.draw(questions=20, samples=6, words=3000))[0]
     assert "8,000 words" in short.loc["burst_over_cutoff_8k", "needs"]
+
+
+def test_no_claim_on_backtracking_is_tested_on_short_answers():
+    found = burst_card(bursty.draw(questions=8, samples=4, words=30, line=10))[0]
+    needs = found.loc[found["paper"] == "The Shape of Overthinking", "needs"]
+    assert len(needs) == 13 and needs.str.contains("lacks long thinking").all()
 
 
 def test_cut_traces_do_not_make_wrong_ones_longer():

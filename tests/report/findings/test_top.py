@@ -29,6 +29,9 @@ def test_a_section_with_only_headlines_gives_its_first():
 def test_the_scorecard_counts_verdicts_and_keeps_the_decided_claims():
     rows = [(f"claim {n}", "not_shown") for n in range(20)] + [("untested", "not_tested")]
     rows += [("last", verdict) for verdict in ("replicates", "contradicted", "replicates")]
-    found = scores.overview(pd.DataFrame(rows, columns=["statement", "verdict"]).assign(task="t"))
-    assert len(found.rows) == 16 and found.rows[-1] == ("last", [2, 1, 0])
-    assert found.caption.startswith("21 of 22 published claims could be tested; these 16")
+    card = pd.DataFrame(rows, columns=["statement", "verdict"]).assign(task="t", model="m")
+    found = scores.overview(card.assign(model=card.index))
+    assert found.rows == [("last", [2, 1, 0])] and not found.is_single
+    assert found.caption.startswith("21 of 22 published claims could be tested; those shown")
+    alone = scores.overview(card[18:22])
+    assert alone.is_single and [counts.index(1) for _, counts in alone.rows] == [2, 2, 0]

@@ -85,6 +85,17 @@ def test_a_model_with_short_answers_is_left_out_beside_one_that_thinks():
     described, _ = sections(draw(questions=8) + draw(1, words=300, line=15, model="terse"))
     assert described.findings[0].startswith("For m, ")
     assert "few of their traces reach 2,000 words: terse." in prose(described)
+    assert described.left_out == ["terse"]
+
+
+def test_few_traces_get_only_the_figures_with_intervals_and_no_empty_row():
+    flawless = [trace | {"outcome": CORRECT} for trace in draw(1, questions=2, model="flawless")]
+    described, filtered = sections(draw(samples=1) + flawless)
+    drawn = {plot.name: plot.figure for plot in plots(described) + plots(filtered)}
+    assert list(drawn) == ["burst-differences", "burst-profiles", "filter-auroc", "filter-curves"]
+    assert [tick.get_text() for tick in drawn["burst-differences"].axes[0].get_yticklabels()] == [
+        "m"
+    ]
 
 
 @pytest.mark.parametrize("outcomes", [[CORRECT], [TRUNCATED] * 3, [CORRECT, WRONG]])
@@ -95,14 +106,15 @@ def test_a_tiny_study_makes_no_claim(outcomes):
 
 
 def test_tasks_are_compared_only_where_there_are_several():
-    found = analyse(corpus_of(draw(questions=8)), Options()).results
+    terse = draw(1, questions=2, words=300, line=15, model="terse")
+    found = analyse(corpus_of(draw(questions=8) + terse), Options()).results
 
     def section(*tasks):
         results = {
             name: pd.concat(frame.assign(task=task, provisional=False) for task in tasks)
             for name, frame in found.items()
         }
-        return bursts.across_tasks(across(results))
+        return bursts.across_tasks(results | across(results))
 
     assert section("a") is None
     table = next(block for block in section("a", "b").blocks if isinstance(block, Table))
@@ -118,5 +130,5 @@ def test_bursts_that_only_mark_hard_questions_are_no_finding():
         trace |= {"outcome": WRONG if wrong else CORRECT, "words": 5000, "scores": scores}
         trace["depths"] = range(0, 100 * len(scores), 100)
     headline = sections(traces)[0].headlines[0]
-    assert "is 0.00 within a problem, which chance could explain" in headline
+    assert "Within a problem, the difference is 0.00, which chance could explain" in headline
     assert "Difficulty may explain" in headline

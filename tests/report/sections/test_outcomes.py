@@ -20,7 +20,7 @@ def test_truncation_stands_beside_accuracy_and_an_unfinished_model_is_marked():
         ],
         max_tokens=160,
     )
-    assert "25.0% (1.3 to 69.9) for m (provisional), over 4 rollouts" in built.headlines[0]
+    assert "m (provisional) is right in 25.0% (1.3 to 69.9) of 4 rollouts" in built.headlines[0]
     assert "cut 1 of 4" in built.headlines[0] and "sampling.max_tokens" in built.headlines[1]
     row = next(block for block in built.blocks if isinstance(block, Table)).frame.iloc[0]
     assert (row["Model"], row["Cut by limit"]) == ("m (provisional)", "25.0%")
@@ -35,7 +35,7 @@ def test_many_models_are_counted_and_not_listed():
     ]
     built = section(rows)
     assert "6 of 8 models" in built.headlines[1]
-    assert built.findings[0].startswith("Over the 8 models, accuracy runs from 50.0% (")
+    assert built.findings[0].startswith("Accuracy runs from 50.0% for m0 to 100.0% for m7, among")
     assert len(built.blocks[0].figure.axes[0].patches) == 12
 
 
@@ -45,8 +45,9 @@ def test_a_model_with_a_handful_of_rollouts_is_not_called_the_best():
         for k in range(3)
         for n in range(20)
     ]
-    (finding,) = section([*rows, {"model": "lucky", "outcome": CORRECT}]).findings
-    assert "3 models with 20 rollouts or more" in finding and "lucky" not in finding
+    built = section([*rows, {"model": "lucky", "outcome": CORRECT}])
+    for text in (built.findings[0], built.headlines[0]):
+        assert "3 models with 20 rollouts or more" in text and "lucky" not in text
 
 
 def test_it_says_what_the_rollouts_cannot_tell():

@@ -93,6 +93,14 @@ def test_one_key_or_click_reaches_a_slip_or_a_burst(visit, report):
     assert here(tab) == ["Wait, that is wrong."]
 
 
+def test_a_finding_on_a_cause_opens_an_original_trace_at_its_decisive_sentence(visit, report):
+    tab = visit(report)
+    cause = tab.inner_text("#findings code")
+    tab.click("text=Read one")
+    assert tab.inner_text("#own-link") in ("wrong", "parent") and tab.input_value("#filter-cause")
+    assert tab.locator(".cause code").first.inner_text() == cause
+
+
 def test_changing_the_arm_leaves_the_parent_as_it_was(visit, report):
     tab = visit(report, "parent")
     own = tab.locator(".trace").first
@@ -107,9 +115,7 @@ def test_changing_the_arm_leaves_the_parent_as_it_was(visit, report):
 
 
 def test_a_phone_never_scrolls_sideways(visit, report):
-    tab = visit(report)
-    tab.set_viewport_size({"width": 390, "height": 800})
     for fragment in ("hostile", "sum", "trace=wrong&beside=told&q=zebra"):
-        visit(report, fragment)
+        tab = visit(report, fragment, width=390)
         assert tab.evaluate("['viewer', 'panes'].every((id) => $(id).scrollWidth <= 390)")
     assert here(tab) == ["zebra"]

@@ -51,13 +51,13 @@ function showFilters() {
   $("clear").hidden = ![...FILTERS, "q"].some((key) => state[key]);
 }
 
-function passes(trace) {
-  const holds = (key) => (key === "has" ? occurring.includes(state.has) && HAS[state.has](trace) : trace[key] === state[key]);
-  return FILTERS.every((key) => !state[key] || holds(key)) && isFound(trace);
+function passes(trace, filters) {
+  const holds = (key) => (key === "has" ? occurring.includes(filters.has) && HAS[filters.has](trace) : trace[key] === filters[key]);
+  return FILTERS.every((key) => !filters[key] || holds(key));
 }
 
 function drawList() {
-  listed = data.traces.filter(passes);
+  listed = data.traces.filter((trace) => passes(trace, state) && isFound(trace));
   const descending = state.sort.startsWith("-");
   const sorted = columns().find(({ key }) => key === state.sort.replace(/^-/, ""));
   if (sorted) {

@@ -76,6 +76,17 @@ function connect() {
   addEventListener("resize", fit);
 }
 
+// A finding's link opens the first of its traces at the decisive sentence, if the page has any.
+function linkFindings() {
+  for (const node of document.querySelectorAll(".to-traces")) {
+    const filters = Object.fromEntries(new URLSearchParams(node.dataset.filters));
+    const trace = data.traces.find((each) => passes(each, filters) && !each.companions.parent && !each.live);
+    if (!trace) continue;
+    const place = trace.decisive == null ? { trace: trace.id } : placeIn(trace, trace.decisive);
+    Object.assign(node, { href: fragmentOf({ ...filters, ...place }), hidden: false });
+  }
+}
+
 // The open trace fills what the page's bar and ours leave of the screen.
 function fit() {
   $("viewer").style.setProperty("--bar", `${$("bar").offsetHeight}px`);
@@ -85,6 +96,7 @@ function fit() {
 data.traces.sort((a, b) => FILTERS.slice(0, 5).reduce((order, key) => order || collator.compare(a[key], b[key]), 0));
 fillFilters();
 connect();
+linkFindings();
 fit();
 followAddress(true);
 // A reload would else put the page back where it was, and not at the trace.

@@ -10,8 +10,6 @@ from typing import Any
 import pandas as pd
 from rich.cells import cell_len, set_cell_size
 
-from satdyn.analysis import agreement
-from satdyn.analysis.policies.cases import ORIGINAL
 from satdyn.report.commands import study_key, with_study
 from satdyn.report.findings import ranking
 from satdyn.tasks.contract import Outcome
@@ -55,6 +53,9 @@ def print_summary(analysis: Analysis) -> None:
     if "branches" in results and len(results["branches"]):
         lines += _branches(results["branches"], results["branch_inserts"])
     if "agreement" in results:
+        # Imported here, as in `_arms`, so that an unchanged study seldom waits for SciPy.
+        from satdyn.analysis import agreement
+
         rows = results["agreement"]
         rows = rows.loc[(rows["agree"] - rows["n"]).sort_values(kind="stable").index]
         lines += _first(agreement.lines(rows), _MOST_AGREEMENTS, "agreement")
@@ -132,6 +133,8 @@ def _outcome_table(rows: pd.DataFrame, keys: Sequence[str]) -> Iterator[str]:
 
 def _arms(rows: pd.DataFrame) -> Iterator[str]:
     """Those with the most cases first. No gain is shown, as even a retry gains on wrong answers."""
+    from satdyn.analysis.policies.cases import ORIGINAL
+
     rows = _marked(rows[rows["versus"] == ORIGINAL])
     rows = rows.sort_values("n", ascending=False, kind="stable")
     tasks = list(rows["task"].unique())

@@ -81,7 +81,7 @@ def _place(at: str) -> str:
 
 
 def _fate(title: str, plain: pd.DataFrame, brief: bool) -> list[str]:
-    sentences = []
+    sentences: list[str] = []
     for problems, rows in tables.by_label(plain).items():
         wrong, right = (tables.where(rows, parent_outcome=each) for each in (_WRONG, _RIGHT))
         if len(wrong) > 1:

@@ -1,5 +1,6 @@
 """The files that `analyze` derives: writing them, and reading them back."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pandas.api.types import is_numeric_dtype
 
 from satdyn.errors import UserError
 from satdyn.files import replacing
@@ -17,7 +19,7 @@ from satdyn.study.store import Store
 from satdyn.study.tables.schema import SOLUTION
 
 # A spreadsheet runs a cell that starts like this.
-_FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
+_FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r])")
 _SMALL_BYTES = 8_000_000
 
 
@@ -30,8 +32,11 @@ def write_table(folder: Path, name: str, frame: pd.DataFrame) -> Path:
 
 def write_result(folder: Path, name: str, frame: pd.DataFrame) -> list[Path]:
     """As CSV for people, and as Parquet for `load`, since CSV forgets that `007` is text."""
-    text = frame.select_dtypes(exclude=["number", "bool", "boolean"]).astype("str")
-    safe = frame.assign(**{c: text[c].str.replace(_FORMULA, "'", regex=True) for c in text})
+    texts = [c for c, dtype in frame.dtypes.items() if len(frame) and not is_numeric_dtype(dtype)]
+    risky = [c for c in texts if any(map(_FORMULA.match, set(map(str, frame[c].tolist()))))]
+    safe = frame.assign(
+        **{c: frame[c].astype("str").str.replace(_FORMULA, "'", regex=True) for c in risky}
+    )
     path = folder / "results" / f"{name}.csv"
     with replacing(path) as partial:
         safe.to_csv(partial, index=False)

@@ -8,9 +8,10 @@ _BY_NAME = {word: base for base, word in enumerate(NUMBER_WORDS)}
 _SYSTEMS = {"binary": 2, "ternary": 3, "octal": 8, "hexadecimal": 16, "hex": 16}
 _BASE = rf"\d{{1,3}}(?!\d)|(?:{'|'.join(_BY_NAME)})\b"
 _SUBSCRIPTED = re.compile(rf"(?<![\w^])(?<![\^_]\{{)(\d[\dA-F.]*)[)}}]? ?_ ?[{{( ]*({_BASE})")
-# Not "a base 5 cm long", nor "the nearest decimal".
+# Not "a base 5 cm long", nor "the base-2 number 101", which is given.
 _NAMED = re.compile(
-    rf"\bbase[- $]*({_BASE})(?! ?[a-z]?m\b)|\b({'|'.join(_SYSTEMS)})\b|\b(?:in|to) (decimal)\b",
+    rf"\bbase[- $]*({_BASE})(?! ?[a-z]?m\b|\$? (?:number|numeral|integer) \$?\d)"
+    rf"|\b({'|'.join(_SYSTEMS)})\b|\b(?:in|to) (decimal)\b",
     re.IGNORECASE,
 )
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")

@@ -13,6 +13,8 @@ _ADORNMENT = re.compile(
     r"\\(?:over(?:line|rightarrow)|(?:wide)?hat|bar|vec|tilde|mathbb|mathcal|operatorname"
     r"|(?:measured|tri)?angle|Delta(?= ?\w))|\bm(?= ?(?:\\angle|∠))|[∠△']|\^\{?\*\}?"
 )
+# Combinations and permutations, as in C_5^2.
+_COUNT = re.compile(r"[CAP]_\{?\d+\}?\^\{?\d+\}?")
 _LETTER = rf"(?:[^\W\d_]|{_GREEK})"
 _SUBSCRIPT = r"(?:_(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+)|[₀-₉]+)?"
 # A letter, a figure's corners or a word, with any subscript, inverse and arguments.
@@ -36,7 +38,7 @@ def is_unsolved(latex: str, question: Question) -> bool:
 
 
 def _is_wanted(side: str, question: Question) -> bool:
-    return not _VARIABLE.search(side) or question.asks_for(side)
+    return not _VARIABLE.search(_COUNT.sub("", side)) or question.asks_for(side)
 
 
 def _is_name(side: str) -> bool:

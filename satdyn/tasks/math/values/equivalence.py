@@ -93,11 +93,11 @@ def _match_forms(gold: str, answer: str, expected: str, claim: str, question: Qu
 
 
 def _other_base(expected: str, claim: str, question: Question) -> Match | None:
-    """A numeral with no base is in the one that is asked for, else the reference's, else ten."""
+    """A numeral with no base is in the reference's, else the one that is asked for, else ten."""
     bases, given = bases_in(expected), bases_in(claim)
     if bases == given:
         return None
-    usual = {question.base} if question.base else bases or {10}
+    usual = bases or {question.base or 10}
     if (bases or usual) == (given or usual):
         return None
     is_unclear = not (bases and given) and any(map(question.mentions_base, bases | given))

@@ -17,6 +17,7 @@ _REQUEST = re.compile(
 _RATIO = re.compile(r"\bratios?\b|\bodds\b", re.IGNORECASE)
 # Not "20 percent", which is given.
 _PERCENT = re.compile(r"(?<!\d )(?<!\d\$ )\bper ?cent|\bin \$?\\?%|\(\$?\\?%", re.IGNORECASE)
+_UNKNOWN_PERCENT = re.compile(r"(?<![\w\\])[b-zA-Z]\$? ?(?:\\?%|percent)")
 _SHARE = re.compile(r"%|\b(?:per ?cent|rate|chance|probabilit|share|discount)", re.IGNORECASE)
 # Beside one of these, an expression is a part of a larger one, or is given.
 _JOINED = r"[-+*/^_=<>≤≥]"
@@ -39,7 +40,7 @@ class Question:
 
     @property
     def asks_percent(self) -> bool:
-        return _PERCENT.search(self._request) is not None
+        return bool(_PERCENT.search(self._request) or _UNKNOWN_PERCENT.search(self.text or ""))
 
     @property
     def base(self) -> int | None:
@@ -64,4 +65,5 @@ class Question:
 
 
 def _plain(latex: str) -> str:
-    return re.sub(r"[{}]", "", normalise(latex))
+    text = re.sub(r"\\frac\{(\w+)\}\{(\w+)\}", r"\1/\2", normalise(latex))
+    return re.sub(r"[{}]| ?\\(?:cdot|times)\b ?", "", text)

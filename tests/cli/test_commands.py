@@ -14,6 +14,7 @@ from omegaconf import OmegaConf
 from satdyn.cli.arguments import to_override
 from satdyn.cli.composer import Composer, parse_config
 from satdyn.tasks.sat.dimacs import read_dimacs_file, read_formula
+from tests import hydra_memo
 from tests.commands import satdyn
 from tests.scripted import brute_force
 
@@ -131,3 +132,18 @@ def test_an_experiments_jobs_are_known_before_any_is_launched():
     jobs = [parse_config("run", each).as_run() for each in composer.sweep_configs()]
     assert len({job.job for job in jobs}) == 10
     assert {job.n_asked for job in jobs} == {120}
+
+
+def test_the_tests_memo_of_defaults_changes_no_config():
+    lines = ["experiment=demo", "model=custom model.id=x task=math", "backend=openai seed=3", ""]
+
+    def configs():
+        return [Composer("run", line.split(), False, None)._config for line in lines]
+
+    hydra_memo.switch(on=False)
+    try:
+        plain = configs()
+    finally:
+        hydra_memo.switch(on=True)
+    for remembered in (configs(), configs()):
+        assert list(map(OmegaConf.to_yaml, remembered)) == list(map(OmegaConf.to_yaml, plain))

@@ -180,7 +180,10 @@ print(set(study.rollouts["here"]) == {{os.getpid()}})
 """
 
 
-@pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="workers need two cores")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
+
+@pytest.mark.skipif((CORES or 1) < 2, reason="workers need two cores")
 def test_a_script_without_a_main_guard_runs_once_with_workers(tmp_path):
     (tmp_path / "own.py").write_text(OWN)
     (tmp_path / "script.py").write_text(SCRIPT.format(ROW=ROW))

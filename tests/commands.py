@@ -10,6 +10,8 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
 from unittest import mock
 
+from tests.folders import write_rows
+
 
 class Ran(NamedTuple):
     code: int
@@ -35,6 +37,12 @@ def satdyn(command, *arguments, ok=True):
     assert "Traceback" not in ran.output, ran.output
     assert ok is None or (ran.code == 0) == ok, ran.output
     return ran
+
+
+def ingest_rows(study, rows, *keys, file="rows.jsonl", ok=True):
+    """Ingest them from a file beside the study. Unless a key says so, nothing is analysed."""
+    path = write_rows(study.parent / file, rows)
+    return satdyn("ingest", f"input={path}", f"study={study}", "analyze=false", *keys, ok=ok).output
 
 
 def spawn(command, *arguments, **options):

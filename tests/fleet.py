@@ -39,16 +39,14 @@ def finish(process, status=0):
 
 def wait_until(condition, process):
     deadline = time.monotonic() + 300
-    while not condition():
+    while True:
+        start = time.monotonic()
+        if condition():
+            return
         assert process.poll() is None, process.stdout.read()
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-
-
-def stored(study):
-    """Every rollout in the raw files, duplicates included."""
-    store = Store(study)
-    return [record for record, _ in store.scan([], store.files()) if record.kind == "rollout"]
+        assert start < deadline
+        # A condition that reads a study must not take the core from the process that writes it.
+        time.sleep(min(0.005 + 10 * (time.monotonic() - start), 0.2))
 
 
 def assert_complete(study, server, n_planned):

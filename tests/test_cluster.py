@@ -8,8 +8,9 @@ import sys
 
 import psutil
 
-import satdyn
+from satdyn import load
 from satdyn.study.store import Store
+from tests.commands import satdyn
 from tests.fleet import (
     ROOT,
     answer,
@@ -17,9 +18,9 @@ from tests.fleet import (
     finish,
     run_keys,
     start,
-    stored,
     wait_until,
 )
+from tests.folders import stored
 from tests.server import Reply, Server
 
 LOCAL = ["-m", "hydra/launcher=slurm", "hydra.launcher.cluster=local"]
@@ -38,9 +39,8 @@ def test_shards_in_separate_studies_merge_by_copying_their_raw_files(tmp_path):
         assert all(stored(study) and not (study / "tables").exists() for study in studies)
         for study in studies[1:]:
             shutil.copytree(study / "raw", studies[0] / "raw", dirs_exist_ok=True)
-        assert "0 missing" in finish(
-            start("run", *run_keys(server, studies[0], 30), "analyze=false")
-        )
+        merged = satdyn("run", *run_keys(server, studies[0], 30), "analyze=false")
+        assert "0 missing" in merged.output
         assert len(server.requests) == 30
         assert_complete(studies[0], server, 30)
 
@@ -58,8 +58,8 @@ def test_four_writers_and_an_analyser_lose_and_double_nothing(tmp_path):
         writers = [start("run", *keys, *part) for part in parts]
         try:
             wait_until(lambda: len(stored(tmp_path)) >= 40, writers[-1])
-            finish(start("analyze", f"study={tmp_path}", "report=false"))
-            partial = satdyn.load(tmp_path).rollouts
+            satdyn("analyze", f"study={tmp_path}", "report=false")
+            partial = load(tmp_path).rollouts
         finally:
             analysed = True
         for writer in writers:
@@ -67,8 +67,8 @@ def test_four_writers_and_an_analyser_lose_and_double_nothing(tmp_path):
         assert_complete(tmp_path, server, 120)
     assert partial["rollout_id"].is_unique and partial["provisional"].all()
     assert len(stored(tmp_path)) > 120, "the rivals made no rollout twice, so nothing was tested"
-    finish(start("analyze", f"study={tmp_path}", "report=false"))
-    table = satdyn.load(tmp_path).rollouts
+    satdyn("analyze", f"study={tmp_path}", "report=false")
+    table = load(tmp_path).rollouts
     assert table.groupby("condition")["problem_id"].agg(["size", "nunique"]).eq(60).all(axis=None)
     assert not table["provisional"].any()
 
@@ -88,7 +88,7 @@ def test_a_requeued_job_resumes_and_the_sweep_is_analysed_at_its_end(tmp_path):
         assert "0 GPUs" in finish(sweep)
         assert len(server.requests) == 9 + 7
         assert_complete(study, server, 12)
-    assert len(satdyn.load(study).rollouts) == 12
+    assert len(load(study).rollouts) == 12
     assert list(tmp_path.iterdir()) == [study]
     assert list(study.glob("logs/*/jobs/*/*_log.err"))
 

@@ -6,10 +6,12 @@ import signal
 import time
 from collections import Counter
 
-import satdyn
+from satdyn import load
 from satdyn.study.index import Index
 from satdyn.study.store import Store
-from tests.fleet import answer, assert_complete, finish, run_keys, start, stored, wait_until
+from tests.commands import satdyn
+from tests.fleet import answer, assert_complete, finish, run_keys, start, wait_until
+from tests.folders import stored
 from tests.server import Reply, Server
 
 FAULTS = [{"status": 500}, {"status": 429}, {"fault": "drop"}, {"fault": "error"}]
@@ -40,7 +42,7 @@ def test_twenty_kills_and_a_faulty_server_lose_and_double_nothing(tmp_path):
             finish(process, -signal.SIGKILL)
             counts.append(len(stored(tmp_path)))
         assert counts == sorted(counts) and 0 < counts[-1] < 300
-        finish(start("run", *keys, "backend.concurrency=100"))
+        satdyn("run", *keys, "backend.concurrency=100")
         assert_complete(tmp_path, server, 300)
     assert len(stored(tmp_path)) == 300
     assert not Index.of(Store(tmp_path)).damage
@@ -59,7 +61,7 @@ def test_ctrl_c_keeps_what_ended_and_the_same_command_goes_on(tmp_path):
         process.send_signal(signal.SIGINT)
         assert "the same command goes on" in finish(process, 130)
         assert len(stored(tmp_path)) == 5
-        finish(start("run", *keys))
+        satdyn("run", *keys)
         assert len(server.requests) == 9 + 7
         assert_complete(tmp_path, server, 12)
 
@@ -73,7 +75,7 @@ def test_a_full_disk_stops_the_run_and_leaves_only_whole_lines(tmp_path):
         assert "Make room" in finish(start("run", *keys, preexec_fn=little_room), 1)
         assert 0 < len(stored(tmp_path)) < 20
         assert all(path.read_bytes().endswith(b"\n") for path in Store(tmp_path).files())
-        finish(start("run", *keys))
+        satdyn("run", *keys)
         assert_complete(tmp_path, server, 20)
     assert len(stored(tmp_path)) == 20
 
@@ -81,18 +83,18 @@ def test_a_full_disk_stops_the_run_and_leaves_only_whole_lines(tmp_path):
 def test_a_torn_last_line_and_a_damaged_middle_one_cost_one_rollout_each(tmp_path):
     with Server(answer) as server:
         keys = [*run_keys(server, tmp_path, 10), "analyze=false"]
-        finish(start("run", *keys))
+        satdyn("run", *keys)
         path = max(Store(tmp_path).files(), key=lambda path: path.stat().st_size)
         lines = path.read_bytes().split(b"\n")
         lines[3] = lines[3][:200] + b"\x00\xff" * 20
         path.write_bytes(b"\n".join(lines)[:-100])
 
-        output = finish(start("analyze", f"study={tmp_path}", "report=false"))
+        output = satdyn("analyze", f"study={tmp_path}", "report=false").output
         assert f"{path}, line 4, is damaged" in output
         assert output.count("is damaged") == 1
-        table = satdyn.load(tmp_path).rollouts
+        table = load(tmp_path).rollouts
         assert len(table) == 8 and table["provisional"].all()
 
-        finish(start("run", *keys))
+        satdyn("run", *keys)
         assert len(server.requests) == 12
         assert_complete(tmp_path, server, 10)

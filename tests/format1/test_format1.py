@@ -13,6 +13,7 @@ import pytest
 from satdyn import load
 from satdyn.tasks.trust import trust
 from tests.commands import satdyn, served
+from tests.folders import graded
 from tests.scripted import perfect
 from tests.server import Server
 
@@ -128,5 +129,4 @@ def test_the_unfinished_command_asks_only_for_what_failed(copy):
     assert len(repeat(UNFINISHED, copy)) == 1
     added = [record["id"] for record in records(copy)["rollout"] if record not in STORED["rollout"]]
     assert added == [record["id"] for record in STORED["failure"]]
-    satdyn("analyze", f"study={copy}", "report=false")
-    assert not load(copy).rollouts["provisional"].any()
+    assert not graded(copy)["provisional"].any()

@@ -1,11 +1,10 @@
-import json
-
 import pytest
 
 from satdyn.errors import UserError
 from satdyn.tasks.agreement import Score, agreement, compare, describe, role_scores
 from satdyn.tasks.sat.family import Sat
 from satdyn.traces.roles.tagger import Tagger
+from tests.folders import write_rows
 
 TAGGER = Tagger.parse("""
 roles: [guess, finalization, other]
@@ -19,7 +18,7 @@ TEXT = "Try one. Try two.\n\nHmm. Done."
 
 def written(tmp_path, *rows):
     path = tmp_path / "labels.jsonl"
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    write_rows(path, rows)
     return path
 
 

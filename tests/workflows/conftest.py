@@ -1,8 +1,6 @@
-import json
-
 import pytest
 
-from tests.commands import satdyn
+from tests.commands import ingest_rows
 
 UNSAT = "p cnf 1 2\n1 0\n-1 0\n"
 
@@ -13,9 +11,7 @@ def ingest(tmp_path):
 
     def into(study, model="m", *keys, ok=True):
         row = {"formula": UNSAT, "model": model, "response": "Undo that.\nFinal answer: UNSAT"}
-        (tmp_path / "rows.jsonl").write_text(json.dumps(row) + "\n")
-        given = f"input={tmp_path / 'rows.jsonl'}"
-        satdyn("ingest", given, f"study={tmp_path / study}", "analyze=false", *keys, ok=ok)
+        ingest_rows(tmp_path / study, [row], *keys, ok=ok)
         return tmp_path / study
 
     return into

@@ -1,12 +1,10 @@
-import json
-
 import pandas as pd
 import pytest
 
 from satdyn import load
 from satdyn.study.index import Index
 from satdyn.study.store import Store
-from tests.commands import satdyn, served
+from tests.commands import ingest_rows, satdyn, served
 from tests.continuing import QWEN3, R1, continuing, sent
 from tests.scripted import optimist
 from tests.server import Reply, Server
@@ -38,10 +36,8 @@ def records(study):
 
 
 def ingest(folder, rows, *keys):
-    (folder / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    study, keys = folder / "study", ["name=scripted", "analyze=false", *keys]
-    satdyn("ingest", f"study={study}", f"input={folder}/rows.jsonl", *keys)
-    return study
+    ingest_rows(folder / "study", rows, "name=scripted", *keys)
+    return folder / "study"
 
 
 def test_a_greedy_branch_retraces_its_parent_on_a_real_model(tmp_path):

@@ -12,7 +12,8 @@ import pandas as pd
 import pytest
 
 from satdyn import load
-from tests.commands import satdyn, served
+from tests.commands import ingest_rows, satdyn, served
+from tests.folders import graded, snapshot, write_rows
 from tests.latex import compile_document
 from tests.scripted import optimist, perfect
 from tests.server import Reply, Server
@@ -28,18 +29,9 @@ FORMULA = "p cnf 2 2\n1 2 0\n-1 0\n"
 QUIET = "analyze=false"
 
 
-def write_rows(path, rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
-    return f"input={path}"
-
-
 def read_rows(folder):
     lines = (line for path in folder.glob("data/*.jsonl") for line in path.open("rb"))
     return pd.DataFrame(map(json.loads, lines)).set_index("id")
-
-
-def files_of(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def run_models(home, study):
@@ -83,9 +75,9 @@ def run_models(home, study):
         return server.port
 
 
-def ingest_models(home, study):
+def ingest_models(study):
     def ingest(name, rows, *keys):
-        satdyn("ingest", write_rows(home / name, rows), f"study={study}", QUIET, *keys)
+        ingest_rows(study, rows, *keys, file=name)
 
     texts = ["x1 = False, x2 = True. SAT", "SAT", "", "So we try the", f"My key is {KEY}. UNSAT"]
     ingest("odd.jsonl", [{"model": ODD, "formula": FORMULA, "response": text} for text in texts])
@@ -114,11 +106,11 @@ def made(tmp_path_factory):
     home = tmp_path_factory.mktemp("private-home")
     study, output = home / "study", home / "paper"
     port = run_models(home, study)
-    ingest_models(home, study)
+    ingest_models(study)
     satdyn("analyze", f"study={study}", "report=false")
-    before = files_of(study)
+    before = snapshot(study)
     satdyn("export", f"study={study}", f"output={output}", "credit='Traces by Example Lab.'")
-    assert files_of(study) == before
+    assert snapshot(study) == before
     return study, output, port
 
 
@@ -134,11 +126,7 @@ def test_ingesting_as_the_card_says_gives_the_same_outcomes(made, tmp_path):
     with contextlib.chdir(tmp_path / "data"):
         for command in commands:
             satdyn("ingest", *shlex.split(command), QUIET)
-    copies = []
-    for copy in (tmp_path / "data").glob("copy-*"):
-        satdyn("analyze", f"study={copy}", "report=false")
-        copies.append(load(copy).rollouts.set_index("source_id"))
-    again = pd.concat(copies)
+    again = pd.concat(map(graded, (tmp_path / "data").glob("copy-*"))).set_index("source_id")
     public = rows[(rows["origin"] == "original") & rows["response"].notna()]
     assert sorted(again.index) == sorted(public.index)
     unjudged = public[~public["judged"]]
@@ -166,7 +154,7 @@ def test_rows_carry_the_studys_sentences_and_slips(made):
 def test_nothing_private_or_retracted_is_in_any_file(made):
     study, output, port = made
     assert "weights" in " ".join(load(study).results["notices"]["message"])
-    for path, content in files_of(output).items():
+    for path, content in snapshot(output).items():
         if path.suffix == ".pdf":
             streams = re.findall(rb"stream\n(x.*?)endstream", content, re.DOTALL)
             content += b"".join(zlib.decompressobj().decompress(each) for each in streams)

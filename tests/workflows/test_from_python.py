@@ -23,7 +23,7 @@ from satdyn.workflows.intervene import intervene
 from satdyn.workflows.run import run
 from satdyn.workflows.score_tagger import score_tagger
 from tests.commands import satdyn
-from tests.fleet import stored
+from tests.folders import stored
 from tests.scripted import optimist, prompt_of
 from tests.server import Reply, Server
 

@@ -3,7 +3,8 @@ import json
 import pandas as pd
 
 from satdyn import load
-from tests.commands import satdyn, served
+from tests.commands import ingest_rows, satdyn, served
+from tests.folders import graded
 from tests.scripted import optimist, perfect, prompt_of
 from tests.server import Server
 
@@ -21,7 +22,7 @@ def asked(command, study, *keys, script=reformable):
 def test_reruns_follow_their_parents_and_are_paid_for_once(tmp_path):
     asked("run", tmp_path, "level=2", "problems=8", "sampling.temperature=0.3")
     before = load(tmp_path).results["outcomes"]
-    requests = asked("intervene", tmp_path)
+    requests = asked("intervene", tmp_path, "analyze=false")
     assert len(requests) == (4 + 4) * 4
     assert {(body["temperature"], len(body["messages"])) for body in requests} == {(0.3, 1)}
     assert not asked("intervene", tmp_path, "trigger=[unsat,witness,sat_claim]")
@@ -60,9 +61,8 @@ def test_with_nothing_to_rerun_it_says_why(tmp_path):
 
 def test_ingested_rollouts_are_rerun_by_the_configured_model(tmp_path):
     row = {"model": "theirs", "formula": [[1], [-1]], "response": "x1 = true, so it is SAT."}
-    (tmp_path / "rows.jsonl").write_text(json.dumps(row))
     study = tmp_path / "study"
-    satdyn("ingest", f"study={study}", f"input={tmp_path / 'rows.jsonl'}", "analyze=false")
+    ingest_rows(study, [row])
     assert len(asked("intervene", study, "select=theirs")) == 4
     rollouts = load(study).rollouts
     assert set(rollouts["model"]) == {"theirs"}
@@ -77,8 +77,8 @@ def test_a_rerun_is_dropped_when_another_text_of_its_parent_counts(tmp_path):
     for path in (early / "raw").iterdir():
         path.rename(late / "raw" / path.name)
     assert "2 reruns are left out" in satdyn("analyze", f"study={late}", "report=false").output
-    assert len(asked("intervene", late, "arms=placebo")) == 2
-    assert len(load(late).rollouts) == 4
+    assert len(asked("intervene", late, "arms=placebo", "analyze=false")) == 2
+    assert len(graded(late)) == 4
 
 
 def test_reruns_without_any_parent_get_a_message(tmp_path):

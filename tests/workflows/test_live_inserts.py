@@ -1,10 +1,8 @@
-import time
-
 from satdyn import load
-from satdyn.study.index import Index
-from satdyn.study.store import Store
 from tests.commands import served, spawn
 from tests.continuing import QWEN3, R1, continuing, sent
+from tests.fleet import wait_until
+from tests.folders import stored
 from tests.server import Reply
 from tests.workflows.test_branch import DOUBT, ask, records
 
@@ -84,9 +82,7 @@ def test_a_kill_in_mid_repair_loses_and_doubles_nothing(tmp_path):
 
     killed, calm = tmp_path / "killed", tmp_path / "calm"
     with continuing(stalling) as server, spawn("run", *served(server, killed), *keys) as process:
-        while len(repairs) < 4 or len(Index.of(Store(killed)).places) < 2:
-            assert process.poll() is None, process.stdout.read()
-            time.sleep(0.05)
+        wait_until(lambda: len(repairs) >= 4 and len(stored(killed)) >= 2, process)
         process.kill()
     assert len(ask("run", killed, *keys, write=looper(1))[0]) == 2 * 2
     ask("run", calm, *keys, write=looper(1))

@@ -8,6 +8,7 @@ import pytest
 
 from satdyn import load
 from tests.commands import satdyn, served
+from tests.folders import graded
 from tests.scripted import prompt_of
 from tests.server import Server
 
@@ -43,27 +44,32 @@ def analysed(tmp_path):
     return analyse
 
 
-def test_order_place_and_growth_are_nothing(ask, analysed):
+@pytest.fixture
+def table(tmp_path):
+    return lambda: graded(tmp_path / "study")
+
+
+def test_order_place_and_growth_are_nothing(ask, table):
     assert ask(ROWS, "problems=2") == 2
     assert ask(ROWS[::-1], "problems=2") == 0
     assert ask(ROWS[::-1]) == 2
     assert ask(ROWS[::-1], file="sorted.csv") == 0
     assert ask(["q9,What is 9 plus 9?,18", *ROWS], file="moved/sums.csv") == 1
-    assert analysed().rollouts["task"].tolist() == ["math"] * 5
+    assert table()["task"].tolist() == ["math"] * 5
 
 
 @pytest.mark.parametrize(("keys", "asked"), [((), 0), (("samples=2",), 4), (("seed=1",), 4)])
-def test_the_latest_key_grades(ask, analysed, keys, asked):
+def test_the_latest_key_grades(ask, table, keys, asked):
     ask(["q1,What is 1 plus 1?,3", *ROWS[1:]])
     assert ask(ROWS, *keys) == asked
-    rollouts = analysed().rollouts
+    rollouts = table()
     assert set(rollouts["outcome"]) == {"correct_complete"} and len(rollouts) == 4 + asked
     assert set(rollouts["problem_id"]) == {"q1", "q2", "q3", "q4"}
 
 
-def test_changed_text_is_asked_again_and_the_old_left_out_until_it_returns(ask, analysed):
+def test_changed_text_is_asked_again_and_the_old_left_out_until_it_returns(ask, analysed, table):
     ask(ROWS)
-    old = set(analysed().rollouts["rollout_id"])
+    old = set(table()["rollout_id"])
     assert ask(["q1,Add 1 and 2.,3", *ROWS[1:]]) == 1
     study = analysed()
     assert sorted(study.rollouts["problem_id"]) == ["q1", "q2", "q3", "q4"]
@@ -71,7 +77,7 @@ def test_changed_text_is_asked_again_and_the_old_left_out_until_it_returns(ask, 
     notices = study.results["notices"].set_index("kind")
     assert notices.loc["reworded", "model"] == "scripted"
     assert ask(ROWS) == 0
-    assert set(analysed().rollouts["rollout_id"]) == old
+    assert set(table()["rollout_id"]) == old
 
 
 def test_new_ids_for_the_same_texts_ask_nothing(ask, analysed):
@@ -86,39 +92,39 @@ def test_new_ids_for_the_same_texts_ask_nothing(ask, analysed):
     assert set(rollouts["outcome"]) == {"correct_complete"}
 
 
-def test_a_rewording_is_seen_under_a_spaced_header(ask, analysed):
+def test_a_rewording_is_seen_under_a_spaced_header(ask, table):
     head = "Problem ID,question,answer"
     ask(ROWS, head=head)
     assert ask(["q1,Add 1 and 1.,2", *ROWS[1:]], head=head) == 1
-    assert sorted(analysed().rollouts["problem_id"]) == ["q1", "q2", "q3", "q4"]
+    assert sorted(table()["problem_id"]) == ["q1", "q2", "q3", "q4"]
 
 
-def test_a_set_with_every_question_reworded_is_still_the_set(ask, analysed):
+def test_a_set_with_every_question_reworded_is_still_the_set(ask, table):
     ask(ROWS)
     assert ask([row.replace("What", "How much") for row in ROWS]) == 4
-    assert analysed().rollouts["task"].tolist() == ["math"] * 4
+    assert table()["task"].tolist() == ["math"] * 4
 
 
 @pytest.mark.parametrize("file", ["sums.csv", "other/sums.csv", "other.csv"])
-def test_different_sets_never_merge(ask, analysed, file):
+def test_different_sets_never_merge(ask, table, file):
     ask(ROWS)
     assert (
         ask([ROWS[0], *(f"q{n},What is {n} plus 20?,{n + 20}" for n in (2, 3, 4))], file=file) == 4
     )
     assert ask(ROWS) == 0
-    assert analysed().rollouts["task"].value_counts().tolist() == [4, 4]
+    assert table()["task"].value_counts().tolist() == [4, 4]
 
 
-def test_shuffled_options_are_no_rewording_but_another_right_one_is(ask, analysed):
+def test_shuffled_options_are_no_rewording_but_another_right_one_is(ask, table):
     head = "Record ID,Question,Correct Answer," + ",".join(f"Incorrect Answer {n}" for n in "123")
     for seed in range(3):
         ask(["a,Which is red?,rose,sky,moss,coal"], f"seed={seed}", head=head, task="gpqa")
     ask(["a,Which is red?,rose,sky,moss,coal", "b,Why?,w,x,y,z"], head=head, task="gpqa")
-    assert len(analysed().rollouts) == 4
+    assert len(table()) == 4
     assert (
         ask(["a,Which is red?,sky,rose,moss,coal", "b,Why?,w,x,y,z"], head=head, task="gpqa") == 1
     )
-    assert len(analysed().rollouts) == 2
+    assert len(table()) == 2
 
 
 def test_a_format_1_set_is_found_after_sorting(tmp_path):

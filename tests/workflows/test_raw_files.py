@@ -8,7 +8,7 @@ import pytest
 
 from satdyn import load
 from tests.commands import satdyn, served
-from tests.fleet import stored
+from tests.folders import stored
 from tests.scripted import perfect
 from tests.server import Server
 

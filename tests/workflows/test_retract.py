@@ -12,11 +12,11 @@ from satdyn import load
 from satdyn.study.index import Index
 from satdyn.study.store import Store
 from satdyn.workflows.status import runs_of
-from tests.commands import satdyn, served, spawn
+from tests.commands import ingest_rows, satdyn, served, spawn
+from tests.folders import snapshot
 from tests.scripted import optimist, perfect, prompt_of
 from tests.server import Reply, Server
 from tests.workflows.conftest import UNSAT
-from tests.workflows.test_subset import snapshot
 
 QUIET = "analyze=false"
 
@@ -150,21 +150,19 @@ def test_a_model_goes_by_its_label_with_its_plans(tmp_path):
     assert [row.state for row in runs_of(tmp_path)] == ["done", "done", "unfinished", "retracted"]
 
 
-def ingest_rows(study, name, *rows):
-    path = study.parent / name
-    path.write_text("".join(json.dumps({"formula": UNSAT} | row) + "\n" for row in rows))
-    return satdyn("ingest", f"study={study}", f"input={path}", QUIET).output
+def ingest_file(study, name, *rows):
+    return ingest_rows(study, [{"formula": UNSAT} | row for row in rows], file=name)
 
 
 def test_one_model_of_a_file_goes_and_the_same_ingest_adds_it_again(tmp_path):
     study = tmp_path / "study"
     rows = [{"model": name, "response": "Final answer: UNSAT"} for name in ("a", "007")]
     rows.append({"model": "007", "response": "", "finish_reason": "error"})
-    ingest_rows(study, "rows.jsonl", *rows)
+    ingest_file(study, "rows.jsonl", *rows)
     retract(study, "model=007")
     assert [each.model for each in index(study).rollouts()] == ["a"]
     assert not index(study).failures
-    assert "Added 1 rollouts; 1 were" in ingest_rows(study, "rows.jsonl", *rows)
+    assert "Added 1 rollouts; 1 were" in ingest_file(study, "rows.jsonl", *rows)
     retract(study, "model=007", "undo=true")
     assert (len(index(study).places), len(index(study).failures)) == (2, 1)
 
@@ -172,14 +170,14 @@ def test_one_model_of_a_file_goes_and_the_same_ingest_adds_it_again(tmp_path):
 def test_an_undo_that_would_merge_the_equal_answers_of_two_runs_is_refused(tmp_path):
     study, same = tmp_path / "study", {"id": "q1", "response": "Final answer: UNSAT"}
     first, second = ((same, {"id": "q2", "response": f"{n}. Final answer: SAT"}) for n in "AB")
-    ingest_rows(study, "first.jsonl", *first)
+    ingest_file(study, "first.jsonl", *first)
     retract(study, f"run={ids(study)[0]}")
-    ingest_rows(study, "second.jsonl", *second)
+    ingest_file(study, "second.jsonl", *second)
     undo = f"run={ids(study)[0]}", "undo=true"
     assert "count only once" in retract(study, *undo, ok=False)
     retract(study, f"run={ids(study)[1]}")
     retract(study, *undo)
-    ingest_rows(study, "second.jsonl", *second)
+    ingest_file(study, "second.jsonl", *second)
     assert len(index(study).places) == 4
 
 

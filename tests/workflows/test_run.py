@@ -9,6 +9,7 @@ from satdyn.study.index import Index
 from satdyn.study.store import Store
 from satdyn.tasks.contract import Family, Grade, Outcome, Problem
 from tests.commands import satdyn, served
+from tests.folders import graded
 from tests.scripted import optimist, perfect, prompt_of
 from tests.server import Reply, Server
 
@@ -219,8 +220,7 @@ def test_a_raw_folder_that_was_copied_whole_is_merged(tmp_path):
         for name in "ab":
             satdyn("run", *served(server, tmp_path / name, name), *SMALL, "analyze=false")
     shutil.copytree(tmp_path / "b" / "raw", tmp_path / "a" / "raw" / "raw")
-    satdyn("analyze", f"study={tmp_path / 'a'}", "report=false")
-    assert load(tmp_path / "a").rollouts["model"].value_counts().to_dict() == {"a": 4, "b": 4}
+    assert graded(tmp_path / "a")["model"].value_counts().to_dict() == {"a": 4, "b": 4}
 
 
 def test_a_sweep_over_studies_logs_into_the_first_and_no_library_chatters(tmp_path, monkeypatch):

@@ -9,6 +9,7 @@ import pytest
 
 from satdyn import load
 from satdyn.study.index import Index
+from satdyn.study.parsing import Reader
 from satdyn.study.store import Store
 from tests.commands import satdyn, served
 from tests.monitor.test_live import reasoner
@@ -62,9 +63,16 @@ def test_a_finished_monitored_run_outlives_its_tagger(server, fitted, tmp_path):
     assert len(server.requests) == asked
 
 
-def role_of_undo(study, *keys):
-    satdyn("analyze", f"study={study}", "report=false", *keys)
+def role_of_undo(study):
+    satdyn("analyze", f"study={study}", "report=false")
     return load(study).sentences.groupby("text")["role"].first()["Undo that."]
+
+
+def own_role_of_undo(study):
+    """Under the study's stored settings, with no analysis."""
+    index = Index.of(Store(study))
+    (rollout,) = index.rollouts()
+    return Reader(index.parse_settings).open(rollout).roles[0]
 
 
 @pytest.mark.parametrize("how", ["files", "folder"])
@@ -73,7 +81,7 @@ def test_a_merge_leaves_the_tagger_alone(ingest, tmp_path, how):
     theirs.write_text(RULES.read_text().replace("undo", "never"))
     mine = ingest("mine", "m", f"tagger={RULES}")
     other = ingest("other", "n", f"tagger={theirs}")
-    assert role_of_undo(other) != "backtracking"
+    assert own_role_of_undo(other) != "backtracking"
     if how == "files":
         shutil.copytree(other / "raw", mine / "raw", dirs_exist_ok=True)
     else:
@@ -101,7 +109,7 @@ def test_a_backup_of_raw_alone_brings_back_its_settings(ingest, tmp_path):
     theirs.write_text(RULES.read_text().replace("undo", "never"))
     study = ingest("study", "m", f"tagger={theirs}")
     shutil.copytree(study / "raw", tmp_path / "restored" / "raw")
-    assert role_of_undo(tmp_path / "restored") == role_of_undo(study) != "backtracking"
+    assert role_of_undo(tmp_path / "restored") == own_role_of_undo(study) != "backtracking"
 
 
 def test_a_mistyped_scorer_is_not_remembered(ingest):

@@ -5,14 +5,11 @@ import pytest
 
 from satdyn import load
 from tests.commands import satdyn, served
+from tests.folders import snapshot
 from tests.scripted import optimist, perfect
 from tests.server import Server
 
 QUIET = "analyze=false"
-
-
-def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from satdyn.study.index import Index
@@ -7,6 +5,7 @@ from satdyn.study.ingest.importer import ingest
 from satdyn.study.store import Store
 from satdyn.study.tables.build import build_tables
 from satdyn.tasks.sat.family import Sat
+from tests.folders import write_rows
 
 
 class Study:
@@ -15,10 +14,7 @@ class Study:
         self.inputs = folder / "in"
 
     def write(self, name, rows):
-        path = self.inputs / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        return path
+        return write_rows(self.inputs / name, rows)
 
     def add(self, rows, family=None, file="rows.jsonl", **options):
         table = self.write(file, rows) if isinstance(rows, list) else rows

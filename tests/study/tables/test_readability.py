@@ -1,12 +1,10 @@
-import json
-
 import pandas as pd
 import pytest
 
 import satdyn as package
 from satdyn.study.tables.readability import unread_models, untagged_models
 from satdyn.tasks.sat.family import Sat
-from tests.commands import satdyn
+from tests.commands import ingest_rows
 
 FORMULA = "[[1, 2], [-1, 2]]"
 ANSWER = "\nSAT: x1 = true, x2 = true"
@@ -22,17 +20,16 @@ WORK = {
 
 
 def ingest(tmp_path, responses, *keys):
-    path, study = tmp_path / "traces.jsonl", tmp_path / "study"
+    study = tmp_path / "study"
     rows = (
         {"model": model, "formula": FORMULA, "response": text, "id": f"{model}{number}"}
         for model, texts in responses.items()
         for number, text in enumerate(texts)
     )
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    ran = satdyn("ingest", f"input={path}", f"study={study}", "report=false", *keys)
+    output = ingest_rows(study, rows, "analyze=true", "report=false", *keys)
     loaded = package.load(study)
     notices = loaded.results["notices"].set_index(["kind", "model"])["message"]
-    return ran.output, notices.to_dict(), loaded.rollouts
+    return output, notices.to_dict(), loaded.rollouts
 
 
 VERDICTS = [f"After {n} tries\x1b[2J:\nThe formula is SAT." for n in range(5)]

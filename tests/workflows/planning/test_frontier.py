@@ -1,6 +1,3 @@
-import json
-import signal
-import time
 from collections import Counter
 
 import pytest
@@ -10,6 +7,8 @@ from satdyn.backends.openai.backend import OpenAIBackend
 from satdyn.errors import UserError
 from satdyn.tasks.contract import Family, Grade, Outcome, Problem
 from tests.commands import satdyn, served, spawn
+from tests.fleet import wait_until
+from tests.folders import stored, write_rows
 from tests.levelled import level_of, with_accuracy
 from tests.scripted import perfect, prompt_of
 from tests.server import Reply, Server
@@ -55,15 +54,10 @@ def test_a_killed_search_ends_as_an_unbroken_one(tmp_path):
     with Server(lambda b: Reply(MODEL(b), fault="stall" if b["seed"] in stall else None)) as server:
         keys = [*served(server, tmp_path / "killed"), "level=frontier", "analyze=false"]
         with spawn("run", *keys) as process:
-            while process.poll() is None and _n_stored(tmp_path / "killed") < 105:
-                time.sleep(0.05)
-            process.send_signal(signal.SIGKILL)
+            wait_until(lambda: len(stored(tmp_path / "killed")) == 105, process)
+            process.kill()
     rest = frontier(MODEL, tmp_path / "killed")[1]
     assert sorted(body["seed"] for body in rest) == sorted(stall)
-
-
-def _n_stored(study):
-    return sum(path.read_bytes().count(b'"kind":"rollout"') for path in study.glob("raw/*.jsonl"))
 
 
 @pytest.mark.parametrize(
@@ -147,7 +141,7 @@ def test_questions_are_taken_in_the_order_of_their_levels(tmp_path, name):
         for level, start in [(10, 10_000), (11, 20_000), (9, 1000), (2, 100)]
         for i in range(30)
     ]
-    (tmp_path / "q.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    write_rows(tmp_path / "q.jsonl", rows)
     keys, ordered = ["task=math", f"task.path={tmp_path / 'q.jsonl'}"], "{}" in str(name)
     output, requests = frontier(_adder, tmp_path / "study", *keys, ok=ordered)
     if not ordered:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from satdyn import stats
@@ -33,7 +34,10 @@ def cells(frame: pd.DataFrame, *by: str) -> Iterator[tuple[Row, pd.DataFrame]]:
 
 def table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
     """A result with exactly these columns, even with no rows. What a row lacks is missing."""
-    return pd.DataFrame(list(rows), columns=list(columns))
+    if rows := list(rows):
+        return pd.DataFrame(rows, columns=list(columns))
+    # Given no rows, pandas makes each column apart, which is slow.
+    return pd.DataFrame(np.empty((0, len(columns))), columns=list(columns), dtype=object)
 
 
 def with_interval(*names: str) -> tuple[str, ...]:

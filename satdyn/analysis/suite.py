@@ -82,8 +82,8 @@ def _check_names(path: str, own: Findings, *others: Findings) -> None:
 def _mark(findings: Findings, mark: str, marked: Collection[str]) -> None:
     """Add a column that marks these models' rows. A row of no model rests on them all."""
     for name, frame in findings.results.items():
-        models = frame[[column for column in MODEL_COLUMNS if column in frame]]
-        marks = models.isin(marked).any(axis=1) if len(models.columns) else len(marked) > 0
+        columns = [column for column in MODEL_COLUMNS if column in frame]
+        marks = frame[columns].isin(marked).any(axis=1) if columns and marked else bool(marked)
         findings.results[name] = frame.assign(**{mark: marks})
 
 
@@ -91,7 +91,8 @@ def _stack(by_task: Iterable[tuple[str, Mapping[str, pd.DataFrame]]]) -> dict[st
     parts = defaultdict(list)
     for task, frames in by_task:
         for name, frame in frames.items():
-            parts[name].append(frame.assign(task=task)[["task", *frame.columns]])
+            parts[name].append(own := frame.copy(deep=False))
+            own.insert(0, "task", task)
     # An empty frame has no column types, and would undo those of the others.
     return {
         name: pd.concat([f for f in frames if len(f)] or frames[:1], ignore_index=True)

@@ -54,4 +54,5 @@ def frame(name: str, parts: Iterable[Rows]) -> pd.DataFrame:
         pieces = [np.full(n, part.get(column, np.nan)) for part, n in sized]
         columns[column] = np.concatenate(pieces) if pieces else np.empty(0)
     types = dict.fromkeys(_TEXT, "str") | {"depth": "Int64", "used": "bool"}
-    return pd.DataFrame(columns).astype({k: v for k, v in types.items() if k in columns})
+    typed = {k: pd.Series(columns[k]).astype(v) for k, v in types.items() if k in columns}
+    return pd.DataFrame(columns | typed)

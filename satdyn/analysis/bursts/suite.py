@@ -184,7 +184,14 @@ def across(results: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         ("prefix", "accuracy_per_question", "prefix_accuracy"),
         ("prefix", "drop", "prefix_drop"),
     )
-    for depth, (name, column, heading) in product(DEPTHS, shown):
-        rows = scored.loc[(scored["filter"] == name) & (scored["depth"] == depth), [*keys, column]]
-        table = table.merge(rows.rename(columns={column: f"{heading}_{depth}"}), "left", keys)
-    return {"burst_corpora": table}
+    rows = {
+        (*map(row.get, keys), row["filter"], row["depth"]): row for row in scored.to_dict("records")
+    }
+    corpora = table[keys].to_numpy().tolist()
+    columns = {
+        f"{heading}_{depth}": np.array(
+            [rows.get((*key, name, depth), {}).get(column) for key in corpora], dtype=float
+        )
+        for depth, (name, column, heading) in product(DEPTHS, shown)
+    }
+    return {"burst_corpora": table.assign(**columns)}

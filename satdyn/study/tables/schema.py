@@ -83,30 +83,29 @@ def with_one_type(*groups: Frames) -> list[Frames]:
     frames = [frame for group in groups for frame in group.values()]
     types: dict[str, Any] = {}
     for frame in frames:
-        for name, column in frame.items():
-            dtype = column.cat.categories.dtype if _is_categorical(column) else column.dtype
-            if not is_object_dtype(dtype):
+        for name, dtype in frame.dtypes.items():
+            if not is_object_dtype(dtype := _plain(dtype)):
                 types.setdefault(name, dtype)
-    levels = [frame[name] for frame in frames for name in _LEVELS if name in frame]
+    levels = [frame[name] for frame in frames if len(frame) for name in _LEVELS if name in frame]
     numbered = all(each.dropna().astype("str").str.fullmatch(_NUMBER).all() for each in levels)
 
-    def typed(name: str, column: pd.Series) -> pd.Series:
-        if name in _LEVELS:
-            return column.astype("str").astype("Int64" if numbered else "str")
-        if _is_categorical(column):
-            column = column.astype(column.cat.categories.dtype)
-        if column.dtype == object and column.empty and name in types:
-            return column.astype(types[name])
-        return column.astype("str") if types.get(name) == "str" and column.isna().all() else column
+    def typed(frame: pd.DataFrame) -> pd.DataFrame:
+        # By type first, since taking out a column costs more than all else in a small study.
+        columns = {}
+        for name, dtype in frame.dtypes.items():
+            wanted, shared = _plain(dtype), types.get(name)
+            if name in _LEVELS:
+                columns[name] = frame[name].astype("str").astype("Int64" if numbered else "str")
+                continue
+            is_untyped = is_object_dtype(wanted) and not len(frame) and name in types
+            if is_untyped or (shared == "str" and wanted != shared and frame[name].isna().all()):
+                wanted = shared
+            if wanted is not dtype:
+                columns[name] = frame[name].astype(wanted)
+        return frame.assign(**columns)
 
-    return [
-        {
-            key: frame.assign(**{c: typed(c, frame[c]) for c in frame})
-            for key, frame in group.items()
-        }
-        for group in groups
-    ]
+    return [{key: typed(frame) for key, frame in group.items()} for group in groups]
 
 
-def _is_categorical(column: pd.Series) -> bool:
-    return isinstance(column.dtype, pd.CategoricalDtype)
+def _plain(dtype: Any) -> Any:
+    return dtype.categories.dtype if isinstance(dtype, pd.CategoricalDtype) else dtype

@@ -69,6 +69,11 @@ def combine(
     results |= bursts.across(results)
     gaps = [{"task": task} | asdict(gap) for task, found in findings.items() for gap in found.gaps]
     results["gaps"] = pd.DataFrame(gaps, columns=["task", "analysis", "model", "lacks", "remedy"])
+    # A study may be moved, so no result holds its path.
+    for name, column in (("gaps", "remedy"), ("scorecard", "needs")):
+        results[name][column] = results[name][column].replace(
+            r"python -m satdyn\.\w+", r"\g<0> study=STUDY", regex=True
+        )
     return results, _stack((task, found.tables) for task, found in findings.items())
 
 

@@ -72,7 +72,8 @@ def cautions(rollouts: pd.DataFrame, index: Index, n_orphans: int) -> list[Notic
     if toys := sorted(rollouts.loc[is_toy, "model"].unique()):
         message = (
             f"Toy model: {', '.join(toys)}. It shows satdyn at work, and says little about how "
-            "capable models reason. Next, on a GPU: python -m satdyn.run model=qwen3-8b level=3. "
+            "capable models reason. Next, on a GPU: python -m satdyn.run study=outputs/qwen "
+            "model=qwen3-8b level=3. "
             "For a model on a server, add backend=openai backend.base_url=URL."
         )
         notices.append(Notice("toy_model", toys[0] if len(toys) == 1 else None, message))

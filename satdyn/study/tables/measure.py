@@ -200,6 +200,7 @@ def _identity(rollout: Rollout, place: Place) -> dict[str, Any]:
         "rerun_model": rollout.model if rollout.origin == Origin.RERUN else None,
         "answered_by": rollout.answered_by,
         "snapshot": rollout.snapshot,
+        "_size": problem.size,
         "_name": rollout.task.name,
         "_target": rollout.task.target,
         "_task": variant_key(rollout.task.name, rollout.task.variant),

@@ -1,6 +1,7 @@
 """The study-wide names in the rollouts table: of variants and of problems."""
 
 from collections.abc import Mapping
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
@@ -25,6 +26,8 @@ def name_rollouts(rollouts: pd.DataFrame) -> pd.DataFrame:
         rollouts.loc[rows.index, "monitor"] = _monitor_names(rows)
         rollouts.loc[rows.index, "condition"] = _condition_names(rows)
         rollouts.loc[rows.index, ["problem_id", "group"]] = _problem_names(rows)
+    strata = _strata_by_size(rollouts[is_root])
+    rollouts.loc[strata.index, "stratum"] = strata
     roots = root_ids(rollouts)[~is_root]
     rollouts.loc[~is_root, _INHERITED] = rollouts.loc[roots, _INHERITED].set_axis(roots.index)
     for (_, _, origin), rows in rollouts[~is_root].groupby(["task", "model", "origin"]):
@@ -98,6 +101,19 @@ def _arm_names(rows: pd.DataFrame) -> pd.Series:
         setup = variant_settings(key)
         keys.append(variant_key(name, setup and {**setup, "template": template}))
     return _names(pd.Series(keys, index=rows.index))
+
+
+def _strata_by_size(rows: pd.DataFrame) -> pd.Series:
+    """For each level that two sources use for one model, on problems with no size in common."""
+    rows, cell = rows.dropna(subset=["level", "_size"]), ["task", "model", "level"]
+    sizes = rows["_size"].astype(object).groupby([rows[key] for key in (*cell, "run_id")])
+    apart = [
+        key
+        for key, own in sizes.agg(frozenset).groupby(cell)
+        if any(a.isdisjoint(b) for a, b in combinations(set(own), 2))
+    ]
+    rows = rows[rows.set_index(cell).index.isin(apart)]
+    return rows["level"] + " (" + rows["_size"] + ")"
 
 
 def _problem_names(rows: pd.DataFrame) -> pd.DataFrame:

@@ -38,7 +38,7 @@ ROLLOUTS = {
     **ROLLOUTS_OF_STEPS,
     # What tells variants apart. These are dropped once the variants are named.
     **dict.fromkeys(["_name", "_target", "_task", "_setup", "_template", "_monitor"], "str"),
-    **dict.fromkeys(["_data", "_key", "_logged_setup"], "str"),
+    **dict.fromkeys(["_data", "_key", "_logged_setup", "_size"], "str"),
     **dict.fromkeys(["_context", "_old_context"], "Int64"),
     "_toy": "bool",
     "_insert": "str",

@@ -70,9 +70,11 @@ def likeliest_cause(usable: pd.DataFrame, n_answered: int, problems: str) -> tup
     if len(usable) < n_answered / 2:
         keys = "a prompt that asks for the reasoning first, in `task.templates=`"
         return f"traces{on} that show their reasoning before the verdict", keys
-    if usable["wrong"].mean() < _RARE:
+    # A handful of traces says nothing of whether the level is right.
+    wrong = usable["wrong"].mean() if len(usable) >= stats.MIN_PROBLEMS else np.nan
+    if wrong < _RARE:
         return f"wrong traces{on}", f"a harder `level=`, or {more}"
-    if usable["wrong"].mean() > 1 - _RARE:
+    if wrong > 1 - _RARE:
         return f"correct traces{on}", f"an easier `level=`, or {more}"
     return f"traces on more {problems}", f"{more} and `samples=`"
 

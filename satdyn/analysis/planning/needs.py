@@ -70,6 +70,7 @@ def _of_problem(rollouts: pd.DataFrame, family: Family, seed: int) -> Columns:
     return {
         "group": group,
         "prompt": rollouts.groupby(["problem_id", "condition"]).ngroup().to_numpy(),
+        "condition": stats.codes(rollouts["condition"]),
         "unsolvable": rollouts["label"].isin(unsolvable).to_numpy(),
         "fit": parts == "fit",
         "held_out": parts == "held_out",
@@ -129,7 +130,9 @@ def _needs(family: Family, has_roles: bool) -> Iterator[Need]:
         yield Need("unsat_diagnosis", minimum, _diagnosis)
     for result, needs in bursts.NEEDS.items():
         yield Need(result, str(needs), _bursts(needs))
-    yield Need("voting", "a vote needs samples=2 or more", _voting)
+    yield Need(
+        "voting", "a vote needs samples=2 or more, on half the problems of a condition", _voting
+    )
 
 
 def _traces(rows: Columns) -> np.ndarray:
@@ -169,4 +172,6 @@ def _bursts(needs: requirements.Requirement) -> Callable[[Columns], bool]:
 
 
 def _voting(rows: Columns) -> bool:
-    return bool(np.median(np.bincount(rows["prompt"])) > 1)
+    is_repeated = np.bincount(rows["prompt"]) > 1
+    first = np.unique(rows["prompt"], return_index=True)[1]
+    return bool(pd.Series(is_repeated).groupby(rows["condition"][first]).mean().max() >= 0.5)

@@ -90,3 +90,12 @@ def test_the_chance_of_enough_data_grows_with_the_run():
     small, middling, large = found(20, 1), found(40, 2), found(300, 4)
     assert small["pairs"] == small["early_warning"] == small["voting"] == 0
     assert 0.05 < middling["pairs"] < 0.95 and min(large.values()) > 0.95
+
+
+@pytest.mark.parametrize(("n_repeated", "chance"), [(9, 0), (10, 1)])
+def test_a_vote_needs_half_of_one_conditions_problems(n_repeated, chance):
+    pilot = rolled(grid(20, 1), np.full(20, 0.6), np.random.default_rng(0))
+    pilot = pilot.assign(denies=False, has_dynamics=True, hidden_reasoning=False)
+    other = pd.concat([grid(20, 1), grid(n_repeated, 2)]).drop_duplicates(["problem_id", "sample"])
+    found = chances(pd.concat([pilot, other.assign(condition="D1")]), Sat(), True, 0)
+    assert {need.result: p for need, p in found}["voting"] == chance

@@ -26,7 +26,7 @@ _READ_BYTES = 1_000_000
 # Of the plugins. Reading more would take longer than the cache saves.
 _MAX_FILES = 500
 # Text that may name a file or a folder. "/" and "." seldom do.
-_PATH = re.compile(r"(?=.*\w)[^\0\n]{1,255}")
+_PATH = re.compile(r"(?=.*\w)[^\0\n\ud800-\udfff]{1,255}")
 
 
 def fingerprint(families: Sequence[Family]) -> str | None:

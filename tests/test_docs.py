@@ -1,5 +1,6 @@
-"""The manual's links lead somewhere, its commands are valid, and it names every key."""
+"""The manual's links lead somewhere, its commands and values are right, and it names every key."""
 
+import ast
 import re
 import shlex
 import sys
@@ -93,3 +94,16 @@ def test_a_command_shown_is_valid(words, monkeypatch):
 def test_the_page_of_commands_names_every_key(command):
     named = set(re.findall(r"`(\w+)", read(ROOT / "docs" / "commands.md")))
     assert {command, *CONFIGS[command].model_fields} - named == set()
+
+
+@pytest.mark.parametrize("page", ["grading.md", "roles.md", "steps.md"])
+def test_a_snippet_gives_the_values_in_its_comments(page):
+    (block,) = re.findall(r"```python\n(from satdyn.*?)```", read(ROOT / "docs" / page), re.DOTALL)
+    names, values = {}, []
+    for node in ast.parse(block).body:
+        if isinstance(node, ast.Expr):
+            values.append(repr(eval(ast.unparse(node), names)))
+        else:
+            exec(ast.unparse(node), names)
+    shown = re.findall(r"# ('.*?'|\(.*\))", block)
+    assert shown and set(shown) <= set(values)

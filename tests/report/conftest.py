@@ -43,9 +43,9 @@ def write(tmp_path_factory):
                 findings.update(analysis.analyse(corpus, Options()))
             if warned:
                 findings.detectors[warned, "dynamics"] = detector()
-            analysed.append(
-                Analysed(replace(corpus, family=family or corpus.family), findings, Options())
-            )
+            if family and family.name == corpus.task:
+                corpus = replace(corpus, family=family)
+            analysed.append(Analysed(corpus, findings, Options()))
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(page, "SECTIONS", sections)
             return page.write_report(

@@ -41,8 +41,8 @@ def overview(scorecard: pd.DataFrame) -> Scores:
     if is_single := len(tested.drop_duplicates(["task", "model"])) == 1:
         caption += f" on {tested['model'].iloc[0]}"
     if len(shown) < len(counts):
-        which = "were most often decided" if decided.any() else "are the first"
-        caption += f"; those shown {which}"
+        left = decided.drop(shown.index)
+        caption += f"; {'fewer tests' if left.any() else 'no test'} decided the other {len(left)}"
     each = "model and task" if tested["task"].nunique() > 1 else "model"
     caption += "." if is_single else f". Each {each} counts once."
     caption += " “Not shown” is no evidence against a claim."

@@ -88,7 +88,9 @@ def build(
         rollouts = pd.concat([a.corpus.rollouts[sample.COLUMNS] for a in allowed])
         drawn = sample.Sample(rollouts.reset_index(drop=True), options, allowed[0].options.seed)
         embedded = _embed(allowed, drawn, read_trace, options, room)
-        statements += _describe(len(embedded.traces), len(rollouts), options)
+        tasks = wording.listed(a.corpus.task for a in allowed)
+        of = f" of {tasks}" if len(allowed) < len(analysed) else ""
+        statements += _describe(len(embedded.traces), len(rollouts), of, options)
         if drawn.unknown:
             statements.append(f"viewer.ids: found no rollout {wording.listed(drawn.unknown)}.")
     if len(allowed) < len(analysed):
@@ -126,16 +128,17 @@ def _embed(
     return embedded
 
 
-def _describe(n_shown: int, n_all: int, options: ViewerOptions) -> list[str]:
+def _describe(n_shown: int, n_all: int, of: str, options: ViewerOptions) -> list[str]:
+    """`of` names the tasks, where some are confidential."""
     if n_shown == n_all:
-        return [f"This page holds every rollout: {n_all:,}."]
+        return [f"This page holds every rollout{of}: {n_all:,}."]
     aims = [f"{key} {' or '.join(wanted)}" for key, wanted in options.aims().items()]
     if aims and options.traces and not n_shown:
         return [f"No rollout with {wording.listed(aims, None)} is in this page. Check `viewer.*`."]
     among = f" among those with {wording.listed(aims, None)}," if aims else ""
     return [
-        f"This page holds {wording.out_of(n_shown, n_all)} rollouts, drawn{among} evenly from each "
-        "task, model, level, condition and outcome, with their parents, reruns, branches and "
+        f"This page holds {wording.out_of(n_shown, n_all)} rollouts{of}, drawn{among} evenly from "
+        "each task, model, level, condition and outcome, with their parents, reruns, branches and "
         "matched correct traces. Rare outcomes are over-represented, so read no rate from this "
         "list.",
         f"To widen the sample, raise `viewer.traces={options.traces}` and "

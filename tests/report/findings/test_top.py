@@ -32,6 +32,6 @@ def test_the_scorecard_counts_verdicts_and_keeps_the_decided_claims():
     card = pd.DataFrame(rows, columns=["statement", "verdict"]).assign(task="t", model="m")
     found = scores.overview(card.assign(model=card.index))
     assert found.rows == [("last", [2, 1, 0])] and not found.is_single
-    assert found.caption.startswith("21 of 22 published claims could be tested; those shown")
+    assert found.caption.startswith("21 of 22 published claims could be tested; no test decided")
     alone = scores.overview(card[18:22])
     assert alone.is_single and [counts.index(1) for _, counts in alone.rows] == [2, 2, 0]

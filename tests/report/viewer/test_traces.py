@@ -85,12 +85,13 @@ def test_a_confidential_family_stays_out_unless_asked_for(visit, write):
     class Secret(MathFamily):
         confidential = True
 
-    rollouts = [rollout("sum", "A zebra, $y^{777}$. \\boxed{2}", HALF, MATH)]
-    path = write(rollouts, family=Secret())
+    rollouts = [rollout("sum", "A zebra, $y^{777}$. \\boxed{2}", HALF, MATH), rollout("r", "")]
+    path = write(rollouts, family=Secret(name="math"))
     hidden = path.read_text(encoding="utf-8")
     assert not any(secret in hidden for secret in ("zebra", "y^{777}", "What is 😀", "frac{1}"))
-    assert "viewer.confidential=true" in visit(path, "sum").inner_text("#viewer")
-    assert "sum" in embedded(write(rollouts, family=Secret(), confidential=True))
+    said = visit(path, "sum").inner_text("#viewer")
+    assert "viewer.confidential=true" in said and "every rollout of sat: 1." in said
+    assert "sum" in embedded(write(rollouts, family=Secret(name="math"), confidential=True))
 
 
 def test_an_unfinished_run_is_marked(write):

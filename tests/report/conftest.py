@@ -60,9 +60,10 @@ def write(tmp_path_factory):
     return written
 
 
-@pytest.fixture(scope="session")
+# Playwright holds a running event loop until this ends, which other tests must not meet.
+@pytest.fixture(scope="module")
 def shared_tab():
-    """One tab for all tests, with a list of its console messages, errors, dialogs and requests."""
+    """One tab for a module, with a list of its console messages, errors, dialogs and requests."""
     playwright = pytest.importorskip("playwright.sync_api")
     executable = shutil.which("chromium")
     if executable is None:

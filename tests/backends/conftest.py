@@ -8,8 +8,10 @@ from tests.backends.hub import Hub
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     """The hub client, pointed at an empty cache and a hub that has `lab/model`."""
-    from huggingface_hub import constants, hf_api
+    from huggingface_hub import constants, hf_api, utils
 
+    # The transformers backend turns them off for the whole process.
+    utils.enable_progress_bars()
     config = {"num_attention_heads": 64, "num_key_value_heads": 8, "dtype": "bfloat16"}
     server = Hub(
         {

@@ -59,7 +59,7 @@ def test_numbers_do_not_depend_on_other_models_reruns_or_monitored_rollouts(rows
     ("change", "cause"),
     [
         (lambda rows: [], None),
-        (lambda rows: rows[:1], "wrong traces|correct traces|finished answers on UNSAT"),
+        (lambda rows: rows[:1], "traces on more|finished answers on UNSAT"),
         (lambda rows: [row | {"problem_id": row["label"]} for row in rows], "more"),
         (lambda rows: [row | {"outcome": WRONG} for row in rows], "correct traces"),
         (lambda rows: [row | {"trace": "FKK"} for row in rows], "before the verdict"),

@@ -128,7 +128,8 @@ def test_feedback_names_the_first_slip_and_its_controls_cover_every_parent(tmp_p
     keys += ["report=true"]
     requests, output = ask("branch", study, *keys, write=lambda *_: "\nFinal answer: UNSAT")
     assert "Branches on sat" in output
-    assert "feedback in wrong traces" in (study / "report.html").read_text(encoding="utf-8")
+    page = (study / "report.html").read_text(encoding="utf-8")
+    assert "feedback is not shown to be better than a bare “check again” in wrong traces" in page
     assert "1 of 2 parents have no first_slip" in output
     assert "1 of 2 parents give feedback nothing to name at verdict" in output
     assert all(sent(body).startswith(QWEN3.format("Is it satisfiable?")) for body in requests)

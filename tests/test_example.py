@@ -37,3 +37,7 @@ def test_the_example_opens_whole_and_keeps_its_identities(tmp_path):
     assert ", 0 missing" in satdyn("intervene", *keys).output
     places = ["at=[first_slip,verdict]", "insert=[none,doubt,feedback]"]
     assert ", 0 missing" in satdyn("branch", *keys, *places).output
+
+    # Its second run resumed the first in format 1, and so has no plan.
+    listed = satdyn("status", f"study={tmp_path}").output
+    assert listed.count("smollm2-1.7b  sat") == 4

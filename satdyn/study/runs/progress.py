@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from satdyn.study.index import Index
+from satdyn.study.raw import read_rollouts
 from satdyn.study.records import Correction, Failure, Judgement, Labels, Plan, Run
 from satdyn.study.runs.logs import RunLog
 from satdyn.study.runs.queue import queued
@@ -144,10 +145,15 @@ def _changes(run: Run, log: RunLog, index: Index) -> Iterator[str]:
 def _setups(log: RunLog) -> Iterator[tuple[str, str]]:
     """Each task, with the variant key of a model that the run has on it."""
     if plans := log.of_kind(Plan):
-        return ((plan.task, variant_key(plan.model, plan.setup.variant())) for plan in plans)
-    named = {(copy.task, copy.model) for copy in log.rollouts}
-    named |= {(f.task, f.model) for f in log.of_kind(Failure) if f.task and f.model}
-    return ((task, variant_key(model, None)) for task, model in named)
+        yield from ((plan.task, variant_key(plan.model, plan.setup.variant())) for plan in plans)
+        return
+    # An ingest has no plan, and nor has a resumed run of format 1.
+    places = {(copy.task, copy.model): copy.place for copy in log.rollouts}
+    for each in read_rollouts(list(places.values())):
+        yield each.task.name, variant_key(each.model, each.setup.variant() if each.setup else None)
+    for failure in log.of_kind(Failure):
+        if failure.task and failure.model:
+            yield failure.task, variant_key(failure.model, None)
 
 
 def _labels(index: Index) -> dict[tuple[str, str], str]:

@@ -7,6 +7,7 @@ import pytest
 
 from satdyn import load
 from tests.commands import satdyn, served
+from tests.folders import graded
 from tests.scripted import perfect
 from tests.server import Reply, Server
 
@@ -99,9 +100,9 @@ def test_a_run_of_format_1_goes_on_while_its_server_is_the_same(tmp_path, releas
 def test_a_run_that_knew_no_context_goes_on_if_it_fits(tmp_path, released, keys, n_tokens, n_new):
     released(Server(perfect), *keys, n_tokens=n_tokens)
     with ollama(4096) as server:
-        run(server, tmp_path, "problems=8", *keys, analyze=n_new == 2)
+        run(server, tmp_path, "problems=8", *keys)
     assert len(server.requests) == n_new
-    assert n_new != 2 or set(load(tmp_path).rollouts["model"]) == {"scripted"}
+    assert n_new != 2 or set(graded(tmp_path)["model"]) == {"scripted"}
 
 
 @pytest.mark.parametrize("by_release", [False, True])
@@ -111,8 +112,8 @@ def test_what_a_small_server_cut_in_format_1_is_not_pooled(tmp_path, released, b
     if by_release:
         released(vllm(32768), *keys, made_with={"backend": "openai"})
     with vllm(32768) as server:
-        run(server, tmp_path, *keys, analyze=True)
-    assert load(tmp_path).rollouts.value_counts(["model", "outcome"]).to_dict() == {
+        run(server, tmp_path, *keys)
+    assert graded(tmp_path).value_counts(["model", "outcome"]).to_dict() == {
         ("scripted (context=2048)", "truncated_or_looping"): 6,
         ("scripted (context=32768)", "correct_complete"): 2,
     }
@@ -205,8 +206,8 @@ def test_no_two_answerers_are_pooled(tmp_path, first, second, labels):
     with answering_as(**first) as server:
         run(server, tmp_path, "problems=2", model="m")
     with answering_as(**second) as server:
-        run(server, tmp_path, "problems=4", model="m", analyze=True)
-    assert sorted(set(load(tmp_path).rollouts["model"])) == labels
+        run(server, tmp_path, "problems=4", model="m")
+    assert sorted(set(graded(tmp_path)["model"])) == labels
     assert second["name"] in [rollout["made_with"].get("model") for rollout in stored(tmp_path)]
 
 

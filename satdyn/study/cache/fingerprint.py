@@ -45,7 +45,7 @@ def fingerprint(families: Sequence[Family]) -> str | None:
         return None
     declared = (path for each in families for path in (each.rules, each.claims) if path)
     files = {*_files_of(_OURS), *theirs, *declared}
-    statuses = {path: path.stat() for path in sorted({*files, *_distributions()})}
+    statuses = {path: path.stat() for path in sorted({*files, *_distributions()}, key=str)}
     # A file that is copied or moved into place may keep an old mtime, but not its ctime.
     if max(max(each.st_mtime, each.st_ctime) for each in statuses.values()) > _began():
         return None

@@ -223,14 +223,14 @@ def _roles(sentences: pa.Table) -> pa.Table:
 
 def _segments(scored: Sequence[Scores]) -> pd.DataFrame:
     ids, scorers, depths, scores = zip(*scored, strict=True)
-    counts = np.array(list(map(len, depths)))
+    counts = np.array(list(map(len, depths))) // np.int32().itemsize
     starts = np.cumsum(counts) - counts
     return pd.DataFrame(
         {
             "rollout_id": pd.Categorical(ids).repeat(counts),
             "scorer": pd.Categorical(scorers).repeat(counts),
             "index": (np.arange(counts.sum()) - starts.repeat(counts)).astype(np.int32),
-            "depth": np.concatenate(depths),
-            "score": np.concatenate(scores),
+            "depth": np.frombuffer(b"".join(depths), np.int32),
+            "score": np.frombuffer(b"".join(scores), float),
         }
     )

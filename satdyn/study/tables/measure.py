@@ -36,8 +36,9 @@ class Scores(NamedTuple):
 
     rollout_id: str
     scorer: str
-    depths: np.ndarray
-    scores: np.ndarray
+    # Of int32 and of float64. Small arrays are slow to send between processes.
+    depths: bytes
+    scores: bytes
 
 
 class Stored(NamedTuple):
@@ -99,9 +100,9 @@ def measure(
         rows.append(row | _monitor(rollout) | _inserts(rollout) | each.row)
         sentences.append(texts.get(rollout.id) or _texts(rollout, each))
         _add_user_features(reader, rollout, sentences[-1], each.roles, rows[-1])
-        depths = np.array(each.depths, np.int32)
+        depths = np.array(each.depths, np.int32).tobytes()
         scores += [
-            Scores(rollout.id, scorer, depths, np.array(values, float))
+            Scores(rollout.id, scorer, depths, np.array(values, float).tobytes())
             for scorer, values in each.scores.items()
         ]
     ids = [rollout.id for rollout in rollouts]

@@ -31,14 +31,8 @@ def analyse(corpus: Corpus, options: Options) -> Findings:
         *_conditions(rollouts, corpus.family.decision),
     ]
     result = frames.table(rows, _COLUMNS).astype({"within": "str", "p": float})
-    result["p_holm"] = result.dropna(subset="p").groupby("by")["p"].transform(_holm)
+    result["p_holm"] = result.dropna(subset="p").groupby("by")["p"].transform(stats.holm)
     return Findings(results={"comparisons": result}, gaps=list(_gaps(corpus, result)))
-
-
-def _holm(p: pd.Series) -> np.ndarray:
-    from statsmodels.stats.multitest import multipletests
-
-    return multipletests(p, method="holm")[1]
 
 
 def _models(rollouts: pd.DataFrame, models: list[str]) -> Iterator[Row]:

@@ -77,9 +77,10 @@ def measure_all(index):
 def contents(index):
     batch = measure_all(index)
     tables = (batch.rollouts, batch.sentences, batch.steps)
-    scores = [(*each[:2], each.depths.tolist(), each.scores.tolist()) for each in batch.segments]
     # As text, since NaN does not equal itself.
-    return [table.schema for table in tables], repr([scores, *(t.to_pydict() for t in tables)])
+    return [table.schema for table in tables], repr(
+        [batch.segments, *(t.to_pydict() for t in tables)]
+    )
 
 
 def remeasured(study, measured):

@@ -44,7 +44,12 @@ def write_result(folder: Path, name: str, frame: pd.DataFrame) -> list[Path]:
 
 
 def read_results(folder: Path, names: Iterable[str]) -> dict[str, pd.DataFrame]:
-    return {name: pd.read_parquet(folder / "tables/results" / f"{name}.parquet") for name in names}
+    return {name: _read(folder / "tables/results" / f"{name}.parquet") for name in names}
+
+
+def _read(file: Path | pa.Buffer | pa.NativeFile) -> pd.DataFrame:
+    """`read_table` takes each file for a data set, which costs more than reading a result."""
+    return pq.ParquetFile(file).read().to_pandas()
 
 
 class _Folder(Mapping[str, pd.DataFrame]):
@@ -59,7 +64,7 @@ class _Folder(Mapping[str, pd.DataFrame]):
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._files:
             raise KeyError(f"{name} is not one of {', '.join(self)}")
-        return pq.read_table(self._files[name]).to_pandas()
+        return _read(self._files[name])
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._files)

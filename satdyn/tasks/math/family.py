@@ -45,7 +45,7 @@ class MathFamily(QuestionFamily):
         "answer_in_prose": "Their answer is a sentence with no one value in it.",
         "ambiguous_notation": "Their answer can be read in two ways.",
         "unknown_unit": "Their answer has another unit than the reference.",
-        "unsolved_equation": "The value ends an equation whose left side was not seen asked for.",
+        "unsolved_equation": "The value ends an equation whose left side was not asked for.",
         "other_condition": "Their answer holds under other conditions than the reference.",
         "grader_cannot_parse": "The grader cannot read their answer as mathematics.",
         "grader_failed": "The grader failed while it compared their answer.",

@@ -42,6 +42,18 @@ RIGHT = [
     ("1", r"1\%", r"It grows by $x\%$. Find $x$."),
     ("2", r"\frac{a}{b} = 2", "Find $a/b$."),
     ("6", r"a \cdot b = 6", "Compute $ab$."),
+    *(
+        ("113", "m+n=113", question)
+        for question in (None, "Find the sum of $m$ and $n$.", "What is $n+m=$?", "求 $m+n$")
+    ),
+    (r"\frac12", r"\sin(x)=\frac12", r"Find $\sin x$."),
+    ("2x", r"\frac{dy}{dx}=2x", "Find the derivative of $y=x^2$."),
+    ("(x-2)(x+2)", "x^2-4=(x-2)(x+2)", "Factor $x^2-4$."),
+    ("50", r"50\%", "What is the efficiency of the engine?"),
+    (r"\frac14", r"25\%", "What is the chance of a score above the 90th percentile?"),
+    ("5", "5_{10}", "What is the decimal value of the binary number 101?"),
+    ("15", r"15 \text{ binary strings}", None),
+    ("12", r"12 \text{ tenths}", "How many tenths are in 1.2?"),
     ("10", "C_5^2 = 10", None),
     ("12", "12_4", "What is the base-4 form of the base-2 number $110_2$?"),
     ("1/3", r"0.3333333\ldots", None),
@@ -57,7 +69,7 @@ RIGHT = [
     ),
 ]
 NOT_CREDITED = [
-    ("12", "12_3", None, "other_base"),
+    ("12", "12_3", None, "ambiguous_notation"),
     ("12", "12_3", COUNT, "other_base"),
     ("12", "x = 12_{3}", COUNT, "other_base"),
     ("12", r"12 \text{ base three}", COUNT, "other_base"),
@@ -75,7 +87,7 @@ NOT_CREDITED = [
     ("25", r"25\%", COUNT, "other_unit"),
     (r"0.5\%", "0.5", CHANCE, "ambiguous_notation"),
     ("0.5", r"50\%", PERCENT, "ambiguous_notation"),
-    ("1", "x+y=1", None, "unsolved_equation"),
+    ("1", "x+y=1", "Solve for $x$.", "unsolved_equation"),
     ("1", "x+y=1", SOLVE, "unsolved_equation"),
     ("1", "x+y=1", "Find $x$ if $x + y = 1$.", "unsolved_equation"),
     ("1", "x+y=1", "Find $2x + y$.", "unsolved_equation"),
@@ -87,7 +99,7 @@ NOT_CREDITED = [
     ("0", "x^2-1=0", SOLVE, "unsolved_equation"),
     ("1", r"\sin x = 1", SOLVE, "unsolved_equation"),
     ("1, 2", "x+y=1, x-y=2", SOLVE, "unsolved_equation"),
-    ("5", r"\text{not } x = 5", None, "unsolved_equation"),
+    ("5", r"\text{not } x = 5", SOLVE, "unsolved_equation"),
     ("12", r"12 \text{ (in base three)}", COUNT, "other_base"),
     ("12", "12_b", None, "ambiguous_notation"),
     ("13", r"1 + 2 + \ldots + 10", None, "ambiguous_notation"),

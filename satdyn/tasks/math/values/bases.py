@@ -5,13 +5,15 @@ import re
 from satdyn.tasks.math.notation import NUMBER_WORDS
 
 _BY_NAME = {word: base for base, word in enumerate(NUMBER_WORDS)}
-_SYSTEMS = {"binary": 2, "ternary": 3, "octal": 8, "hexadecimal": 16, "hex": 16}
+_SYSTEMS = {"binary": 2, "ternary": 3, "octal": 8, "hexadecimal": 16, "hex": 16, "decimal": 10}
+_SYSTEM = "|".join(_SYSTEMS)
 _BASE = rf"\d{{1,3}}(?!\d)|(?:{'|'.join(_BY_NAME)})\b"
 _SUBSCRIPTED = re.compile(rf"(?<![\w^])(?<![\^_]\{{)(\d[\dA-F.]*)[)}}]? ?_ ?[{{( ]*({_BASE})")
 # Not "a base 5 cm long", nor "the base-2 number 101", which is given.
 _NAMED = re.compile(
     rf"\bbase[- $]*({_BASE})(?! ?[a-z]?m\b|\$? (?:number|numeral|integer) \$?\d)"
-    rf"|\b({'|'.join(_SYSTEMS)})\b|\b(?:in|to) (decimal)\b",
+    rf"|(?:\b(?:in|to|into) |\()({_SYSTEM})\b"
+    rf"|\b({_SYSTEM}) (?:form|representation|notation|expansion|equivalent|value)\b",
     re.IGNORECASE,
 )
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
@@ -30,4 +32,4 @@ def named_bases(text: str) -> list[int]:
 
 
 def _value(name: str) -> int:
-    return int(name) if name.isdecimal() else (_BY_NAME | _SYSTEMS).get(name, 10)
+    return int(name) if name.isdecimal() else (_BY_NAME | _SYSTEMS)[name]

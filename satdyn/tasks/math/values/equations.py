@@ -28,17 +28,20 @@ _TYPESET_WORDS = re.compile(r"\\(?:text\w*|mbox) ?\{[^{}]*[A-Za-z]{2}")
 _VARIABLE = re.compile(rf"{_GREEK}|(?<![A-Za-z\\])(?![ei]\b)[A-Za-z]")
 
 
-def is_unsolved(latex: str, question: Question) -> bool:
-    """Whether it holds an equation whose left side is no name, no constant, and not asked for."""
+def is_unsolved(latex: str, question: Question, *, if_unclear: bool) -> bool:
+    """Whether it holds an equation whose left side is no name, no constant, and not asked for.
+
+    `if_unclear` decides where the question asks in words, or was not recorded.
+    """
+
+    def is_wanted(side: str) -> bool:
+        if _is_name(side) or not _VARIABLE.search(_COUNT.sub("", side)):
+            return True
+        asked = question.asks_for(side)
+        return not if_unclear if asked is None else asked
+
     equations = (split_sides(item)[:-1] for item in split_items(latex))
-    return any(
-        sides and not any(_is_name(side) or _is_wanted(side, question) for side in sides)
-        for sides in equations
-    )
-
-
-def _is_wanted(side: str, question: Question) -> bool:
-    return not _VARIABLE.search(_COUNT.sub("", side)) or question.asks_for(side)
+    return any(sides and not any(map(is_wanted, sides)) for sides in equations)
 
 
 def _is_name(side: str) -> bool:

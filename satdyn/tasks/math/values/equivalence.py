@@ -56,6 +56,10 @@ _INEQUALITY = re.compile(r"[<>≤≥≠]|\\(?:[lgn]eq?|[lg]eqslant|in)(?![a-z])"
 
 
 def match(gold: str, answer: str, question: Question) -> Match:
+    if counted := question.counted:
+        # "12 tenths" is 12, if the question is how many tenths.
+        unit = rf"(?<=\d)[ ~]*(?:\\text\{{ ?{counted}\}}|{counted})\Z"
+        gold, answer = re.sub(unit, "", gold), re.sub(unit, "", answer)
     expected, claim = normalise(gold), normalise(answer)
     # As algebra, two words with the same letters would be one product.
     words = _WORDS.fullmatch(expected) and _WORDS.fullmatch(claim)
@@ -100,15 +104,17 @@ def _other_base(expected: str, claim: str, question: Question) -> Match | None:
     usual = bases or {question.base or 10}
     if (bases or usual) == (given or usual):
         return None
-    is_unclear = not (bases and given) and any(map(question.mentions_base, bases | given))
-    return _AMBIGUOUS if is_unclear else _OTHER_BASE
+    may_be_asked = not question.text or any(map(question.mentions_base, bases | given))
+    return _AMBIGUOUS if may_be_asked and not (bases and given) else _OTHER_BASE
 
 
 def _other_marks(gold: str, answer: str, question: Question) -> Match | None:
     """Against a bare value, math-verify reads only the last side of an equation."""
     ours, theirs = notation.split_sides(gold), notation.split_sides(answer)
     if (len(ours) > 1) != (len(theirs) > 1):
-        if is_unsolved(gold, question) or is_unsolved(answer, question):
+        # A reference that is an equation is mostly meant whole. An answer mostly names its value.
+        sides = (gold, True), (answer, False)
+        if any(is_unsolved(side, question, if_unclear=strict) for side, strict in sides):
             return Match(Outcome.FORMAT, "unsolved_equation")
         gold, answer = "".join(ours[-1:]), "".join(theirs[-1:])
     return None if _marks(gold) == _marks(answer) else _AMBIGUOUS
@@ -239,7 +245,7 @@ def _match_percent(gold: str, answer: str, gold_has_sign: bool, question: Questi
     if _match_values(gold, answer).equal:
         is_likely = gold_has_sign or question.about_shares
         # No share is above 1, so there the sign can only have been left out.
-        if question.asks_percent or (_is_above_one(gold) and (is_likely or not question.text)):
+        if question.asks_percent or (_is_above_one(gold) and (is_likely or not question.counted)):
             return _EQUIVALENT
         if normalise(gold) != "0":
             return _AMBIGUOUS if is_likely else _OTHER_UNIT

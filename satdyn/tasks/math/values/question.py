@@ -11,16 +11,20 @@ _SENTENCE_END = re.compile(r"(?<=[.?!])\$*\s+(?=[A-Z(])|\n\n")
 # In "If x + y = 1, find x" the request starts at "find".
 _REQUEST = re.compile(
     r"\b(?:what|which|how|find|compute|calculate|determine|evaluate|express|give|write|convert"
-    r"|state|round|enter|answer)\b.*",
+    r"|solve|state|round|enter|answer)\b.*",
     re.IGNORECASE | re.DOTALL,
 )
 _RATIO = re.compile(r"\bratios?\b|\bodds\b", re.IGNORECASE)
 # Not "20 percent", which is given.
-_PERCENT = re.compile(r"(?<!\d )(?<!\d\$ )\bper ?cent|\bin \$?\\?%|\(\$?\\?%", re.IGNORECASE)
+_PERCENT = re.compile(r"(?<!\d )(?<!\d\$ )\bper ?cent(?!ile)|\bin \$?\\?%|\(\$?\\?%", re.IGNORECASE)
 _UNKNOWN_PERCENT = re.compile(r"(?<![\w\\])[b-zA-Z]\$? ?(?:\\?%|percent)")
 _SHARE = re.compile(r"%|\b(?:per ?cent|rate|chance|probabilit|share|discount)", re.IGNORECASE)
-# Beside one of these, an expression is a part of a larger one, or is given.
-_JOINED = r"[-+*/^_=<>≤≥]"
+_HOW_MANY = re.compile(r"\bhow many (?!per ?cent)([a-z]+)", re.IGNORECASE)
+_ASKED = re.compile(
+    r"\b(?:what is|find|compute|calculate|determine|for)(?: the value of)? "
+    r"(?:\$([^$]+)\$|\\\((.+?)\\\))",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -50,13 +54,16 @@ class Question:
     def mentions_base(self, base: int) -> bool:
         return base in bases_in(normalise(self.text or ""))
 
-    def asks_for(self, expression: str) -> bool:
-        spaced = " ?".join(map(re.escape, _plain(expression).replace(" ", "")))
-        alone = (
-            rf"(?<![\w\\])(?<!{_JOINED})(?<!{_JOINED} ){spaced}"
-            rf"(?![\w(]| ?(?:{_JOINED}|\\[lgn]eq?\b))"
-        )
-        return re.search(alone, _plain(self._request)) is not None
+    def asks_for(self, expression: str) -> bool | None:
+        """None where no formula is what it asks for."""
+        asked = [_symbols("".join(found)) for found in _ASKED.findall(self._request)]
+        return _symbols(expression) in asked if asked else None
+
+    @property
+    def counted(self) -> str | None:
+        """The word after "how many"."""
+        found = _HOW_MANY.search(self._request)
+        return found[1] if found else None
 
     @cached_property
     def _request(self) -> str:
@@ -64,6 +71,7 @@ class Question:
         return ". ".join(found[0] for found in requests if found)
 
 
-def _plain(latex: str) -> str:
-    text = re.sub(r"\\frac\{(\w+)\}\{(\w+)\}", r"\1/\2", normalise(latex))
-    return re.sub(r"[{}]| ?\\(?:cdot|times)\b ?", "", text)
+def _symbols(latex: str) -> list[str]:
+    """In no order, and without what is only a matter of spelling."""
+    text = normalise(latex).replace(r"\frac", "/")
+    return sorted(re.sub(r"[\s{}()=?.,]|\\(?:cdot|times)\b", "", text))

@@ -53,6 +53,13 @@ def framing(evidence: Evidence, model: str, condition: str) -> Test:
 def arm_gain(evidence: Evidence, model: str, arm: str, versus: str) -> Test:
     """The wrong answers that one arm corrects less those that another does, on the same cases."""
     cases = evidence.reruns[evidence.reruns["model"] == model]
+    # Monitored parents stand in only where no original was rerun, and never pooled.
+    monitors = cases["monitor"]
+    cases = (
+        cases[monitors.isna()]
+        if monitors.isna().any() or cases.empty
+        else cases[monitors == monitors.mode().iloc[0]]
+    )
     ours, theirs = (
         cases[cases["arm"] == _fullest(cases, "arm", "base_arm", name)] for name in (arm, versus)
     )

@@ -267,3 +267,11 @@ def test_a_familys_bad_claims_are_named(tmp_path, text, cause):
 
 def test_the_core_claims_name_no_family():
     assert not [claim for claim in claims_of(Deciding()) if "SAT" in claim.statement]
+
+
+@pytest.mark.parametrize("arms", [["proof_search"], ["proof_search", "generic_retry"]])
+def test_reruns_of_monitored_parents_do_not_displace_those_of_originals(arms):
+    watched = [reruns.parent(f"m{i}", "UNSAT", False, monitor="slips") for i in range(60)]
+    repeated = [reruns.rerun(parent, arm, "SAT") for parent in watched for arm in arms]
+    row = card([*reruns.PAPER, *watched, *repeated]).loc["proof_search_over_retry"]
+    assert row["value"] == pytest.approx(38 / 52)

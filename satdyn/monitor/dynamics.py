@@ -89,7 +89,7 @@ class DynamicsDetector(FittedDetector):
     def _stratum(self, problem: Problem) -> str:
         """Traces that were ingested without a level are known by their size, or not told apart."""
         level = None if problem.level is None else str(problem.level)
-        for stratum in (level, problem.size, "all"):
+        for stratum in (level, f"{level} ({problem.size})", problem.size, "all"):
             if stratum is not None and stratum in self.strata:
                 return stratum
         fitted = f"on level {', '.join(self.strata)}, not {level or problem.size}"

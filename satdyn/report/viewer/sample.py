@@ -54,7 +54,8 @@ class Sample:
         """One rollout from each stratum in turn, each followed by its companions."""
         rows = self._rollouts
         for key, wanted in self._options.aims().items():
-            rows = rows[rows["stratum" if key == "level" else key].isin(list(map(str, wanted)))]
+            columns = ["stratum", "level"] if key == "level" else [key]
+            rows = rows[rows[columns].astype("str").isin(list(map(str, wanted))).any(axis=1)]
         is_branch = rows["origin"] == Origin.BRANCH
         rows, branches = rows[~is_branch], rows.loc[is_branch, "rollout_id"]
         rows = rows.assign(round=rows.groupby(_STRATA, dropna=False).cumcount())

@@ -1,7 +1,6 @@
 """The study-wide names in the rollouts table: of variants and of problems."""
 
 from collections.abc import Mapping
-from itertools import combinations
 from typing import Any
 
 import pandas as pd
@@ -107,13 +106,17 @@ def _strata_by_size(rows: pd.DataFrame) -> pd.Series:
     """For each level that two sources use for one model, on problems with no size in common."""
     rows, cell = rows.dropna(subset=["level", "_size"]), ["task", "model", "level"]
     sizes = rows["_size"].astype(object).groupby([rows[key] for key in (*cell, "run_id")])
-    apart = [
-        key
-        for key, own in sizes.agg(frozenset).groupby(cell)
-        if any(a.isdisjoint(b) for a, b in combinations(set(own), 2))
-    ]
+    apart = [key for key, own in sizes.agg(frozenset).groupby(cell) if not _are_linked(list(own))]
     rows = rows[rows.set_index(cell).index.isin(apart)]
     return rows["level"] + " (" + rows["_size"] + ")"
+
+
+def _are_linked(sets: list[frozenset[str]]) -> bool:
+    """Whether shared members lead from each to all the others."""
+    reached = sets[0]
+    while more := [each for each in sets if each & reached and each - reached]:
+        reached = reached.union(*more)
+    return all(each <= reached for each in sets)
 
 
 def _problem_names(rows: pd.DataFrame) -> pd.DataFrame:

@@ -64,6 +64,9 @@ def rows_meant(rollouts: pd.DataFrame, column: str, value: str) -> pd.Series:
     meant = pd.Series(False, index=rollouts.index)
     for _, own in labels.groupby(rollouts["task"]):
         meant[own.index] = own.isin(labels_meant(value, list(own.unique())))
+    if column == "stratum":
+        # A level may be split by size for one model, and whole for another.
+        meant |= rollouts["level"].astype("str") == value
     return meant
 
 

@@ -1,19 +1,38 @@
-import json
+import pytest
 
 from satdyn import load
-from tests.commands import satdyn
+from tests.commands import ingest_rows, satdyn
 
 
-def test_two_sources_level_1_is_one_level_only_if_they_share_a_size(tmp_path):
-    study, sizes = f"study={tmp_path}/study", {"a": {1: 2, 2: 4}, "b": {1: 9, 2: 4}}
-    for source, by_level in sizes.items():
-        rows = [
-            {"model": "m", "level": level, "formula": [list(range(1, n + 1))], "response": source}
-            for level, n in by_level.items()
-        ]
-        (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
-        keys = [f"input={tmp_path}/rows.jsonl", "task=sat", f"analyze={source == 'b'}"]
-        satdyn("ingest", study, *keys, "report=false")
-    results = load(tmp_path / "study").results
-    assert list(results["frontier"]["level"]) == ["1 (2 vars)", "1 (9 vars)", "2"]
+def rows_of(sizes, model="m", level=1):
+    return [
+        {"model": model, "level": level, "formula": [list(range(1, n + 1))], "response": str(sizes)}
+        for n in sizes
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sources", "levels"),
+    [
+        ([[2], [9]], ["1 (2 vars)", "1 (9 vars)"]),
+        ([[2, 4], [4, 9]], [1]),
+        ([[2], [9], [2, 9]], [1]),
+    ],
+)
+def test_a_level_is_split_where_no_size_links_its_sources(tmp_path, sources, levels):
+    study = tmp_path / "study"
+    for sizes in sources:
+        ingest_rows(study, rows_of(sizes), "task=sat", "analyze=false")
+    satdyn("analyze", f"study={study}", "report=false")
+    results = load(study).results
+    assert list(results["frontier"]["level"]) == levels
     assert results["gaps"]["remedy"].str.contains("satdyn.branch study=STUDY model=").any()
+
+
+def test_a_split_level_is_still_chosen_by_its_name(tmp_path):
+    study, part = tmp_path / "study", tmp_path / "part"
+    others = [*rows_of([3], model="whole"), *rows_of([4], level=2)]
+    for rows in (rows_of([2]), rows_of([9]) + others):
+        ingest_rows(study, rows, "task=sat", "analyze=false")
+    satdyn("analyze", f"study={study}", f"output={part}", "only.level=1", "report=false")
+    assert sorted(load(part).rollouts["stratum"]) == ["1", "1 (2 vars)", "1 (9 vars)"]

@@ -63,7 +63,8 @@ def breaks_off(text: str, gives_answer: Callable[[str], bool]) -> bool:
         return True
     if _CLOSING_LINE.fullmatch(line):
         return False
-    if _OPEN_MARKUP.search(line) or _DANGLING.search(line[-20:]):
+    has_markup = "**" in line or "`" in line or "$" in line
+    if (has_markup and _OPEN_MARKUP.search(line)) or _DANGLING.search(line[-20:]):
         return True
     if _LONE_WORD.fullmatch(line) or (not earlier and len(_words(line)) <= 1):
         return False
@@ -108,6 +109,8 @@ def _starts_next_item(earlier: list[str], line: str) -> bool:
 
 def _has_open_bracket(paragraph: str, line: str) -> bool:
     """Any bracket closes any other, as in [0, 1). Only a list or an object spans lines."""
+    if "(" not in line and "[" not in paragraph and "{" not in paragraph:
+        return False
     opened: list[re.Match[str]] = []
     for bracket in _BRACKET.finditer(paragraph):
         if bracket[0] in ("(", "[", "{"):

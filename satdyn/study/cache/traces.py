@@ -71,7 +71,7 @@ class TraceCache:
         return found
 
     def entries(self, values: Iterable[tuple[bytes, object]]) -> Iterator[bytes]:
-        pack = zstandard.ZstdCompressor(level=1).compress
+        pack = zstandard.ZstdCompressor(level=-1).compress
         for key, value in values:
             sealed = Signer(self.signer.sign(key)).seal(pack(to_json(value)))
             yield _HEAD.pack(key, len(sealed)) + sealed

@@ -1,6 +1,7 @@
 """Which of a formula's clauses a trace mentions, by number or by their literals."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, chain
 
 from satdyn.tasks.sat.formula import Formula
@@ -35,5 +36,10 @@ def clause_coverage(formula: Formula, sentences: Sequence[str]) -> float | None:
         if first <= last:
             steps[first - 1] += 1
             steps[last] -= 1
-    is_written = map(set(map(frozenset, written)).__contains__, map(frozenset, formula.clauses))
+    is_written = map(set(map(frozenset, written)).__contains__, _as_sets(formula))
     return sum(map(any, zip(is_written, accumulate(steps), strict=False))) / n_clauses
+
+
+@lru_cache(maxsize=1)
+def _as_sets(formula: Formula) -> list[frozenset[int]]:
+    return list(map(frozenset, formula.clauses))

@@ -1,6 +1,7 @@
 """A formula in conjunctive normal form, with literals as DIMACS writes them."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -11,6 +12,9 @@ UNSAT = "UNSAT"
 
 Clause = tuple[int, ...]
 
+# The clauses that were converted last, before and after.
+_last: tuple[list[list[int]], tuple[Clause, ...]] = [], ()
+
 
 class Formula(NamedTuple):
     n_vars: int
@@ -18,19 +22,30 @@ class Formula(NamedTuple):
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "Formula":
-        return cls(data["n_vars"], tuple(map(tuple, data["clauses"])))
+        """A problem's samples come in a row, and comparing is faster than converting."""
+        global _last
+        lists, clauses = _last
+        if data["clauses"] != lists:
+            clauses = tuple(map(tuple, data["clauses"]))
+            _last = list(map(list, clauses)), clauses
+        return cls(data["n_vars"], clauses)
 
     def to_data(self) -> dict[str, Any]:
         return {"n_vars": self.n_vars, "clauses": list(map(list, self.clauses))}
 
     @property
-    def variables(self) -> set[int]:
+    def variables(self) -> frozenset[int]:
         """Those that occur; a DIMACS header may declare more."""
-        return set(map(abs, chain.from_iterable(self.clauses)))
+        return _variables(self.clauses)
 
     def fingerprint(self) -> str:
         """A hash that ignores the order of clauses and of literals."""
         return digest(sorted(map(sorted, self.clauses)))[:12]
+
+
+@lru_cache(maxsize=1)
+def _variables(clauses: tuple[Clause, ...]) -> frozenset[int]:
+    return frozenset(map(abs, chain.from_iterable(clauses)))
 
 
 def show_clause(number: int, clause: Clause) -> str:

@@ -155,3 +155,11 @@ def test_prompts_keep_their_controls():
     for arm in names[4:]:
         assert "you answered SAT" in prompt(arm, "SAT")
         assert "you answered" not in prompt(arm, "UNSAT") + prompt(arm)
+
+
+def test_a_formula_follows_a_change_to_its_data():
+    data = {"n_vars": 2, "clauses": [[1, -2]]}
+    assert Formula.from_data(data).variables == {1, 2}
+    data["clauses"][0].pop()
+    assert (formula := Formula.from_data(data)) == Formula(2, ((1,),))
+    assert formula.variables == {1}

@@ -34,6 +34,7 @@ _WRAPPED_LIST = Lazy(r"\[\s*+((?:[-+\w]{1,8},\s*+)++[-+\w]{1,8}+),?\s*+\]")
 _ROW = r" ?(?:[,;.:=|\t]|->|→)? ?(true|false|[tf]|(?<!\d)[01])\b"
 _ROWS = Lazy(rf"(?i)1(?<![\w.-]1){_ROW}(?:[\s,|]{{1,8}}+\d{{1,7}}+{_ROW}){{2,}}+")
 _ONE_ROW = Lazy(rf"(?i)(\d++){_ROW}")
+_SIGNED_NUMBER = Lazy(r"-\d")
 _LINES_OF_NUMBERS = Lazy(r"^(?:-?[1-9]\d{0,6}+ *+)++(?:(?<!\b0)\n(?:-?\d{1,7}+ *+)++$)++")
 
 # In the one spelling.
@@ -98,7 +99,7 @@ def _on_single_lines(text: str, formula: Formula) -> str:
     if "[" in text:
         text = _WRAPPED_LIST.sub(_unwrapped, text)
     text = _ROWS.sub(lambda rows: _named_rows(rows, formula), text)
-    if "\n-" in text or " -" in text:
+    if _SIGNED_NUMBER.search(text):
         text = _LINES_OF_NUMBERS.sub(_joined, text)
     return text
 

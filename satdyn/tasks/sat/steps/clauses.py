@@ -22,7 +22,7 @@ class Clauses:
         self._claims: dict[tuple[str, Clause, Clause], Claim] = {}
 
     @cached_property
-    def variables(self) -> set[int]:
+    def variables(self) -> frozenset[int]:
         return self.formula.variables
 
     @cached_property

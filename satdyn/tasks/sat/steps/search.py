@@ -8,6 +8,8 @@ from satdyn.tasks.sat.steps.state import State
 _MAX_REASONS = 50
 # "This clause" reaches back no further than so many sentences.
 _REACH = 4
+# Looking a member up on its enum is slow before Python 3.12.
+_CHOSEN = How.CHOSEN
 _DRAWN = (How.FORCED, How.DERIVED)
 
 
@@ -47,7 +49,7 @@ def give(state: State, act: Give) -> None:
                 state.known.add(literal)
     if state.subjects:
         state.cited = state.cited[-_MAX_REASONS:] + literals
-    if how is How.CHOSEN:
+    if how is _CHOSEN:
         before = state.chosen[-_MAX_REASONS:] if state.chosen_at == state.index else ()
         state.chosen, state.chosen_at = before + literals, state.index
         state.supposing = state.parsed.supposes
@@ -81,10 +83,10 @@ def _put_in_force(state: State, literal: int, how: How) -> bool:
     if state.parsed.wonders:
         if abs(literal) not in values.trail:
             state.wondered.append(literal)
-    elif state.wondered and how is How.CHOSEN and not supposes:
+    elif state.wondered and how is _CHOSEN and not supposes:
         values.drop(state.wondered)
         state.wondered = []
-    if how is How.CHOSEN and values.trail.get(abs(literal)) == literal and not supposes:
+    if how is _CHOSEN and values.trail.get(abs(literal)) == literal and not supposes:
         # What was only supposed is now decided, and later steps rest on it from here.
         del values.trail[abs(literal)]
     # Going back on a decision ends what came after it. A change to a full assignment does not.
@@ -99,17 +101,17 @@ def _follow_branch(state: State, literal: int, how: How, replaces: bool) -> None
     if replaces and how in _DRAWN and not was_stuck:
         state.clashed = True
         values.doubt((literal,))
-    elif state.clashed and not was_stuck and how is not How.CHOSEN:
+    elif state.clashed and not was_stuck and how is not _CHOSEN:
         # "x2 must be true. But x2 is false" recalls the other side of the clash.
         if replaces:
             values.doubt((literal,))
-    elif replaces or how is How.CHOSEN or state.retreating:
+    elif replaces or how is _CHOSEN or state.retreating:
         if was_stuck and not replaces:
             # A new line of search, which may keep any of the old values or none.
             values.take_back_all(state.fresh | {literal})
         _new_branch(state)
         # A value that is merely stated against the one in force may be one side of a clash.
-        state.is_clear = was_stuck or how is How.CHOSEN
+        state.is_clear = was_stuck or how is _CHOSEN
 
 
 def _is_cited(state: State, how: How) -> bool:

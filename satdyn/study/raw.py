@@ -16,6 +16,8 @@ from satdyn.study.records import FORMAT, Record, Rollout, run_id_at
 
 UNREAD_FILE = "unread_file"
 DAMAGED_LINE = "damaged_line"
+# For a pass over a whole file. The usual buffer holds only a record or two.
+BUFFER_BYTES = 1 << 18
 
 # What lies beside the raw/ of a study that was copied in whole.
 _NOT_RAW = {"study.json", "report.html", "tables", "results", "detectors", "figures", "logs"}
@@ -77,7 +79,7 @@ def _scan_file(
     if path.exists() and not (path.is_file() or path.is_dir()):
         return "it is not a plain file. Replace it"
     offset, file_run, damaged, newer = 0, None, [], False
-    with path.open("rb") as file:
+    with path.open("rb", BUFFER_BYTES) as file:
         for number, line in enumerate(file, 1):
             try:
                 record = _adapter().validate_json(line)

@@ -49,7 +49,7 @@ class Store:
         """Store all of the records or, if anything goes wrong, none. Settings become its own."""
         # The file closes last, so that its lock lasts until it has its name.
         with writing_to(self.folder), ExitStack() as stack, replacing(self._new_file()) as partial:
-            file = stack.enter_context(partial.open("wb"))
+            file = stack.enter_context(partial.open("wb", raw.BUFFER_BYTES))
             # The lock ends with this process, and so tells `remove_leftovers` whether it lives.
             with suppress(OSError):
                 fcntl.flock(file, fcntl.LOCK_EX)

@@ -101,8 +101,9 @@ class Header:
 
 
 def label(name: str, variant: Mapping[str, str]) -> str:
-    cells = ", ".join(f"{column}={value}" for column, value in variant.items())
-    return f"{name} ({cells})" if cells else name
+    if not variant:
+        return name
+    return f"{name} ({', '.join(f'{column}={value}' for column, value in variant.items())})"
 
 
 class _BySourceId:

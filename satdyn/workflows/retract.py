@@ -24,7 +24,7 @@ from satdyn.study.runs.logs import Logs, RunLog, copies_in
 from satdyn.study.runs.progress import NOT_STARTED, RETRACTED, UNFINISHED, Progress, progress
 from satdyn.study.runs.retractions import in_force, without_retracted
 from satdyn.study.store import Store
-from satdyn.study.tables.variants import labels_meant, no_match, variant_key
+from satdyn.study.tables.variants import labels_meant, no_match, setup_key, variant_key
 from satdyn.workflows.common.closing import analyze_now
 from satdyn.workflows.common.studies import open_study
 from satdyn.workflows.config import RetractConfig, StudyConfig
@@ -116,7 +116,7 @@ def _ids_of(label: str, own: set[str], in_tables: set[str], index: Index) -> dic
 
     def setup_of(record: Rollout | Plan) -> tuple[str, str]:
         task = record.task if isinstance(record, Plan) else record.task.name
-        return task, variant_key(record.model, record.setup.variant() if record.setup else None)
+        return task, setup_key(record)
 
     setups = {setup_of(index.rollout(key)) for key in own}
     others, ids = in_tables - own, defaultdict(set)

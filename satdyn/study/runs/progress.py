@@ -13,7 +13,7 @@ from satdyn.study.records import Correction, Failure, Judgement, Labels, Plan, R
 from satdyn.study.runs.logs import RunLog
 from satdyn.study.runs.queue import queued
 from satdyn.study.runs.retractions import in_force
-from satdyn.study.tables.variants import name_variants, variant_key
+from satdyn.study.tables.variants import name_variants, setup_key, variant_key
 
 DONE, UNFINISHED, NOT_STARTED, RETRACTED = "done", "unfinished", "not started", "retracted"
 # `annotate` keeps no plan, so nothing says whether it ended.
@@ -145,12 +145,12 @@ def _changes(run: Run, log: RunLog, index: Index) -> Iterator[str]:
 def _setups(log: RunLog) -> Iterator[tuple[str, str]]:
     """Each task, with the variant key of a model that the run has on it."""
     if plans := log.of_kind(Plan):
-        yield from ((plan.task, variant_key(plan.model, plan.setup.variant())) for plan in plans)
+        yield from ((plan.task, setup_key(plan)) for plan in plans)
         return
     # An ingest has no plan, and nor has a resumed run of format 1.
     places = {(copy.task, copy.model): copy.place for copy in log.rollouts}
     for each in read_rollouts(list(places.values())):
-        yield each.task.name, variant_key(each.model, each.setup.variant() if each.setup else None)
+        yield each.task.name, setup_key(each)
     for failure in log.of_kind(Failure):
         if failure.task and failure.model:
             yield failure.task, variant_key(failure.model, None)

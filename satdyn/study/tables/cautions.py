@@ -9,7 +9,7 @@ from satdyn.study.index import Index
 from satdyn.study.notices import Notice
 from satdyn.study.records import Plan
 from satdyn.study.tables.naming import ROOTS
-from satdyn.study.tables.variants import variant_key, variant_name, variant_settings
+from satdyn.study.tables.variants import setup_key, variant_key, variant_name, variant_settings
 from satdyn.tasks.contract import Origin
 
 _NOUNS = {
@@ -28,7 +28,7 @@ def unfinished(rollouts: pd.DataFrame, index: Index) -> tuple[pd.Series, list[No
     """
     plans: dict[tuple[str, str, str, str], list[Plan]] = defaultdict(list)
     for plan in index.plans:
-        setup = variant_key(plan.model, plan.setup.variant())
+        setup = setup_key(plan)
         plans[plan.task, plan.model, setup, _NOUNS[plan.origin]].append(plan)
     nouns = rollouts["origin"].map(_NOUNS)
     provisional = pd.Series(False, index=rollouts.index)
@@ -101,7 +101,7 @@ def _of_corrections(rollouts: pd.DataFrame, index: Index) -> Iterator[Notice]:
     for key in sorted(key for key, problem in index.corrected.items() if problem is None):
         record = index.rollout(key)
         task = variant_key(record.task.name, record.task.variant)
-        setup = variant_key(record.model, record.setup.variant() if record.setup else None)
+        setup = setup_key(record)
         outdated[task, setup].append(record.problem.problem_id)
     for (task, setup), ids in sorted(outdated.items()):
         rows = rollouts[(rollouts["_task"] == task) & (rollouts["_setup"] == setup)]

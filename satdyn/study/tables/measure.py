@@ -19,7 +19,7 @@ from satdyn.study.raw import Place, read_rollouts
 from satdyn.study.records import Judgement, Labels, ParseSettings, Rollout
 from satdyn.study.tables.schema import ROLLOUTS, SENTENCES, SOLUTION
 from satdyn.study.tables.steps import Claims, claims_of, step_columns, steps_table
-from satdyn.study.tables.variants import variant_key
+from satdyn.study.tables.variants import setup_key, variant_key
 from satdyn.tasks.contract import Origin, Problem
 from satdyn.traces.cues import cue_scores
 from satdyn.traces.features import Trace, role_features
@@ -205,7 +205,7 @@ def _identity(rollout: Rollout, place: Place) -> dict[str, Any]:
         "_name": rollout.task.name,
         "_target": rollout.task.target,
         "_task": variant_key(rollout.task.name, rollout.task.variant),
-        "_setup": variant_key(rollout.model, setup.variant() if setup else None),
+        "_setup": setup_key(rollout),
         "_logged_setup": None if logged is None else variant_key(rollout.model, logged),
         "_context": context if is_sure else None,
         "_old_context": context if rollout.format == 1 else None,

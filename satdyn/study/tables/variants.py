@@ -10,6 +10,7 @@ import orjson
 
 from satdyn.errors import UserError
 from satdyn.hashing import digest
+from satdyn.study.records import Plan, Rollout
 
 Settings = Mapping[str, Any]
 
@@ -19,6 +20,11 @@ _ABSENT = "default"
 def variant_key(name: str, settings: Settings | None) -> str:
     """A name and its settings as one table cell. Ingested rows have settings of None."""
     return orjson.dumps([name, settings], option=orjson.OPT_SORT_KEYS).decode()
+
+
+def setup_key(record: Rollout | Plan) -> str:
+    """The variant key of its model."""
+    return variant_key(record.model, record.setup.variant() if record.setup else None)
 
 
 def variant_name(key: str) -> str:

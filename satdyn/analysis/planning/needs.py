@@ -67,10 +67,13 @@ def _of_problem(rollouts: pd.DataFrame, family: Family, seed: int) -> Columns:
     group, names = pd.factorize(rollouts["group"])
     parts = np.array([early_warning.part_of(name, seed) for name in names])[group]
     unsolvable = [family.decision.unsolvable] if family.decision else []
+    prompts = rollouts.groupby(["problem_id", "condition"])
+    repeated = (prompts.size() > 1).groupby("condition").mean()
     return {
         "group": group,
-        "prompt": rollouts.groupby(["problem_id", "condition"]).ngroup().to_numpy(),
-        "condition": stats.codes(rollouts["condition"]),
+        "prompt": prompts.ngroup().to_numpy(),
+        # The share of its condition's problems that have several samples.
+        "repeated": rollouts["condition"].map(repeated).to_numpy(dtype=float),
         "unsolvable": rollouts["label"].isin(unsolvable).to_numpy(),
         "fit": parts == "fit",
         "held_out": parts == "held_out",
@@ -172,6 +175,4 @@ def _bursts(needs: requirements.Requirement) -> Callable[[Columns], bool]:
 
 
 def _voting(rows: Columns) -> bool:
-    is_repeated = np.bincount(rows["prompt"]) > 1
-    first = np.unique(rows["prompt"], return_index=True)[1]
-    return bool(pd.Series(is_repeated).groupby(rows["condition"][first]).mean().max() >= 0.5)
+    return bool(rows["repeated"].max() >= 0.5)

@@ -55,11 +55,8 @@ def arm_gain(evidence: Evidence, model: str, arm: str, versus: str) -> Test:
     cases = evidence.reruns[evidence.reruns["model"] == model]
     # Monitored parents stand in only where no original was rerun, and never pooled.
     monitors = cases["monitor"]
-    cases = (
-        cases[monitors.isna()]
-        if monitors.isna().any() or cases.empty
-        else cases[monitors == monitors.mode().iloc[0]]
-    )
+    chosen = monitors.isna() if monitors.hasnans else monitors.isin(monitors.mode().head(1))
+    cases = cases[chosen]
     ours, theirs = (
         cases[cases["arm"] == _fullest(cases, "arm", "base_arm", name)] for name in (arm, versus)
     )

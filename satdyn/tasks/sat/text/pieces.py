@@ -52,7 +52,7 @@ class Template:
     out is worked out from the template, and remembered.
     """
 
-    # Blanks: each variable is x1, each value given is true, and each number is 1.
+    # Blanks: each variable is x1, each value given is true, and each single number is 1.
     pieces: tuple[Piece, ...]
     # words[i] stands before pieces[i], and the last after them all.
     words: tuple[str, ...]
